@@ -1,0 +1,1 @@
+"""One module a question: a study goes in, result rows come out."""

@@ -1,0 +1,1 @@
+"""Builds typed cohorts from tables, and counts every row that leaves."""

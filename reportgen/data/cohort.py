@@ -1,0 +1,99 @@
+"""Typed cohorts, ready for the analyses."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from reportgen.results import CohortSummary, Variable
+from reportgen.spec import CohortSpec, Endpoint, Model, Spec
+from reportgen.stats.sample import Design, Floats, Ints, Mask, Sample, present
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """A variable's groups in one cohort. Every level of the study is there, empty or not."""
+
+    variable: Variable
+    members: dict[str, Ints]
+    """Each level's rows, in rising order."""
+
+    @property
+    def name(self) -> str:
+        return self.variable.name
+
+
+@dataclass(frozen=True)
+class Cohort:
+    """The eligible cases that have a reference result, in an order that the table's own does not affect.
+
+    Every array has one entry a case, and NaN where a value is missing.
+    """
+
+    spec: CohortSpec
+    summary: CohortSummary
+    design: Design
+    outcome: Floats
+    time: Floats | None
+    predictions: dict[str, Floats]
+    """By model; NaN where it gave no result."""
+    assessable: Mask
+    """False where the spec's `not_assessable` rule holds."""
+    subgroups: tuple[Grouping, ...] = ()
+    sites: Grouping | None = None
+    dates: pd.DatetimeIndex | None = None
+    features: dict[str, Floats | pd.Categorical] = field(default_factory=dict)
+    """The spec's features and subgroup columns, as recorded. A categorical has the same levels in every cohort."""
+    extras: dict[tuple[str, ...], Floats] = field(default_factory=dict)
+    """Further per-case values, under the keys that `data.extras` gives them."""
+
+    def __len__(self) -> int:
+        return len(self.outcome)
+
+    @property
+    def name(self) -> str:
+        return self.spec.name
+
+    @property
+    def groupings(self) -> tuple[Grouping, ...]:
+        """The subgroups, then the sites unless a subgroup has their name already."""
+        named = {grouping.name for grouping in self.subgroups}
+        return (
+            (*self.subgroups, self.sites) if self.sites and self.sites.name not in named else self.subgroups
+        )
+
+    def scored(self, *models: str, within: Ints | None = None) -> Ints:
+        """The rows, of all or of some, for which each of these models gave a result."""
+        rows = np.arange(len(self)) if within is None else within
+        for model in models:
+            rows = rows[present(self.predictions[model][rows])]
+        return rows
+
+    def sample(self, model: str, within: Ints | None = None) -> Sample:
+        """A model's results on all rows or on some, without the rows where it gave none."""
+        return self.with_scores(self.predictions[model]).take(self.scored(model, within=within))
+
+    def with_scores(self, prediction: Floats) -> Sample:
+        """Every row, with any predictions. Take the rows that have one before measuring."""
+        return Sample(self.outcome, prediction, self.design, self.time)
+
+
+@dataclass(frozen=True)
+class Study:
+    """The cohorts of one endpoint. A source that is known only by its published figures is not among them."""
+
+    spec: Spec
+    endpoint: Endpoint
+    cohorts: tuple[Cohort, ...]
+
+    @property
+    def models(self) -> tuple[Model, ...]:
+        return self.spec.models_for(self.endpoint)
+
+    @property
+    def source(self) -> Cohort | None:
+        return next((cohort for cohort in self.cohorts if cohort.spec.role == "source"), None)
+
+    @property
+    def targets(self) -> tuple[Cohort, ...]:
+        return tuple(cohort for cohort in self.cohorts if cohort.spec.role == "target")

@@ -1,0 +1,12 @@
+"""The catalogue of metrics: one entry feeds the spec's choices, the labels, the formats and the tests."""
+
+from .binary import BINARY
+from .descriptive import DESCRIPTIVE
+from .metric import Metric, Topic
+from .outcomes import OUTCOMES
+from .phenotypes import PHENOTYPES
+from .transport import TRANSPORT
+
+METRICS = {metric.name: metric for metric in (*BINARY, *OUTCOMES, *TRANSPORT, *PHENOTYPES, *DESCRIPTIVE)}
+
+__all__ = ["METRICS", "Metric", "Topic"]

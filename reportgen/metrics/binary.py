@@ -1,0 +1,55 @@
+"""Metrics of a yes-or-no outcome. Other outcome kinds reuse those that mean the same for them."""
+
+from functools import partial
+
+from .metric import ANY, AT_MOST_ONE, POSITIVE, Metric
+
+_rate = partial(
+    Metric, topic="operating_point", style="percent", digits=1, scale="logit", needs=("threshold",)
+)
+_cell = partial(Metric, topic="description", range=POSITIVE, better=None, style="count", needs=("threshold",))
+_ratio = partial(Metric, topic="operating_point", range=POSITIVE, digits=2, scale="log", needs=("threshold",))
+_workload = partial(
+    Metric, topic="workload", range=(0.0, 1000.0), better="lower", digits=1, needs=("threshold",)
+)
+_calibration = partial(Metric, topic="calibration", rests_on="events", needs=("probability",))
+_utility = partial(Metric, topic="utility", range=AT_MOST_ONE, needs=("probability", "threshold"))
+
+BINARY = (
+    Metric("prevalence", "prevalence", "description", better=None, style="percent", digits=1, scale="logit"),
+    Metric("auroc", "AUROC", "discrimination", scale="logit", rests_on="events", needs=("score",)),
+    Metric("average_precision", "average precision", "discrimination", rests_on="events", needs=("score",)),
+    _cell("true_positives", "true positives"),
+    _cell("false_positives", "false positives"),
+    _cell("false_negatives", "false negatives"),
+    _cell("true_negatives", "true negatives"),
+    _rate("sensitivity", "sensitivity", rests_on="events"),
+    _rate("specificity", "specificity", rests_on="non-events"),
+    _rate("positive_percent_agreement", "positive percent agreement", rests_on="comparator positives"),
+    _rate("negative_percent_agreement", "negative percent agreement", rests_on="comparator negatives"),
+    _rate("ppv", "PPV", rests_on="positive results"),
+    _rate("npv", "NPV", rests_on="negative results"),
+    _ratio("positive_likelihood_ratio", "positive likelihood ratio"),
+    _ratio("negative_likelihood_ratio", "negative likelihood ratio", better="lower"),
+    _rate("error_rate", "error rate", better="lower"),
+    _rate("balanced_accuracy", "balanced accuracy"),
+    _rate("f1", "F1 score", style="decimal", digits=3),
+    _workload("alerts_per_1000", "alerts per 1,000", better=None),
+    _workload("false_alerts_per_1000", "false alerts per 1,000"),
+    _workload("missed_per_1000", "missed cases per 1,000"),
+    _workload("reviewed_per_true_case", "cases reviewed per true case", range=(1.0, POSITIVE[1]), digits=2),
+    _calibration("observed_expected", "O/E ratio", range=POSITIVE, better=1.0, digits=2, scale="log"),
+    _calibration("calibration_intercept", "calibration intercept", range=ANY, better=0.0, digits=2),
+    _calibration("calibration_slope", "calibration slope", range=ANY, better=1.0, digits=2),
+    _calibration("ici", "ICI", range=POSITIVE, better="lower"),
+    _calibration("e90", "E90", range=POSITIVE, better="lower"),
+    _calibration("brier", "Brier score", better="lower", rests_on="cases"),
+    _calibration("scaled_brier", "scaled Brier score", range=AT_MOST_ONE),
+    _calibration("log_loss", "log loss", range=POSITIVE, better="lower", rests_on="cases"),
+    _cell("extreme_risks", "risks of exactly 0 or 1", needs=("probability",)),
+    _cell(
+        "contradicted_risks", "risks of exactly 0 or 1 that the outcome contradicts", needs=("probability",)
+    ),
+    _utility("net_benefit", "net benefit"),
+    _utility("net_benefit_treat_all", "net benefit of treating all", better=None),
+)

@@ -1,0 +1,18 @@
+"""Quantities that describe cohorts and groups, whatever the outcome."""
+
+from functools import partial
+
+from .metric import ANY, POSITIVE, Metric
+
+_summary = partial(Metric, topic="description", range=ANY, better=None, style="measurement")
+_share = partial(Metric, topic="description", better=None, style="percent", digits=1)
+
+DESCRIPTIVE = (
+    _summary("count", "count", range=POSITIVE, style="count"),
+    _share("share", "share"),
+    _share("missing", "missing"),
+    _share("no_result_rate", "no-result rate", topic="operating_point", better="lower"),
+    _summary("mean", "mean"),
+    _summary("sd", "standard deviation", range=POSITIVE),
+    _summary("smd", "standardised difference", style="decimal", digits=2),
+)

@@ -1,0 +1,3 @@
+from .metric import Metric
+
+PHENOTYPES: tuple[Metric, ...] = ()

@@ -1,0 +1,129 @@
+"""The format-neutral parts of a document. Every string in them is plain text, never markup."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from .charts import Chart
+
+
+@dataclass(frozen=True)
+class Strong:
+    text: str
+
+
+@dataclass(frozen=True)
+class Emphasis:
+    text: str
+
+
+@dataclass(frozen=True)
+class Verbatim:
+    """A key, a file name or a hash, set in a way that lets it break anywhere."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Badge:
+    """A verdict or a status. Its words carry the meaning; its tone only colours them."""
+
+    text: str
+    tone: Literal["good", "bad", "unsure", "neutral"]
+
+
+@dataclass(frozen=True)
+class Ref:
+    """The number of a section, table or figure, as in "Table 3", or the page that it starts on."""
+
+    target: str
+    show: Literal["number", "page"] = "number"
+
+
+@dataclass(frozen=True)
+class Cite:
+    """A full reference. The document numbers it and lists it once."""
+
+    reference: str
+
+
+Span = str | Strong | Emphasis | Verbatim | Badge | Ref | Cite
+Text = Span | tuple[Span, ...]
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: Text
+    small: bool = False
+
+
+@dataclass(frozen=True)
+class Bullets:
+    items: tuple[Text, ...]
+    numbered: bool = False
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A box that the reader must not miss."""
+
+    title: str
+    items: tuple[Text, ...]
+    tone: Literal["info", "warning"] = "info"
+
+
+@dataclass(frozen=True)
+class Facts:
+    """Labelled statements, without a number or a caption."""
+
+    items: tuple[tuple[str, Text], ...]
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: Text
+    detail: str = ""
+    """A quieter second line: a count, or the reason why there is no estimate."""
+
+
+@dataclass(frozen=True)
+class Heading:
+    """A row that spans the table and names the rows below it."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Table:
+    """A table with more columns than a page holds is split, and its label columns are repeated."""
+
+    id: str
+    caption: str
+    """Empty for a table that gets no number."""
+    header: tuple[str, ...]
+    rows: tuple[Heading | tuple[Text | Cell, ...], ...]
+    labels: int = 1
+    """How many leading columns name the row."""
+    prose: bool = False
+    """True if cells hold sentences, not numbers."""
+    notes: tuple[Text, ...] = ()
+
+
+@dataclass(frozen=True)
+class Figure:
+    id: str
+    caption: str
+    chart: Chart
+    alt: str = ""
+    """What the chart shows, for a reader who cannot see it. The default is the caption."""
+
+
+@dataclass(frozen=True)
+class Section:
+    """An id is any text that is unique in the document; renderers make anchors and file names from it."""
+
+    id: str
+    title: str
+    blocks: tuple["Block", ...]
+
+
+Block = Paragraph | Bullets | Notice | Facts | Table | Figure | Section

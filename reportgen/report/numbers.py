@@ -1,0 +1,123 @@
+"""How numbers are written. Nothing else in a document formats an estimate."""
+
+import math
+from dataclasses import dataclass
+
+from reportgen.metrics import Metric
+from reportgen.results import Estimate, Verdict
+from reportgen.spec import Spec
+
+from .blocks import Cell
+from .charts import Axis, Mark
+
+SPARSE = "†"
+SPARSE_NOTE = f"{SPARSE} Too sparse for the interval to be trusted; no claim rests on it."
+HIDDEN = "hidden"
+NOT_APPLICABLE = "–"
+
+
+def count(value: float | None) -> str:
+    return HIDDEN if value is None else f"{round(value):,}"
+
+
+def decimal(value: float, digits: int, signed: bool = False) -> str:
+    text = f"{abs(value):,.{digits}f}"
+    if not text.strip("0.,"):
+        return text
+    return ("−" if value < 0 else "+" if signed else "") + text
+
+
+def percent(value: float) -> str:
+    """A declared share, such as a confidence level, with the digits that it needs."""
+    return f"{100 * value:.4g}%"
+
+
+def p_value(value: float | None) -> str:
+    if value is None:
+        return NOT_APPLICABLE
+    return "<0.001" if value < 0.001 else f"{value:.3f}" if value < 0.1 else f"{value:.2f}"
+
+
+@dataclass(frozen=True)
+class Numbers:
+    spec: Spec
+
+    @property
+    def interval_name(self) -> str:
+        return f"{percent(self.spec.statistics.level)} CI"
+
+    def label(self, metric: str) -> str:
+        return self.spec.metric(metric).label
+
+    def value(self, metric: str, value: float, difference: bool = False) -> str:
+        """One number with its unit. A difference of percentages is in percentage points."""
+        facts = self.spec.metric(metric)
+        unit = (" points" if difference else "%") if facts.style == "percent" else ""
+        return _bare(facts, value, difference) + unit
+
+    def interval(self, row: Estimate | Verdict, difference: bool | None = None) -> str:
+        if row.lower is None and row.upper is None:
+            return ""
+        facts, signed = self.spec.metric(row.metric), _is_difference(row, difference)
+        lower = "−∞" if row.lower is None else _bare(facts, row.lower, signed)
+        upper = "∞" if row.upper is None else _bare(facts, row.upper, signed)
+        return f"{lower} to {upper}"
+
+    def text(self, row: Estimate | Verdict | None, difference: bool | None = None) -> str:
+        """An estimate with its interval. A row with a `versus` is a difference unless told otherwise."""
+        if row is None:
+            return NOT_APPLICABLE
+        if row.estimate is None:
+            return HIDDEN if isinstance(row, Estimate) and row.suppressed else "not estimable"
+        value = self.value(row.metric, row.estimate, _is_difference(row, difference))
+        interval = self.interval(row, difference)
+        flag = SPARSE if isinstance(row, Estimate) and row.sparse else ""
+        return f"{value} ({interval}){flag}" if interval else value
+
+    def basis(self, row: Estimate) -> str:
+        """The count that the estimate rests on."""
+        if row.n is None:
+            return ""
+        if row.numerator is not None:
+            return f"{count(row.numerator)}/{count(row.n)}"
+        if (
+            row.events is not None
+            and row.events != row.n
+            and self.spec.metric(row.metric).rests_on == "events"
+        ):
+            return f"{count(row.events)} {'event' if row.events == 1 else 'events'} in {count(row.n)}"
+        return f"n = {count(row.n)}"
+
+    def cell(self, row: Estimate | None, difference: bool | None = None, counts: bool = True) -> Cell:
+        if row is None or row.suppressed:
+            return Cell(self.text(row))
+        return Cell(
+            self.text(row, difference), row.note if row.estimate is None else self.basis(row) * counts
+        )
+
+    def mark(self, row: Estimate | None, difference: bool | None = None) -> Mark:
+        if row is None:
+            return Mark(None, None, None, NOT_APPLICABLE)
+        basis = self.basis(row).replace(" events in ", "/").replace(" event in ", "/").removeprefix("n = ")
+        return Mark(row.estimate, row.lower, row.upper, self.text(row, difference), basis, row.sparse)
+
+    def axis(self, metric: str, domain: tuple[float, float] | None = None) -> Axis:
+        facts = self.spec.metric(metric)
+        return Axis(capitalised(facts.label), domain, facts.style == "percent", facts.scale == "log")
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def _is_difference(row: Estimate | Verdict, declared: bool | None) -> bool:
+    return bool(row.versus) if declared is None else declared
+
+
+def _bare(metric: Metric, value: float, signed: bool) -> str:
+    if metric.style == "percent":
+        return decimal(100 * value, metric.digits, signed)
+    if metric.style == "measurement":
+        magnitude = math.floor(math.log10(abs(value))) if value else 0
+        return decimal(value, min(max(metric.digits - 1 - magnitude, 0), 8), signed)
+    return decimal(value, 0 if metric.style == "count" else metric.digits, signed)

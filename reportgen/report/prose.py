@@ -1,0 +1,18 @@
+"""Small pieces of English."""
+
+from collections.abc import Iterable
+
+
+def joined(items: Iterable[str], most: int | None = None, word: str = "and") -> str:
+    """ "a, b and c", or "a, b and 3 more" past `most`."""
+    names = list(dict.fromkeys(items))
+    if most is not None and len(names) > most + 1:
+        names = [*names[:most], f"{len(names) - most} more"]
+    return f" {word} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def counted(number: int | None, plural: str) -> str:
+    """A count with its noun; a hidden count reads "a hidden number of"."""
+    if number is None:
+        return f"a hidden number of {plural}"
+    return f"{number:,} {plural.removesuffix('s') if number == 1 else plural}"

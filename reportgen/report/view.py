@@ -1,0 +1,78 @@
+"""The results of one endpoint, as the sections look things up in them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from reportgen.results import CohortSummary, Curve, Estimate, Index, Results
+from reportgen.spec import Endpoint, Model, Spec
+
+from .numbers import Numbers
+
+
+@dataclass(frozen=True)
+class View:
+    results: Results
+    endpoint: Endpoint
+
+    @property
+    def spec(self) -> Spec:
+        return self.results.spec
+
+    @cached_property
+    def numbers(self) -> Numbers:
+        return Numbers(self.spec)
+
+    @cached_property
+    def models(self) -> tuple[Model, ...]:
+        return self.spec.models_for(self.endpoint)
+
+    @property
+    def cohorts(self) -> list[str]:
+        return [cohort.name for cohort in self.spec.cohorts]
+
+    @property
+    def targets(self) -> list[str]:
+        return [cohort.name for cohort in self.spec.targets]
+
+    @property
+    def unit(self) -> str:
+        """What the rows that are analysed are called."""
+        return "cases" if any(summary.clustered for summary in self.results.cohorts) else "patients"
+
+    def summary(self, cohort: str) -> CohortSummary:
+        return next(s for s in self.results.cohorts if (s.name, s.outcome) == (cohort, self.endpoint.name))
+
+    def select(self, **key: str) -> list[Estimate]:
+        return self.results.index.select(outcome=self.endpoint.name, **key)
+
+    def one(self, **key: str) -> Estimate | None:
+        return self.results.index.one(outcome=self.endpoint.name, **key)
+
+    def curves(self, **key: str) -> list[Curve]:
+        return self._curves.select(outcome=self.endpoint.name, **key)
+
+    @cached_property
+    def _curves(self) -> Index[Curve]:
+        return Index(self.results.curves)
+
+    def id(self, *parts: str) -> str:
+        """An id for a block that no other endpoint's block has."""
+        return "/".join(filter(None, (*parts, self.endpoint.name)))
+
+    def about(self, cohort: str = "", model: str = "") -> str:
+        """The end of a caption: the endpoint, model and cohort, each only if the study has a choice of them."""
+        parts = [
+            f"for {endpoint_label(self.endpoint)}" if self.endpoint.name else "",
+            f"with {model}" if model and len(self.models) > 1 else "",
+            f"in {cohort}" if cohort else "",
+        ]
+        return "".join(f" {part}" for part in parts if part)
+
+
+def endpoint_label(endpoint: Endpoint) -> str:
+    if endpoint.horizon is None:
+        return endpoint.outcome.label
+    unit = endpoint.outcome.unit
+    return f"{endpoint.outcome.label} by " + (
+        f"{endpoint.horizon:g} {unit}" if unit else f"time {endpoint.horizon:g}"
+    )

@@ -1,0 +1,21 @@
+"""The immutable results of a study. They hold no patient's id or row, so they can leave the hospital."""
+
+from .appraisal import Coverage, Finding, Verdict
+from .container import Index, Results
+from .description import (
+    MISSING_LEVEL,
+    MIXED_LEVEL,
+    CohortSummary,
+    Deviation,
+    FlowStep,
+    InputFile,
+    PlanRecord,
+    Provenance,
+    Variable,
+)
+from .rows import Curve, Estimate, Key
+
+__all__ = [
+    "MISSING_LEVEL", "MIXED_LEVEL", "CohortSummary", "Coverage", "Curve", "Deviation", "Estimate", "Finding",
+    "FlowStep", "Index", "InputFile", "Key", "PlanRecord", "Provenance", "Results", "Variable", "Verdict",
+]  # fmt: skip

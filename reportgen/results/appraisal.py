@@ -1,0 +1,49 @@
+"""What the estimates show: verdicts, coverage and findings. The report puts them into words."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from .rows import Key
+
+VerdictName = Literal["met", "not_met", "inconclusive"]
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Verdict(Key):
+    """One claim in one place, under the key of the estimate that decides it."""
+
+    claim: int
+    """Its position in the spec's `claims`."""
+    verdict: VerdictName
+    estimate: float | None = None
+    lower: float | None = None
+    upper: float | None = None
+    bound: float | None = None
+    """The limit that decided."""
+    confidence: float
+    confirmatory: bool
+    post_hoc: bool = False
+    note: str = ""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Coverage(Key):
+    """How far the evidence covers one setting or group. `metric` is the one that decides the status."""
+
+    status: Literal["supported", "below_goal", "too_sparse", "absent", "no_goal"]
+    confirmatory: bool = False
+    more_needed: int | None = None
+    """Further cases, of the kind that the metric rests on, that would settle a sparse group."""
+
+
+FindingKind = Literal[
+    "reversed_score", "contradicted_risks", "site_shortcut", "weak_group", "not_external", "different_task",
+    "miscalibrated", "worse_than_source", "broken_bound", "few_events", "no_results",
+]  # fmt: skip
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Finding(Key):
+    """Something that a reader must not miss, under the key of the estimate that shows it."""
+
+    kind: FindingKind

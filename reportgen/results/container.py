@@ -1,0 +1,87 @@
+"""Everything that a run found. Documents are made from this alone."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field, fields
+from functools import cached_property
+from operator import attrgetter
+from typing import TYPE_CHECKING, Generic, Literal, TypeVar
+
+from reportgen.spec import Spec
+
+from .appraisal import Coverage, Finding, Verdict
+from .description import CohortSummary, PlanRecord, Provenance, Variable
+from .phenotypes import PhenotypeStudy
+from .rows import KEY_FIELDS, Curve, Estimate, Key
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Row = TypeVar("Row", bound=Key)
+
+
+class Index(Generic[Row]):
+    """Finds rows by their keys, in time that does not grow with the number of rows."""
+
+    def __init__(self, rows: Iterable[Row]) -> None:
+        self._rows = tuple(rows)
+        self._by_fields: dict[tuple[str, ...], dict[object, list[Row]]] = {}
+
+    def select(self, **wanted: str) -> list[Row]:
+        """The rows with these key fields, whatever their others, in the order computed."""
+        names = tuple(wanted)
+        if names not in self._by_fields:
+            values_of = attrgetter(*names)
+            self._by_fields[names] = defaultdict(list)
+            for row in self._rows:
+                self._by_fields[names][values_of(row)].append(row)
+        values = tuple(wanted.values())
+        return list(self._by_fields[names].get(values if len(values) > 1 else values[0], ()))
+
+    def one(self, **wanted: str) -> Row | None:
+        """The row with these key fields and the others empty."""
+        return next(iter(self.select(**dict.fromkeys(KEY_FIELDS, "") | wanted)), None)
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Results:
+    format_version: Literal[1] = 1
+    spec: Spec
+    provenance: Provenance
+    cohorts: tuple[CohortSummary, ...] = ()
+    variables: tuple[Variable, ...] = ()
+    estimates: tuple[Estimate, ...] = ()
+    curves: tuple[Curve, ...] = ()
+    claims: tuple[Verdict, ...] = ()
+    coverage: tuple[Coverage, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    phenotypes: PhenotypeStudy | None = None
+    plan: PlanRecord | None = None
+    assets: dict[str, str] = field(default_factory=dict)
+    """The logo, authors' text files and template overrides, so that rendering needs no other file."""
+
+    @cached_property
+    def index(self) -> Index[Estimate]:
+        return Index(self.estimates)
+
+    @property
+    def family_size(self) -> int:
+        """M, the number of confirmatory claims that share the error rate."""
+        return sum(verdict.confirmatory for verdict in self.claims)
+
+    def to_frame(self) -> "pd.DataFrame":
+        """The rows of `estimates.csv`."""
+        import pandas as pd
+
+        frame = pd.DataFrame(map(asdict, self.estimates), columns=[part.name for part in fields(Estimate)])
+        counts = dict.fromkeys(("n", "events", "numerator", "patients"), "Int64")
+        numbers = dict.fromkeys(("estimate", "lower", "upper", "se", "p_value", "p_adjusted"), "float64")
+        return frame.astype(counts | numbers)
+
+    def __repr__(self) -> str:
+        return f"<Results of {self.spec.title!r}: {len(self.estimates)} estimates, {len(self.claims)} claims>"
+
+    def _repr_html_(self) -> str:
+        frame = self.to_frame().query("analysis in ('performance', 'phenotypes') and variable == term == ''")
+        shown = ["cohort", "model", "outcome", "metric", "estimate", "lower", "upper", "n", "method", "note"]
+        return frame[shown].to_html(index=False, na_rep="–", float_format="{:.3f}".format)

@@ -1,0 +1,94 @@
+"""Who was studied, and what computed the results."""
+
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Literal
+
+MISSING_LEVEL = "(missing)"
+MIXED_LEVEL = "(mixed)"
+
+
+@dataclass(frozen=True, kw_only=True)
+class FlowStep:
+    """One step of the flow diagram. A count is None where a minimum cell size hides it."""
+
+    kind: Literal[
+        "read", "empty", "other_cohort", "ineligible", "eligibility_unknown", "aggregated", "missing_reference",
+        "unverified", "missing_weight", "not_assessable", "abstained", "missing_prediction",
+    ]  # fmt: skip
+    removed: int | None
+    remaining: int | None
+    detail: str = ""
+    """The criterion's words."""
+    model: str = ""
+    """Set for the last steps, which differ by model."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class CohortSummary:
+    """A cohort's cases with a reference result, whether or not a model gave a result for them."""
+
+    name: str
+    outcome: str = ""
+    cases: int | None
+    patients: int | None
+    events: int | None
+    clustered: bool = False
+    weighted: bool = False
+    sites: tuple[str, ...] = ()
+    shared_sites: tuple[str, ...] = ()
+    """A target's sites that also supplied development data."""
+    flow: tuple[FlowStep, ...] = ()
+    unmatched_predictions: int | None = 0
+    """Rows of the predictions table that match no row of the cohort's table."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Variable:
+    """A subgroup variable, or the sites, with its levels in the order shown."""
+
+    name: str
+    levels: tuple[str, ...]
+    covered: tuple[str, ...]
+    """The levels that the intended use covers, so that lacking one is a gap."""
+    partition: bool
+    is_site: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class InputFile:
+    role: Literal["spec", "table", "model", "lock"]
+    name: str
+    sha256: str
+    reading: str = ""
+    """How a table was read: its encoding, separator or sheet."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Provenance:
+    date: date
+    inputs: tuple[InputFile, ...] = ()
+    versions: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Deviation:
+    """A difference between the spec and its locked plan."""
+
+    key: str
+    change: Literal["added", "removed", "changed"]
+    planned: str
+    actual: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlanRecord:
+    """How the run stands to its locked plan."""
+
+    locked_on: date
+    deviations: tuple[Deviation, ...] = ()
+    post_hoc_claims: tuple[int, ...] = ()
+    """Positions in the spec's `claims`."""
+    post_hoc_variables: tuple[str, ...] = ()
+    post_hoc_thresholds: tuple[tuple[str, float], ...] = ()
+    """Model and threshold."""

@@ -1,0 +1,65 @@
+"""The numbers of a study: estimates and curves. They hold aggregates only."""
+
+from dataclasses import dataclass, field, fields
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Key:
+    """What an estimate is an estimate of. No two rows of a study share a key."""
+
+    analysis: str
+    cohort: str = ""
+    model: str = ""
+    variable: str = ""
+    level: str = ""
+    metric: str = ""
+    term: str = ""
+    outcome: str = ""
+    """The finding or horizon, where a study has several."""
+    versus: str = ""
+    """The model, cohort or level that was subtracted, in a difference."""
+
+    @property
+    def key(self) -> "Key":
+        return Key(**self.key_fields)
+
+    @property
+    def key_fields(self) -> dict[str, str]:
+        return {name: getattr(self, name) for name in KEY_FIELDS}
+
+
+KEY_FIELDS = tuple(part.name for part in fields(Key))
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Estimate(Key):
+    """One row of `estimates.csv`. Where `estimate` is None, `note` says why."""
+
+    estimate: float | None = None
+    lower: float | None = None
+    upper: float | None = None
+    """None beside a `lower` means that the interval has no upper limit, and the other way round."""
+    n: int | None = None
+    events: int | None = None
+    method: str = ""
+    note: str = ""
+    numerator: int | None = None
+    patients: int | None = None
+    se: float | None = None
+    p_value: float | None = None
+    p_adjusted: float | None = None
+    sparse: bool = False
+    suppressed: bool = False
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Curve(Key):
+    """Points to draw, named by `metric`. No point stands for a single patient."""
+
+    x: tuple[float, ...]
+    y: tuple[float, ...]
+    lower: tuple[float, ...] = ()
+    upper: tuple[float, ...] = ()
+    n: tuple[int, ...] = ()
+    """The cases behind each point, where points are groups."""
+    method: str = field(default="")

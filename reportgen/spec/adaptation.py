@@ -1,0 +1,49 @@
+"""A revision of the frozen model with a target's data."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from .base import Column, Fraction, Several, SpecPart, Text, invalid
+from .rules import Rule
+from .statements import ComponentName
+
+
+class Adaptation(SpecPart):
+    """A separate procedure: fitted on the adaptation cases and evaluated on the target's other patients."""
+
+    method: Literal["none", "intercept", "recalibration", "threshold", "external"] = Field(
+        description="Update the intercept; fit intercept and slope; set a new threshold; or adapted elsewhere."
+    )
+    model: Text | None = Field(None, description="The model that is adapted. The default is the first.")
+    cases: Several[Rule] = Field((), description="The rules that the adaptation cases satisfy.")
+    sensitivity: Fraction | None = Field(None, description="The sensitivity that a new threshold aims for.")
+    specificity: Fraction | None = Field(None, description="The specificity that a new threshold aims for.")
+    column: Column | None = Field(None, description="The column with scores that were adapted elsewhere.")
+    components: Several[ComponentName] = Field(
+        (), description="The frozen components that were revised elsewhere."
+    )
+    description: Text | None = Field(None, description="What was done, in words.")
+
+    @model_validator(mode="after")
+    def _keys_fit_method(self) -> Self:
+        if (self.method == "none") == bool(self.cases):
+            raise invalid("an adaptation needs its cases, and `none` has none", "Give `cases` with a method.")
+        if sum(aim is not None for aim in (self.sensitivity, self.specificity)) != (
+            self.method == "threshold"
+        ):
+            raise invalid(
+                "only a new threshold has an aim, and it has one", "Give `sensitivity` or `specificity`."
+            )
+        if {bool(self.column), bool(self.components)} != {self.method == "external"}:
+            raise invalid("`column` and `components` go with `method: external`", "Give all three, or none.")
+        return self
+
+
+def _spell_out(value: Any) -> Any:
+    return {"method": value.lower()} if isinstance(value, str) else value
+
+
+DeclaredAdaptation = Annotated[
+    Adaptation, BeforeValidator(_spell_out, json_schema_input_type=Adaptation | Literal["none"])
+]

@@ -1,0 +1,76 @@
+"""What the authors set out to show."""
+
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from .base import Code, Fraction, Number, SpecPart, Text, invalid
+
+
+class Minus(SpecPart):
+    """What is subtracted, in a claim on a difference."""
+
+    model: Text | None = Field(None, description="Another model, on the same cases.")
+    cohort: Text | None = Field(None, description="The source cohort.")
+    level: Code | None = Field(None, description="The subgroup's reference level, or `rest` if it has none.")
+
+    @model_validator(mode="after")
+    def _one_thing(self) -> Self:
+        if sum(value is not None for _, value in self) != 1:
+            raise invalid("a difference subtracts one thing", "Give `model`, `cohort` or `level`.")
+        return self
+
+
+class Claim(SpecPart):
+    """A goal for a metric. It is met only if the whole interval satisfies it."""
+
+    name: Text | None = Field(None, description="What the report calls the claim.")
+    metric: Text = Field(
+        description="The metric's name, such as sensitivity, or the column of a declared loss."
+    )
+    at_least: Number | None = Field(None, description="The least acceptable value; a proportion from 0 to 1.")
+    at_most: Number | None = Field(None, description="The most acceptable value. Give both for a range.")
+    cohort: Text | None = Field(
+        None, description="The target where it must hold. The default is every target."
+    )
+    model: Text | None = Field(None, description="The model. The default is every model that has the metric.")
+    outcome: Text | None = Field(None, description="The finding or horizon. The default is each of them.")
+    variable: Text | None = Field(
+        None, description="A subgroup or the site column: it must hold in every level."
+    )
+    level: Code | None = Field(None, description="Only this level of `variable`.")
+    minus: Minus | None = Field(
+        None, description="Makes it a claim on a difference. The goal is then the declared margin."
+    )
+    threshold: Number | None = Field(None, description="One of the model's further `thresholds`.")
+    prevalence: Fraction | None = Field(None, description="One of the declared `prevalences`.")
+    of_class: Code | None = Field(None, description="One class of a multiclass or ordinal outcome.")
+    perturbation: Text | None = Field(None, description="A perturbation: it must hold at every severity.")
+    adapted: bool = Field(
+        False, description="True if the claim is about the adapted model, not the frozen one."
+    )
+    exploratory: bool = Field(False, description="True to keep the claim out of the confirmatory family.")
+    expected: Number | None = Field(None, description="The value assumed when the sample size is planned.")
+
+    @model_validator(mode="after")
+    def _is_complete(self) -> Self:
+        if self.at_least is None and self.at_most is None:
+            raise invalid("a claim needs a goal", "Add `at_least`, `at_most` or both.")
+        if self.at_least is not None and self.at_most is not None and self.at_least >= self.at_most:
+            raise invalid("`at_least` must be below `at_most`", "Swap or correct them.")
+        if (self.level or (self.minus and self.minus.level)) and not self.variable:
+            raise invalid("a level needs its variable", "Add `variable`.")
+        qualifiers = (
+            self.minus,
+            self.threshold,
+            self.prevalence,
+            self.of_class,
+            self.perturbation,
+            self.adapted or None,
+        )
+        if sum(qualifier is not None for qualifier in qualifiers) > 1:
+            raise invalid(
+                "`minus`, `threshold`, `prevalence`, `of_class`, `perturbation` and `adapted` do not combine",
+                "Keep one of them.",
+            )
+        return self

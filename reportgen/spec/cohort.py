@@ -1,0 +1,84 @@
+"""A source or a target: where its rows are, and what the authors declare about it."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from .adaptation import DeclaredAdaptation
+from .base import Code, Column, Number, Several, SpecPart, Text, Whole
+from .outcome import OutcomeCoding
+from .statements import Acquisition, Eligibility, ReferenceStandard, Workflow, statement
+from .table_format import TableFormat
+
+
+class JoinedTable(SpecPart):
+    """A second table whose rows are matched to the cohort's by id."""
+
+    file: Text = Field(description="The table's path, from the spec's folder.")
+    on: Several[Column] = Field(min_length=1, description="The column, or columns, that both tables share.")
+    format: TableFormat = Field(default_factory=TableFormat, description="How to read the table.")
+
+
+class PublishedFigure(SpecPart):
+    """A figure from the paper on the source cohort."""
+
+    metric: Text = Field(description="The metric's name, such as auroc.")
+    model: Text | None = Field(None, description="The model. Needed if there is more than one.")
+    outcome: Text | None = Field(
+        None, description="The finding or horizon. Needed if there is more than one."
+    )
+    estimate: Number = Field(description="The published value; a proportion from 0 to 1.")
+    lower: Number | None = Field(None, description="The lower limit of its 95% interval.")
+    upper: Number | None = Field(None, description="The upper limit of its 95% interval.")
+
+
+class Published(SpecPart):
+    """A source that is known only from its publication."""
+
+    citation: Text | None = Field(None, description="Where the figures are printed.")
+    n: Whole | None = Field(None, ge=1, description="The number of cases.")
+    events: Whole | None = Field(None, ge=0, description="The number with the outcome.")
+    figures: tuple[PublishedFigure, ...] = Field(min_length=1, description="The published figures.")
+
+
+class CohortSpec(SpecPart):
+    """The patients on whom the model was built (the source), or a group on which it is tested (a target)."""
+
+    name: Text = Field(description="What the report calls the cohort.")
+    role: Literal["source", "target"] = Field(
+        description="Source: where the model was built. Target: a test."
+    )
+    file: Text | None = Field(None, description="The table's path, from the spec's folder.")
+    format: TableFormat = Field(default_factory=TableFormat, description="How to read the table.")
+    where: dict[Column, Several[Code]] = Field(
+        {}, description="The rows that belong to this cohort: for each column, the codes that it may hold."
+    )
+    columns: dict[Column, Column] = Field(
+        {},
+        description="Columns that have another name here: the name in the spec, then the name in this table.",
+    )
+    outcome: OutcomeCoding | None = Field(
+        None, description="This table's outcome column or codes, if they differ."
+    )
+    predictions: JoinedTable | None = Field(None, description="A second table that holds the predictions.")
+    published: Published | None = Field(None, description="In place of `file`: a source's published figures.")
+    development_sites: Several[Code] = Field(
+        (), description="Sites that supplied development data but are not in the source's rows."
+    )
+    eligibility: Eligibility | None = statement("Case mix", "How patients came to be in the cohort.")
+    acquisition: Acquisition | None = statement("Acquisition", "How the model's inputs were obtained.")
+    reference_standard: ReferenceStandard | None = statement(
+        "Label definition", "How the outcome was established."
+    )
+    workflow: Workflow | None = statement("Workflow", "How the model's output is used.")
+    adaptation: DeclaredAdaptation | None = statement(
+        "Adaptation", "For a target: `none`, or what was revised with its data and on which cases.", "none"
+    )
+
+    @property
+    def enriched(self) -> bool:
+        return bool(self.eligibility and self.eligibility.sampling in ("enriched", "case-control"))
+
+    @property
+    def comparator_only(self) -> bool:
+        return bool(self.reference_standard and self.reference_standard.comparator_only)

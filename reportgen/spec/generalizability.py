@@ -1,0 +1,5 @@
+from .base import SpecPart
+
+
+class Generalizability(SpecPart):
+    """How phenotypes are tested across time and sites."""

@@ -1,0 +1,88 @@
+"""A frozen model and the columns that hold its output."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from .base import Code, Column, Number, Several, SpecPart, Text, invalid
+from .equation import Equation
+from .rules import Rule
+from .statements import Frozen, IntendedUse, statement
+
+AggregationRule = Literal["max", "mean", "any", "majority"]
+
+
+class Model(SpecPart):
+    """A frozen model whose predictions are validated."""
+
+    name: Text = Field(description="What the report calls the model.")
+    version: Text | None = Field(None, description="The version that was validated.")
+    kind: Literal["probability", "score", "label", "value"] = Field(
+        description="Its output: a risk from 0 to 1, a score that only ranks, a class label, or a measurement."
+    )
+    column: Column | None = Field(None, description="The column with its output.")
+    columns: dict[Code, Column] = Field(
+        {}, description="In place of `column`: one column for each class, finding or horizon, by name."
+    )
+    equation: Equation | None = Field(
+        None, description="In place of `column`: the equation to compute it from."
+    )
+    threshold: Number | None = Field(
+        None, description="The frozen threshold. It is never chosen from the data."
+    )
+    thresholds: Several[Number] = Field((), max_length=100, description="Further thresholds to report.")
+    threshold_by_outcome: dict[Code, Number] = Field(
+        {}, description="The frozen threshold of each finding or horizon, where they differ."
+    )
+    direction: Literal["higher", "lower"] = Field(
+        "higher", description="Which end of a score means that the outcome is more likely."
+    )
+    at_threshold: Literal["positive", "negative"] = Field(
+        "positive", description="The result for a score exactly on the threshold."
+    )
+    positive: Several[Code] = Field((), description="A label's positive codes. The default is the outcome's.")
+    negative: Several[Code] = Field((), description="A label's negative codes, if there is more than one.")
+    percent: bool = Field(
+        False, description="True if the table gives risks from 0 to 100. Thresholds still run from 0 to 1."
+    )
+    clip: Number | None = Field(
+        None, gt=0, lt=0.5, description="Keep risks this far from 0 and 1 wherever a logarithm is taken."
+    )
+    abstained: Rule | None = Field(None, description="The rows on which the model declined to give a result.")
+    aggregation: AggregationRule | None = Field(
+        None, description="This model's rule, where it differs from `aggregate.rule`."
+    )
+    intended_use: IntendedUse | None = statement("Intended use", "For whom, where and for what it is meant.")
+    frozen: Frozen | None = statement("Frozen components", "The six components that were fixed beforehand.")
+
+    @property
+    def sign(self) -> float:
+        """The factor that turns output and thresholds so that higher means more likely."""
+        return 1.0 if self.direction == "higher" else -1.0
+
+    @model_validator(mode="after")
+    def _keys_fit_kind(self) -> Self:
+        if sum(map(bool, (self.column, self.columns, self.equation))) != 1:
+            raise invalid(
+                "a model needs one source of predictions", "Give `column`, `columns` or `equation`."
+            )
+        takers = {
+            "threshold": ("probability", "score"),
+            "thresholds": ("probability", "score"),
+            "threshold_by_outcome": ("probability", "score"),
+            "at_threshold": ("probability", "score"),
+            "direction": ("score",),
+            "positive": ("label",),
+            "negative": ("label",),
+            "percent": ("probability",),
+            "clip": ("probability",),
+        }
+        for key, kinds in takers.items():
+            if self.kind not in kinds and getattr(self, key) != type(self).model_fields[key].default:
+                raise invalid(f"`{key}` has no meaning for a {self.kind}", "Remove it, or change `kind`.")
+        cuts = [self.threshold, *self.thresholds, *self.threshold_by_outcome.values()]
+        if self.kind == "probability" and any(cut is not None and not 0 <= cut < 1 for cut in cuts):
+            raise invalid(
+                "the threshold of a risk must be from 0 to below 1", "Write 20% as `threshold: 0.2`."
+            )
+        return self

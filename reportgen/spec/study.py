@@ -1,0 +1,198 @@
+"""The spec as a whole."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import Field
+
+from reportgen.metrics import METRICS, Metric
+from reportgen.metrics.metric import ANY
+
+from .base import Column, Several, SpecPart, Text, Whole
+from .claims import Claim
+from .cohort import CohortSpec
+from .document import DocumentSpec
+from .generalizability import Generalizability
+from .model import AggregationRule, Model
+from .outcome import Outcome
+from .phenotypes import Phenotypes
+from .planning import Planning
+from .robustness import Perturbation, Reliance
+from .rules import Rule
+from .statistics import Statistics
+from .subgroups import Loss, Subgroup
+
+
+class Columns(SpecPart):
+    """Columns with a role of their own."""
+
+    patient: Column | None = Field(
+        None, description="The patient's id. Repeats make intervals cluster-aware."
+    )
+    site: Column | None = Field(None, description="The hospital or centre.")
+    date: Column | None = Field(None, description="The date on which the case was seen.")
+    weight: Column | None = Field(None, description="The case's sampling weight.")
+
+
+class Aggregate(SpecPart):
+    """The frozen rule that turns several rows into one case."""
+
+    by: Several[Column] = Field(min_length=1, description="The id of the examination or patient.")
+    rule: AggregationRule = Field(description="Highest or mean score; or positive if any, or most, rows are.")
+    outcome: Literal["same", "any"] = Field(
+        "same", description="Whether a case's rows must have the same outcome, or any positive row decides."
+    )
+
+
+class Verification(SpecPart):
+    """For a study in which only some patients got the reference standard."""
+
+    probability: Column | None = Field(None, description="The column with each case's chance of getting it.")
+    strata: Several[Column] = Field(
+        (),
+        description="Without `probability`: columns that, with the first model's result, decided who got it.",
+    )
+
+
+class Privacy(SpecPart):
+    """Protection of small groups."""
+
+    min_cell_size: Whole | None = Field(
+        None, ge=2, description="Counts below this are hidden, with whatever they could be worked out from."
+    )
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """One finding at one horizon. Each is analysed in turn; the name is empty where a study has only one."""
+
+    name: str
+    outcome: Outcome
+    horizon: float | None
+
+    @property
+    def key(self) -> str:
+        """What a model's `columns` and a claim's `outcome` call it."""
+        return self.name or (f"{self.horizon:g}" if self.horizon else self.outcome.label)
+
+
+class Spec(SpecPart):
+    """The scope of one validation study."""
+
+    version: Whole = Field(1, ge=1, le=1, description="The version of the spec format.")
+    title: Text = Field(description="The report's title.")
+    status: Literal["draft", "final"] = Field(
+        "draft", description="A final spec needs every scope statement."
+    )
+    simulated: bool = Field(False, description="True if the data are simulated. Every page then says so.")
+    outcome: Outcome | None = Field(None, description="What the models predict.")
+    outcomes: tuple[Outcome, ...] = Field(
+        (), max_length=100, description="In place of `outcome`: several findings."
+    )
+    columns: Columns = Field(default_factory=Columns, description="Columns with a role of their own.")
+    ids: Literal["global", "cohort", "site"] = Field(
+        "global", description="Where one patient id means one patient: everywhere, in a cohort, or at a site."
+    )
+    labels: dict[Column, Text] = Field({}, description="What the report calls each column.")
+    models: tuple[Model, ...] = Field((), max_length=100, description="The frozen models.")
+    cohorts: tuple[CohortSpec, ...] = Field(
+        min_length=1, max_length=100, description="At most one source, and the targets."
+    )
+    aggregate: Aggregate | None = Field(None, description="Turns frames into examinations or patients.")
+    not_assessable: Rule | None = Field(
+        None, description="The rows whose input is too poor to give a result."
+    )
+    verification: Verification | None = Field(None, description="Weights for partial verification.")
+    features: Several[Column] = Field((), description="Columns to describe by cohort and to test for drift.")
+    subgroups: tuple[Subgroup, ...] = Field((), max_length=100, description="The groups to report on.")
+    scan_intersections: bool = Field(
+        False, description="Search pairs of subgroups for weak ones, as hypotheses."
+    )
+    losses: tuple[Loss, ...] = Field((), description="Per-case losses or qualities.")
+    mixtures: dict[Text, dict[Text, float]] = Field(
+        {}, description="For a subgroup variable, the share of each level to standardise both cohorts to."
+    )
+    period: Literal["year", "quarter", "month"] | None = Field(
+        None, description="The calendar period to report by. The default fits the span of the dates."
+    )
+    perturbations: tuple[Perturbation, ...] = Field(
+        (), description="Changes to the input, with their scores."
+    )
+    reliance: Reliance | None = Field(None, description="Per-case evidence of what the model relies on.")
+    claims: tuple[Claim, ...] = Field((), description="The goals that the evidence is held against.")
+    phenotypes: Phenotypes | None = Field(None, description="A latent class model of patient features.")
+    generalizability: Generalizability | None = Field(
+        None, description="Tests of phenotypes across time and sites."
+    )
+    statistics: Statistics = Field(default_factory=Statistics, description="Interval level and methods.")
+    privacy: Privacy = Field(default_factory=Privacy, description="Protection of small groups.")
+    plan: Planning = Field(
+        default_factory=Planning, description="Sample-size assumptions and the plan's lock."
+    )
+    report: DocumentSpec = Field(
+        default_factory=DocumentSpec, description="Layout, branding and authors' text."
+    )
+
+    @property
+    def source(self) -> CohortSpec | None:
+        return next((cohort for cohort in self.cohorts if cohort.role == "source"), None)
+
+    @property
+    def targets(self) -> tuple[CohortSpec, ...]:
+        return tuple(cohort for cohort in self.cohorts if cohort.role == "target")
+
+    @property
+    def endpoints(self) -> tuple[Endpoint, ...]:
+        outcomes = (self.outcome,) if self.outcome else self.outcomes
+        return tuple(
+            Endpoint(_endpoint_name(outcome, horizon, among_others=len(outcomes) > 1), outcome, horizon)
+            for outcome in outcomes
+            for horizon in outcome.horizon or (None,)
+        )
+
+    def models_for(self, endpoint: Endpoint) -> tuple[Model, ...]:
+        """The models that predict this endpoint, each as it applies there."""
+        by_class = bool(endpoint.outcome.classes)
+        return tuple(
+            self._as_applied(model, endpoint)
+            for model in self.models
+            if by_class or not model.columns or endpoint.key in model.columns
+        )
+
+    def _as_applied(self, model: Model, endpoint: Endpoint) -> Model:
+        changes: dict[str, object] = {
+            "threshold": model.threshold_by_outcome.get(endpoint.key, model.threshold)
+        }
+        if model.columns and not endpoint.outcome.classes:
+            changes |= {"column": model.columns[endpoint.key], "columns": {}}
+        if self.aggregate:
+            changes["aggregation"] = rule = model.aggregation or self.aggregate.rule
+            if rule in ("any", "majority") and model.kind == "probability":
+                # A vote ranks cases, but what it yields is no longer a risk.
+                changes["kind"] = "score"
+        return model.model_copy(update=changes)
+
+    def model_name(self, declared: str | None) -> str:
+        """The model that a part of the spec means: the one it names, or else the first."""
+        return declared or self.models[0].name
+
+    def metric(self, name: str) -> Metric:
+        for loss in self.losses:
+            if loss.column == name:
+                return Metric(name, f"mean {self.label(name)}", "accuracy", ANY, loss.better, "measurement")
+        return METRICS[name]
+
+    def label(self, column: str) -> str:
+        return self.labels.get(column, column)
+
+    def is_confirmatory(self, variable: str) -> bool:
+        role = next((group.role for group in self.subgroups if group.variable == variable), None)
+        claimed = any(claim.variable == variable and not claim.exploratory for claim in self.claims)
+        return role == "confirmatory" if role else claimed
+
+
+def _endpoint_name(outcome: Outcome, horizon: float | None, among_others: bool) -> str:
+    parts = [outcome.label] if among_others else []
+    if len(outcome.horizon) > 1:
+        parts.append(f"{horizon:g}")
+    return " at ".join(parts)

@@ -1,0 +1,1 @@
+"""Estimators on arrays. Nothing here knows of specs, tables or reports."""

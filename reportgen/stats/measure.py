@@ -1,0 +1,51 @@
+"""What estimators return."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from .sample import Floats, Ints
+
+Interval = tuple[float, float]
+IntervalRule = Callable[[float], Interval]
+"""Limits at any two-sided level. It holds a few numbers and no rows, since claims keep it to the end."""
+
+
+@dataclass(frozen=True)
+class Influence:
+    """Each patient's part in an estimate's error. It gives the covariance of any two estimates."""
+
+    patient: Ints
+    value: Floats
+
+
+@dataclass(frozen=True)
+class Measure:
+    """An estimate with its uncertainty. A count has no `interval`."""
+
+    value: float
+    method: str
+    n: int
+    """The cases in its denominator."""
+    events: int | None = None
+    """The cases with the outcome among them."""
+    numerator: int | None = None
+    """Set where the value is the plain fraction numerator / n."""
+    patients: int | None = None
+    se: float | None = None
+    interval: IntervalRule | None = None
+    influence: Influence | None = None
+    p_value: float | None = None
+    sparse: bool = False
+    """True where the interval is not known to keep its level, so that no claim may rest on it."""
+    note: str = ""
+    """Never holds a count, which a minimum cell size could not then hide."""
+
+
+@dataclass(frozen=True)
+class NotEstimable:
+    reason: str
+    n: int
+    events: int | None = None
+
+
+Measured = Measure | NotEstimable

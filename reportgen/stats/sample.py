@@ -1,0 +1,99 @@
+"""The arrays that estimators take."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+Rows = Mask | Ints
+
+
+@dataclass(frozen=True)
+class Design:
+    """Whose rows these are, and how much each counts.
+
+    `patient` holds codes that mean the same throughout a study. It never falls from one row to the
+    next, so a patient's rows are adjacent; `take` keeps that so, given a mask or rising positions.
+    """
+
+    patient: Ints
+    weight: Floats
+
+    @classmethod
+    def independent(cls, n: int) -> "Design":
+        return cls(np.arange(n), np.ones(n))
+
+    def __len__(self) -> int:
+        return len(self.patient)
+
+    def take(self, rows: Rows) -> "Design":
+        return Design(self.patient[rows], self.weight[rows])
+
+    @cached_property
+    def starts(self) -> Ints:
+        """The first row of each patient."""
+        return np.flatnonzero(np.diff(self.patient, prepend=-1))
+
+    @property
+    def patients(self) -> int:
+        return len(self.starts)
+
+    @property
+    def clustered(self) -> bool:
+        return self.patients < len(self)
+
+    @cached_property
+    def weighted(self) -> bool:
+        return bool((self.weight != self.weight[:1]).any())
+
+    def by_patient(self, values: Floats) -> Floats:
+        """Sums of `values` over each patient's rows."""
+        return np.add.reduceat(values, self.starts) if self.clustered else values
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One model's predictions on some cases, with nothing missing.
+
+    | Outcome kind  | `outcome`                          | `prediction`                                   |
+    |---------------|------------------------------------|------------------------------------------------|
+    | binary        | 0 or 1                             | higher means more likely; a label is 0 or 1    |
+    | time to event | 0 censored, 1 event, 2 competing   | the same, for the horizon                      |
+    | classes       | the class's position               | a column a class, or a label's position        |
+    | continuous    | the measurement                    | the predicted measurement                      |
+    """
+
+    outcome: Floats
+    prediction: Floats
+    design: Design
+    time: Floats | None = None
+
+    def __len__(self) -> int:
+        return len(self.outcome)
+
+    def take(self, rows: Rows) -> "Sample":
+        time = None if self.time is None else self.time[rows]
+        return Sample(self.outcome[rows], self.prediction[rows], self.design.take(rows), time)
+
+
+@dataclass(frozen=True)
+class Average:
+    """A metric that is a mean over cases: sum(weight × base × value) / sum(weight × base).
+
+    `base` is how far a case belongs to the metric's denominator: 1 for everyone in an error rate, the
+    outcome in a sensitivity, times a censoring weight where there is one.
+    """
+
+    value: Floats
+    base: Floats
+
+
+def present(values: NDArray[Any]) -> Mask:
+    """The rows that have a value, in every column if there are several."""
+    missing: Mask = np.isnan(values)
+    return ~missing if missing.ndim == 1 else ~missing.any(axis=1)
