@@ -1,6 +1,7 @@
 """The format-neutral parts of a document. Every string in them is plain text, never markup."""
 
-from dataclasses import dataclass
+import datetime
+from dataclasses import dataclass, field
 from typing import Literal
 
 from .charts import Chart
@@ -118,6 +119,11 @@ class Figure:
 
 
 @dataclass(frozen=True)
+class Bibliography:
+    """The place where the document's citations are listed."""
+
+
+@dataclass(frozen=True)
 class Section:
     """An id is any text that is unique in the document; renderers make anchors and file names from it."""
 
@@ -126,4 +132,26 @@ class Section:
     blocks: tuple["Block", ...]
 
 
-Block = Paragraph | Bullets | Notice | Facts | Table | Figure | Section
+Block = Paragraph | Bullets | Notice | Facts | Table | Figure | Bibliography | Section
+
+
+@dataclass(frozen=True)
+class Document:
+    title: str
+    subtitle: str
+    date: datetime.date
+    front: tuple[Section, ...]
+    """Unnumbered, before the contents. The first shares page one with the title."""
+    body: tuple[Section, ...]
+    appendix: tuple[Section, ...] = ()
+    stamps: tuple[str, ...] = ()
+    """Words that every page carries, such as "Draft"."""
+    identifier: str = ""
+    """A document id and version, for the foot of every page."""
+    page_size: Literal["A4", "Letter"] = "A4"
+    colour: str = "#1f4e79"
+    logo: str = ""
+    """A data: URL."""
+    pdf_standard: Literal["pdf/a", "pdf/ua"] = "pdf/a"
+    templates: dict[str, str] = field(default_factory=dict)
+    """The authors' overrides, by template name."""
