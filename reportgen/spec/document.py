@@ -1,16 +1,71 @@
 """How the document looks, and what the authors add to it."""
 
+import re
 from datetime import date as Date
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
-from .base import SpecPart
+from .base import Several, SpecPart, Text, invalid
+from .passages import AuthorsText
+
+LayoutName = Literal["full", "journal", "regulatory"]
+ChecklistName = Literal["tripod_ai", "stard", "stard_ai", "claim"]
+
+# The keys of `Results.assets`.
+LOGO_ASSET = "logo"
+TEXT_ASSET = "text/"
+TEMPLATE_ASSET = "templates/"
+
+
+class Author(SpecPart):
+    """A person or a group that answers for the report."""
+
+    name: Text = Field(description="The name as it is printed.")
+    affiliation: Text | None = Field(None, description="Their institution.")
+
+
+class Approval(SpecPart):
+    """One line of the approval block. Whatever is left out is left blank, to be filled in on signing."""
+
+    role: Text = Field(description="The capacity in which they sign.", examples=["Study statistician"])
+    name: Text | None = Field(None, description="Who signs.")
+    date: Date | None = Field(None, description="When they approved the report.")
 
 
 class DocumentSpec(SpecPart):
     """Layout, branding and the authors' own text."""
 
-    layout: Literal["full", "journal", "regulatory"] = Field("full", description="The order of the sections.")
+    layout: LayoutName = Field("full", description="The order of the sections.")
     page_size: Literal["A4", "Letter"] = Field("A4", description="The paper size.")
     date: Date | None = Field(None, description="The report's date. Declare it for byte-identical reruns.")
+    colour: str = Field("#1f4e79", description='The colour of headings and rules, in quotes: "#1f4e79".')
+    logo: Text | None = Field(None, description="A PNG or JPEG file for page one, from the spec's folder.")
+    templates: Text | None = Field(
+        None, description="A folder whose files replace templates of the same name."
+    )
+    pdf_standard: Literal["pdf/a", "pdf/ua"] = Field(
+        "pdf/a", description="PDF/A-3a for archiving, or PDF/UA-1 for accessibility."
+    )
+    checklists: Several[ChecklistName] = Field((), description="The reporting checklists to fill in.")
+    document_id: Text | None = Field(None, description="The document's id, for the foot of every page.")
+    version: Text | None = Field(None, description="The document's version, for the foot of every page.")
+    sponsor: Text | None = Field(None, description="The organisation that answers for the study.")
+    authors: tuple[Author, ...] = Field((), max_length=200, description="The authors, in order.")
+    approvals: tuple[Approval, ...] = Field((), max_length=20, description="Who signs the report off.")
+    text: AuthorsText = Field(default_factory=AuthorsText, description="The authors' Markdown, by place.")
+
+    @field_validator("colour")
+    @classmethod
+    def _is_hexadecimal(cls, colour: str) -> str:
+        if not re.fullmatch("#[0-9a-fA-F]{6}", colour):
+            raise invalid(
+                "a colour is # and six hexadecimal digits",
+                'Write it in quotes, as in `colour: "#1f4e79"`: without them YAML reads a comment.',
+            )
+        return colour
+
+    @field_validator("checklists")
+    @classmethod
+    def _each_once(cls, names: tuple[ChecklistName, ...]) -> tuple[ChecklistName, ...]:
+        return tuple(dict.fromkeys(names))
