@@ -1,4 +1,4 @@
-"""A published model, declared by its coefficients. It is data: nothing in it is evaluated as an expression."""
+"""A published model, declared by its coefficients. Nothing in it is evaluated as an expression."""
 
 import math
 from collections.abc import Iterator
@@ -33,9 +33,7 @@ class Factor(SpecPart):
     floor: Number | None = Field(None, description="Smaller inputs are raised to this.")
     cap: Number | None = Field(None, description="Larger inputs are lowered to this.")
     shift: Number | None = Field(None, description="Added to the input.")
-    divide_by: Positive | None = Field(
-        None, description="What it is then divided by, such as 10 for decades."
-    )
+    divide_by: Positive | None = Field(None, description="What it is then divided by, as in 10 for decades.")
     log: bool = Field(False, description="True to take the natural logarithm.")
     knot: Number | None = Field(None, description="Takes the excess over this knot, or 0 below it.")
     knots: tuple[Number, ...] = Field((), description="The rising knots of a restricted cubic spline.")
@@ -96,7 +94,7 @@ class Equation(SpecPart):
     """A linear predictor, and the link that turns it into the model's output."""
 
     link: Link = Field(
-        description="Logistic, probit, cloglog or cox (also for Fine–Gray) for a risk; identity or log otherwise."
+        description="For a risk: logistic, probit, cloglog or cox (also Fine–Gray). Else identity or log."
     )
     intercept: Number = Field(
         0.0, description="Added to the terms. For a centred Cox model, minus the mean linear predictor."
@@ -140,7 +138,7 @@ class Equation(SpecPart):
             if bool(factor.category) != (factor.column in self.categories):
                 raise invalid(
                     f"{factor.column!r} needs both `category` in its terms and its codes in `categories`",
-                    f"List every code, as in `categories: {{{factor.column}: [a, b, c]}}`, or use it as a number.",
+                    f"List every code, as in `categories: {{{factor.column}: [a, b, c]}}`.",
                 )
             self._require_codes(factor.column, factor.category)
         for column, value in self.fill.items():

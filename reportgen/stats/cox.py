@@ -132,6 +132,7 @@ class _State:
     def expected_mean(self) -> Floats:
         return self.risk * self.sets.over_events(self.hazard * self.mean)
 
+    @cached_property
     def gradient(self) -> Floats:
         events = self.sets.events
         score: Floats = self.sets.weight[events] @ self.x[events] - self.expected[:, 0] @ self.x
@@ -168,7 +169,7 @@ def _maximise(state: _State) -> _State | None:
     for _ in range(_ITERATIONS):
         if state.singular:
             return None
-        step = state.covariance @ state.gradient()
+        step = state.covariance @ state.gradient
         length = float(np.abs(step).max())
         if length < _TOLERANCE:
             return state
@@ -178,5 +179,9 @@ def _maximise(state: _State) -> _State | None:
             if trial.objective >= state.objective - 1e-12 * abs(state.objective):
                 break
             step /= 2
+        rise, fall = state.gradient @ step, 0.0 if trial.singular else trial.gradient @ step
+        if fall < -0.1 * rise:
+            # The information lacks the penalty's curvature, so a Firth step can overshoot twofold.
+            trial = _State(state.sets, state.x, state.beta + step * rise / (rise - fall), state.firth)
         state = trial
     return None
