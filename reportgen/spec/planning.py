@@ -1,5 +1,71 @@
-from .base import SpecPart
+"""What is assumed before the data are seen, and the lock that a run is held against."""
+
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from reportgen import limits
+
+from .base import Fraction, Number, Positive, SpecPart, Text, Whole, invalid
+
+
+class Widths(SpecPart):
+    """The widest acceptable interval for each of Riley's criteria, upper limit minus lower."""
+
+    observed_expected: Number = Field(0.2, ge=0.001, description="For the O/E ratio.")
+    calibration_slope: Number = Field(0.2, ge=0.001, description="For the calibration slope.")
+    auroc: Number = Field(0.1, ge=0.001, lt=1, description="For the AUROC.")
+    net_benefit: Number = Field(0.2, ge=0.001, description="For net benefit divided by the prevalence.")
+
+
+class Risks(SpecPart):
+    """The distribution of the predicted risks in the target."""
+
+    beta: tuple[Positive, Positive] | None = Field(None, description="The two shapes of a beta distribution.")
+    logit_normal: tuple[Number, Positive] | None = Field(
+        None, description="The mean and standard deviation of the linear predictor, if it is normal."
+    )
+
+    @model_validator(mode="after")
+    def _one_distribution(self) -> Self:
+        if bool(self.beta) == bool(self.logit_normal):
+            raise invalid("risks have one distribution", "Give `beta` or `logit_normal`.")
+        return self
+
+
+class Clustering(SpecPart):
+    """For a study with several cases a patient."""
+
+    cases_per_patient: Number = Field(ge=1, le=10_000, description="The mean number of cases a patient.")
+    icc: Number = Field(ge=0, le=1, description="The correlation between results of one patient's cases.")
+    variation: Number = Field(
+        0, ge=0, le=10, description="The standard deviation of the cases a patient, divided by their mean."
+    )
 
 
 class Planning(SpecPart):
     """Assumptions for the sample size, and the lock that a run is held against."""
+
+    lock: Text | None = Field(
+        None, description="The lock file that `reportgen plan` wrote. A run lists every deviation from it."
+    )
+    prevalence: Fraction | None = Field(None, description="The expected share of cases with the outcome.")
+    auroc: Number | None = Field(None, gt=0.5, le=0.999, description="The expected AUROC.")
+    observed_expected: Positive = Field(1, description="The expected O/E ratio.")
+    risks: Risks | None = Field(
+        None, description="The default is a normal linear predictor that fits `prevalence` and `auroc`."
+    )
+    widths: Widths = Field(default_factory=Widths, description="The precision that the study aims for.")
+    power: Number = Field(
+        0.8, ge=0.5, le=0.999, description="The chance of meeting a claim whose `expected` value is true."
+    )
+    clustering: Clustering | None = Field(None, description="For a study with several cases a patient.")
+    levels: dict[Text, Annotated[Whole, Field(ge=1, le=limits.SITES)]] = Field(
+        {}, description="The number of sites, or of levels of a subgroup that does not list them, by column."
+    )
+
+    @model_validator(mode="after")
+    def _has_prevalence(self) -> Self:
+        if (self.auroc or self.risks) and not self.prevalence:
+            raise invalid("the sample size needs the expected prevalence", "Add `prevalence`.")
+        return self

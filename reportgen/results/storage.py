@@ -1,0 +1,68 @@
+"""`results.json`: written so that equal results give equal bytes, and read with suspicion."""
+
+import json
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import ConfigDict, TypeAdapter, ValidationError, with_config
+from pydantic_core import from_json
+
+from reportgen import limits
+from reportgen.errors import InputError, Problem
+from reportgen.files import read_bytes
+
+from .container import Results
+
+RESULTS_FILE = "results.json"
+Stored = TypeVar("Stored")
+
+
+def to_json(results: Results) -> bytes:
+    """Rows leave out their defaults. The spec is written in full, so no later default can alter it."""
+    content = {"format_version": results.format_version, "spec": results.spec.model_dump(mode="json")}
+    content |= _adapter().dump_python(results, mode="json", exclude={"spec"}, exclude_defaults=True)
+    text = json.dumps(content, allow_nan=False, ensure_ascii=False, separators=(",", ":"))
+    return f"{text}\n".encode()
+
+
+def load_results(path: str | Path) -> Results:
+    return read_stored(Path(path), _adapter(), Results.format_version, "results file", {"spec", "provenance"})
+
+
+def results_schema() -> dict[str, Any]:
+    schema = _adapter().json_schema()
+    schema["required"].insert(0, "format_version")
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema"} | schema
+
+
+def read_stored(path: Path, adapter: TypeAdapter[Stored], version: int, kind: str, marks: set[str]) -> Stored:
+    """Reads a versioned JSON file of ours. `marks` are the keys that tell its kind from other JSON."""
+
+    def refusal(message: str, remedy: str = f"Use the {kind} as reportgen wrote it.") -> InputError:
+        return InputError(Problem(message, remedy, file=str(path)))
+
+    try:
+        content = from_json(read_bytes(path, limits.RESULTS_BYTES), allow_inf_nan=False)
+    except ValueError as error:
+        raise refusal(f"the file is damaged, or is not JSON ({error})") from error
+    found = content.get("format_version") if isinstance(content, dict) else None
+    if isinstance(found, int) and found > version:
+        raise refusal(
+            f"its format is version {found}, and this reportgen reads {version}", "Upgrade reportgen."
+        )
+    if found is None or not marks <= content.keys():
+        raise refusal(f"this is not a {kind} of reportgen")
+    try:
+        return adapter.validate_python(content)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise refusal(
+            f"the file is damaged at {'.'.join(map(str, first['loc']))} ({first['msg']})"
+        ) from error
+
+
+@cache
+def _adapter() -> TypeAdapter[Results]:
+    strict = ConfigDict(extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
+    return TypeAdapter(with_config(strict)(Results))
