@@ -12,8 +12,14 @@ class TableFormat(SpecPart):
 
     sheet: Text | None = Field(None, description="The sheet of a workbook that holds the table.")
     header_row: Whole | None = Field(None, ge=1, description="The line that holds the column names.")
-    separator: str | None = Field(None, description="The character between the cells of a text file.")
-    decimal: Literal[".", ","] | None = Field(None, description="The decimal mark.")
+    first_row: Whole | None = Field(None, ge=2, description="The first line of data, below a row of units.")
+    last_row: Whole | None = Field(None, ge=2, description="The last line of data, above totals or notes.")
+    separator: Literal[",", ";", "|", "tab", "space"] | None = Field(
+        None, description="What stands between the cells of a text file."
+    )
+    decimal: Literal[".", ","] | None = Field(
+        None, description="The decimal mark, which settles 1,234 and 1.234."
+    )
     encoding: Text | None = Field(None, description="The text encoding, such as cp1251.")
     date_format: Text | None = Field(None, description="How dates are written, such as %d/%m/%Y.")
     missing: Several[Code] = Field((), description="Further codes that mean a missing value, such as -99.")

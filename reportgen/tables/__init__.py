@@ -1,0 +1,8 @@
+"""Tables as people save them. Cells stay as written until the spec asks for a conversion."""
+
+from .codes import fold, fold_header
+from .frames import from_frame
+from .reading import read_table
+from .table import Table
+
+__all__ = ["Table", "fold", "fold_header", "from_frame", "read_table"]

@@ -1,0 +1,106 @@
+"""Text to calendar days. The order of day and month is never guessed."""
+
+import re
+from contextlib import suppress
+from datetime import date, datetime, timedelta
+
+import numpy as np
+import pyarrow.compute as pc
+
+from reportgen.stats.sample import Mask
+
+from .column import Column, Converted, Fault
+
+_TIME = r"(?i)[T ,:]+\d{1,2}:\d\d(:\d\d([.,]\d+)?)? ?([AP]M)? ?(Z|UTC|GMT|[+-]\d\d:?(\d\d)?)?$"
+_MONTHS = "january february march april may june july august september october november december"
+_MONTH_NUMBERS = {
+    spelling: number
+    for number, name in enumerate(_MONTHS.split(), start=1)
+    for spelling in (name, name[:3], name[:4])
+}
+_YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)(?:[-/.](\d\d?))?|(\d{4})(\d\d)(\d\d)")
+# 21-03-04 is left out: its year could come first.
+_YEAR_LAST = re.compile(r"(\d\d?)(?:[/.] ?|-(?=.*\d{4}))(\d\d?)[-/.] ?(\d{4}|\d\d)")
+_DAY_NAME_YEAR = re.compile(r"(?:(?P<day>\d\d?)(?:st|nd|rd|th)?\W*)?(?P<month>[a-z]+)\W*(?P<year>\d{4}|\d\d)")
+_NAME_DAY_YEAR = re.compile(r"(?P<month>[a-z]+)\W*(?P<day>\d\d?)(?:st|nd|rd|th)?\W+(?P<year>\d{4}|\d\d)")
+_WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? ")
+# Excel's day numbers for 1982 to 2064. Those of SAS and Stata for past dates are all lower.
+_SERIAL = re.compile(r"([345]\d{4})([.,]\d+)?")
+_SERIAL_ZERO = date(1899, 12, 30)
+
+_GIVE_FORMAT = 'Give the order under the cohort: `format.date_format: "%d/%m/%Y"` or `"%m/%d/%Y"`.'
+
+
+def to_dates(column: Column) -> Converted[np.datetime64]:
+    """The day of each distinct cell, as written: a time and its zone are left off."""
+    declared = column.origin.format.date_format
+    timed = declared and re.search("%[HIMS]", declared)
+    days = (
+        column.distinct if timed else pc.replace_substring_regex(column.distinct, _TIME, "")
+    ).dictionary_encode()
+    texts, places = days.dictionary.to_pylist(), np.asarray(days.indices)
+    readings = [_declared(text, declared) if declared else _readings(text.lower()) for text in texts]
+    day_first, month_first = np.array(readings, dtype="datetime64[D]")[places].T
+
+    present = ~column.no_quantity
+    only_day_first = present & ~np.isnat(day_first) & np.isnat(month_first)
+    only_month_first = present & np.isnat(day_first) & ~np.isnat(month_first)
+    unread = present & np.isnat(day_first) & np.isnat(month_first) & ~column.spreadsheet_errors.cells
+    values = np.where(
+        present, month_first if only_month_first.any() else day_first, np.datetime64("NaT", "D")
+    )
+    faults = [
+        Fault(
+            unread,
+            f"is not a date of the form {declared}" if declared else "is not a date",
+            'Correct the cell, or give its form as the cohort\'s `format.date_format`, such as "%d/%m/%Y". '
+            "If it means that there is no date, list it under `format.missing`.",
+        )
+    ]
+    two_ways = present & ((day_first < month_first) | (day_first > month_first))
+    if only_day_first.any() and only_month_first.any():
+        message = "is in a column that has some dates day first and others month first"
+        remedy = "Write every date in one order, best as YYYY-MM-DD."
+        faults.append(Fault(only_day_first | only_month_first | two_ways, message, remedy))
+    elif not (only_day_first | only_month_first).any():
+        remedy = _GIVE_FORMAT.replace("/", _separator(column, two_ways))
+        faults.append(Fault(two_ways, "could be day first or month first", remedy))
+    return Converted(values, faults)
+
+
+def _separator(column: Column, cells: Mask) -> str:
+    found = re.search("[-/.]", column.texts[cells.argmax()])
+    return found[0] if found else "/"
+
+
+def _declared(text: str, form: str) -> tuple[date | None, date | None]:
+    try:
+        day: date | None = datetime.strptime(text, form).date()
+    except (ValueError, re.error):
+        # A workbook's own date cells arrive in ISO form, whatever the form of its text cells.
+        day = _readings(text[:10])[0] if re.match(r"\d{4}-\d\d-\d\d", text) else None
+    return day, day
+
+
+def _readings(text: str) -> tuple[date | None, date | None]:
+    """The date if the day comes before the month, and if it comes after."""
+    text = _WEEKDAY.sub("", text)
+    if parts := _YEAR_LAST.fullmatch(text):
+        return _day(parts[3], parts[2], parts[1]), _day(parts[3], parts[1], parts[2])
+    day = None
+    if parts := _YEAR_FIRST.fullmatch(text):
+        day = _day(*filter(None, parts.groups()))
+    elif parts := _NAME_DAY_YEAR.fullmatch(text) or _DAY_NAME_YEAR.fullmatch(text):
+        # Mar-21 could be a month of 2021 or a day in March.
+        if parts["day"] or len(parts["year"]) == 4:
+            day = _day(parts["year"], str(_MONTH_NUMBERS.get(parts["month"], 0)), parts["day"] or "1")
+    elif parts := _SERIAL.fullmatch(text):
+        day = _SERIAL_ZERO + timedelta(int(parts[1]))
+    return day, day
+
+
+def _day(year: str, month: str, day: str = "1") -> date | None:
+    with suppress(ValueError):
+        full_year = int(year) if len(year) == 4 else datetime.strptime(year, "%y").year
+        return date(full_year, int(month), int(day))
+    return None

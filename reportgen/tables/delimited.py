@@ -1,0 +1,158 @@
+"""CSV and its relatives."""
+
+import csv
+import io
+from collections.abc import Collection, Iterator
+from itertools import islice
+
+import chardet
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from reportgen.errors import InputError, Problem
+from reportgen.spec import TableFormat
+
+from .column import Origin, like
+from .grid import HEAD_ROWS, Body, header_place, no_rows
+from .sizes import check_size
+
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
+_SEPARATORS = {"tab": "\t", "space": " "}
+_SEPARATED_BY = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
+_SNIFFED_BYTES = 20_000
+_BLOCK_BYTES = 1 << 24
+
+Record = tuple[int, list[str]]
+
+
+def read_delimited(raw: bytes, name: str, format: TableFormat, expected: Collection[str]) -> tuple[Body, str]:
+    """The cells of a text file, and in words how it was read."""
+    data, encoding = _as_utf8(raw, name, format.encoding)
+    line_count = data.count(b"\n") + (not data.endswith(b"\n"))
+    check_size(name, rows=line_count)
+    separator = _SEPARATORS.get(format.separator or "", format.separator) or _sniff(data)
+
+    head = list(islice(_records(data, separator, name, format.header_row or 1), HEAD_ROWS))
+    head = [record for record in head if _is_filled(record[1])]
+    if not head:
+        raise no_rows(name)
+    place = 0 if format.header_row else header_place([cells for _, cells in head], expected)
+    (header_line, headers), below = head[place], head[place + 1 :]
+    if not below:
+        raise no_rows(name)
+    first = max(format.first_row or 0, header_line + 1 + "".join(headers).count("\n"))
+    last = min(format.last_row or line_count, line_count)
+    width = _width(headers, [cells for line, cells in below if first <= line <= last])
+    check_size(name, rows=line_count, columns=width)
+
+    cells = _parse(data, first, last, separator, width)
+    lines = np.arange(first, last + 1)
+    if cells is None or len(cells) != len(lines):
+        lines = np.fromiter(_checked_lines(data, separator, name, first, last, width), dtype=np.intp)
+    if cells is None or len(cells) != len(lines):
+        raise InputError(Problem("the rows cannot be told apart", "Save the table again as CSV.", name))
+    origin = Origin(name, format, lines, "line", None if separator == ";" else ".")
+    _refuse_surplus(cells, len(headers), origin)
+    reading = (
+        f"{encoding} text separated by {_SEPARATED_BY[separator]}, with the header on line {header_line}"
+    )
+    return Body(headers[:width], cells.columns[: len(headers)], origin), reading
+
+
+def _as_utf8(raw: bytes, name: str, declared: str | None) -> tuple[bytes, str]:
+    encoding = (
+        declared or chardet.detect(raw, include_encodings=_ENCODINGS, max_bytes=len(raw) + 1)["encoding"]
+    )
+    try:
+        data = raw.decode(encoding or "unknown").encode()
+    except (LookupError, UnicodeError):
+        message = f"the file cannot be read as {f'{encoding} ' if encoding else ''}text"
+        remedy = (
+            "Save it as CSV UTF-8, or give its encoding, such as cp1251, as the cohort's `format.encoding`."
+        )
+        raise InputError(Problem(message, remedy, name)) from None
+    data = data.removeprefix("\ufeff".encode()).removesuffix(b"\x1a")
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n"), str(encoding).upper().removesuffix("-SIG")
+
+
+def _sniff(data: bytes) -> str:
+    import clevercsv
+
+    sample = data[:_SNIFFED_BYTES].decode(errors="ignore")
+    dialect = clevercsv.Sniffer().sniff(sample, delimiters=[",", ";", "\t", "|"]) if sample.strip() else None
+    return (dialect and dialect.delimiter) or ","
+
+
+def _is_filled(cells: list[str]) -> bool:
+    return any(cell.strip() for cell in cells)
+
+
+def _records(data: bytes, separator: str, name: str, first: int, last: int | None = None) -> Iterator[Record]:
+    """Each row from line `first` on, with the line on which it starts."""
+    text = islice(map(bytes.decode, io.BytesIO(data)), first - 1, last)
+    reader, line = csv.reader(text, delimiter=separator, strict=True), first
+    try:
+        for cells in reader:
+            yield line, cells
+            line = first + reader.line_num
+    except csv.Error as error:
+        message = f"a cell's quotation marks do not pair up, or the cell is too long ({error})"
+        remedy = 'Close the quotation mark. Inside a quoted cell, write " as "".'
+        raise InputError(Problem(message, remedy, name, line)) from None
+
+
+def _width(headers: list[str], rows: list[list[str]]) -> int:
+    """The header's width, unless all rows agree on another that differs only by empty cells."""
+    widths = [len(row) for row in rows]
+    usual = max(widths, key=widths.count, default=len(headers))
+    return len(headers) if _is_filled(headers[usual:]) else usual
+
+
+def _parse(data: bytes, first: int, last: int, separator: str, width: int) -> pa.Table | None:
+    """All cells as text, or None if a row has another width."""
+    ends = np.append(np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n")) + 1, len(data))
+    names = [str(place) for place in range(width)]
+    try:
+        return pyarrow.csv.read_csv(
+            pa.py_buffer(data)[ends[min(first, last + 1) - 2] : ends[last - 1]],
+            pyarrow.csv.ReadOptions(column_names=names, block_size=_BLOCK_BYTES, use_threads=False),
+            pyarrow.csv.ParseOptions(
+                delimiter=separator,
+                newlines_in_values=True,
+                ignore_empty_lines=False,
+                invalid_row_handler=lambda row: (
+                    "error" if row.text.replace(separator, "").strip() else "skip"
+                ),
+            ),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        )
+    except pa.ArrowInvalid:
+        return None
+
+
+def _checked_lines(
+    data: bytes, separator: str, name: str, first: int, last: int, width: int
+) -> Iterator[int]:
+    """The slow way to the lines of rows, for a file with line breaks in cells or rows of another width."""
+    for line, cells in _records(data, separator, name, first, last):
+        if len(cells) in (0, width):
+            yield line
+        elif _is_filled(cells):
+            remedy = (
+                f"Give it one cell for each column, and quote any cell that holds {separator!r}. If notes start "
+                f"here, give the cohort `format.last_row: {line - 1}`. If every row is wrong, give "
+                "`format.separator` or `format.header_row`."
+            )
+            raise InputError(Problem(f"the row has {len(cells)} cells, not {width}", remedy, name, line))
+
+
+def _refuse_surplus(cells: pa.Table, named: int, origin: Origin) -> None:
+    for column in cells.columns[named:]:
+        if (filled := like(column, r"\S")).any():
+            remedy = (
+                "Give every column a name, and quote any cell that holds the separator. If the names are on "
+                "another line, give the cohort's `format.header_row`."
+            )
+            message = f"the row has {cells.num_columns} cells, but the header has {named}"
+            raise InputError(origin.problem(message, remedy, int(origin.lines[filled.argmax()])))

@@ -1,0 +1,60 @@
+"""Tables whose columns have names and types of their own: DataFrames, Parquet, SAS, Stata and SPSS."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from reportgen.errors import InputError, Problem
+from reportgen.spec import TableFormat
+
+from .codes import tidy
+from .column import Column, Origin
+from .sizes import check_size
+from .table import Table
+
+
+def from_frame(frame: pd.DataFrame, name: str, format: TableFormat) -> Table:
+    """Rows are numbered from 1. A named index counts as a column."""
+    columns = frame_columns(frame, name, format, {})
+    return Table.of(columns, _content_sha256(columns), "DataFrame", 0)
+
+
+def frame_columns(
+    frame: pd.DataFrame, name: str, format: TableFormat, labels: Mapping[str, Mapping[str, str]]
+) -> list[Column]:
+    check_size(name, rows=len(frame), columns=frame.shape[1])
+    if frame.empty:
+        raise InputError(Problem("the table has no rows", "Give a table with one row for each case.", name))
+    origin = Origin(name, format, np.arange(1, len(frame) + 1))
+    indexes = [level for level in frame.index.names if level is not None and level not in frame.columns]
+    named = [*((level, frame.index.get_level_values(level).to_series()) for level in indexes), *frame.items()]
+    return [
+        Column(tidy(str(header)), _cells(values), origin, labels=labels.get(str(header), {}))
+        for header, values in named
+    ]
+
+
+def _cells(values: pd.Series) -> pa.ChunkedArray:
+    if isinstance(values.dtype, pd.CategoricalDtype):
+        values = values.astype(object)
+    if values.dtype.kind in "biuf":
+        return pa.chunked_array(pa.array(values, from_pandas=True))
+    return pa.chunked_array(pa.array(values.astype("string[pyarrow]"))).cast(pa.string())
+
+
+def _content_sha256(columns: list[Column]) -> str:
+    """The same for equal frames, however they lie in memory."""
+    digest = hashlib.sha256(json.dumps([column.header for column in columns]).encode())
+    for column in columns:
+        if pa.types.is_string(column.cells.type):
+            text = column.cells.fill_null("")
+            digest.update(pc.binary_length(text).to_numpy().tobytes())
+            digest.update("".join(text.to_numpy()).encode())
+        else:
+            digest.update(column.cells.to_numpy().astype(np.float64).tobytes())
+    return digest.hexdigest()

@@ -1,0 +1,110 @@
+"""Finds the table in a grid of cells: its header under any title, and its rows above any footer."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from reportgen.errors import InputError, Problem
+from reportgen.stats.sample import Mask
+
+from .codes import fold_header, tidy
+from .column import Column, Origin, like
+from .numbers import decimal_marks
+from .table import Table
+
+HEAD_ROWS = 100
+"""How far down a header is looked for."""
+_FOOTER_ROWS = 10
+_SUMMARY = re.compile(
+    r"(?i)((grand |sub)?totals?|sum|mean|average|median|count|summe|gesamt|mittelwert|moyenne|totale?|totaal)"
+    r"( ?\(.*\))?:?"
+)
+
+
+@dataclass(frozen=True)
+class Body:
+    """The cells below a header, column by column."""
+
+    headers: Sequence[str]
+    cells: Sequence[pa.ChunkedArray]
+    origin: Origin
+    typed: Sequence[Mask] = ()
+
+
+def names_found(row: Sequence[str], expected: Collection[str]) -> int:
+    return len(set(map(fold_header, row)) & set(map(fold_header, expected)))
+
+
+def header_place(rows: Sequence[Sequence[str]], expected: Collection[str]) -> int:
+    """The row with most of the expected names, or else the first that fills most of the table's width."""
+    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    found = [names_found(row, expected) for row in rows]
+    if max(found):
+        return max(range(len(rows)), key=lambda place: (found[place], filled[place]))
+    return next(place for place, count in enumerate(filled) if count > 0.7 * max(filled))
+
+
+def no_rows(name: str) -> InputError:
+    remedy = "Give a table with a row of column names, and below it one row for each case."
+    return InputError(Problem("the table has no rows", remedy, name))
+
+
+def to_table(body: Body, sha256: str, reading: str) -> Table:
+    origin, declared = body.origin, body.origin.format
+    blank = _blank_rows(body)
+    inside = (origin.lines >= (declared.first_row or 0)) & (origin.lines <= (declared.last_row or np.inf))
+    keep = inside & ~blank
+    if not keep.any():
+        raise no_rows(origin.name)
+    if not declared.last_row:
+        _refuse_footer(body, keep)
+    if left_out := int((~inside & ~blank).sum()):
+        reading += f"; {left_out:,} left out by `first_row` or `last_row`"
+
+    cells = body.cells if keep.all() else [column.filter(keep) for column in body.cells]
+    origin = replace(origin, lines=origin.lines[keep], decimal=_decimal_mark(cells, origin))
+    columns = [
+        Column(tidy(header), cells[place], origin, body.typed[place][keep] if body.typed else None)
+        for place, header in enumerate(body.headers)
+    ]
+    return Table.of(columns, sha256, reading, int(blank[: np.flatnonzero(keep)[-1]].sum()))
+
+
+def _blank_rows(body: Body) -> Mask:
+    blank = np.ones(len(body.origin.lines), dtype=bool)
+    for column in body.cells:
+        blank[blank] = np.array(pc.equal(pc.utf8_trim_whitespace(column.filter(blank)), ""), dtype=bool)
+        if not blank.any():
+            break
+    return blank
+
+
+def _decimal_mark(cells: Sequence[pa.ChunkedArray], origin: Origin) -> str | None:
+    sample = pa.chunked_array([chunk for column in cells for chunk in column[:HEAD_ROWS].chunks], pa.string())
+    marks = decimal_marks(sample)
+    return origin.decimal if not marks else marks.pop() if len(marks) == 1 else None
+
+
+def _refuse_footer(body: Body, keep: Mask) -> None:
+    """A row of totals would pass for a patient, and a note for one with missing values."""
+    places = np.flatnonzero(keep)
+    width = sum(bool(header.strip()) for header in body.headers)
+    for order in range(max(1, len(places) - _FOOTER_ROWS), len(places)):
+        place = int(places[order])
+        row = [(column, text) for column in body.cells if (text := column[place].as_py().strip())]
+        column, first = row[0]
+        set_apart = place - places[order - 1] > 1 and order >= len(places) - 3
+        is_note = len(row) == 1 and width > 2 and (set_apart or first.count(" ") > 1)
+        is_summary = _SUMMARY.fullmatch(first)
+        if (is_note or is_summary) and like(column, rf"^\s*\Q{first}\E\s*$").sum() == 1:
+            lines = body.origin.lines
+            remedy = (
+                f"Give the last {body.origin.unit} of data under the cohort: `format.last_row: "
+                f"{lines[places[order - 1]]}`, or {lines[places[-1]]} if every row is a case."
+            )
+            message = "this looks like totals or a note, not a case"
+            raise InputError(body.origin.problem(message, remedy, int(lines[place])))

@@ -1,0 +1,99 @@
+"""Text to numbers: decimal points and commas, grouped thousands and percent signs."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from .column import Column, Converted, Fault, like
+
+_TWO_WAYS = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
+
+
+def _written_with(decimal: str) -> str:
+    group = "," if decimal == "." else r"\."
+    whole = rf"(\d+|[1-9]\d{{0,2}}({group}\d{{3}})+|[1-9]\d{{0,2}}([ '’]\d{{3}})+)"
+    return rf"^[+-]?({whole}(\{decimal}\d*)?|\{decimal}\d+)([eE][+-]?\d{{1,3}})?$"
+
+
+def decimal_marks(texts: pa.Array) -> set[str]:
+    """The decimal marks of the cells that can be read in only one way."""
+    point, comma = like(texts, _written_with(".")), like(texts, _written_with(","))
+    return {mark for mark, only in ((".", point & ~comma), (",", comma & ~point)) if only.any()}
+
+
+def to_numbers(column: Column) -> Converted[np.float64]:
+    """The number of each distinct cell, correctly rounded; NaN where it has none."""
+    values = np.full(len(column.distinct), np.nan)
+    present = ~column.no_quantity
+    plain = present & column.like(r"^-?\d+(\.\d+)?([eE][+-]?\d{1,2})?$")
+    plain &= column.from_number | ~column.like(_TWO_WAYS)
+    values[plain] = column.distinct.filter(plain).cast(pa.float64())
+
+    rest = present & ~plain
+    has_point = bool((plain & ~column.from_number & column.like(r"\.")).any())
+    two_ways = np.zeros_like(rest)
+    values[rest], two_ways[rest] = _spelled_numbers(column, column.distinct.filter(rest), has_point)
+
+    unread = present & ~np.isfinite(values) & ~two_ways & ~column.spreadsheet_errors.cells
+    limit = unread & column.like(r"^[<>≤≥]")
+    percent = column.like("%$")
+    faults = [
+        Fault(
+            two_ways,
+            "could hold a decimal mark or a thousands separator",
+            'Give the decimal mark under the cohort: `format.decimal: "."` or `format.decimal: ","`.',
+        ),
+        Fault(
+            limit,
+            "is a limit, not a number",
+            "Put in the number that the model used, or list the text under the cohort's `format.missing`.",
+        ),
+        Fault(
+            unread & ~limit,
+            "is not a number",
+            "Correct the cell. If it means that there is no value, list it under the cohort's `format.missing`.",
+        ),
+        Fault(
+            percent.any() & ~percent & (np.abs(values) > 0) & ~(column.from_number & (np.abs(values) <= 1)),
+            "has no percent sign, but other cells of the column have one",
+            "Write every cell of the column in the same way.",
+        ),
+    ]
+    return Converted(values, faults)
+
+
+def _spelled_numbers(column: Column, texts: pa.Array, has_point: bool) -> tuple[pa.Array, pa.Array]:
+    """The values of cells that are not plain numbers, and which of them can be read in two ways."""
+    percent = like(texts, "%$")
+    for pattern, replacement in (
+        (r"[\x{a0}\x{2009}\x{202f}]", " "),
+        ("^−", "-"),
+        (r"^\+| ?%$", ""),
+        ("(?i)^true$", "1"),
+        ("(?i)^false$", "0"),
+    ):
+        texts = pc.replace_substring_regex(texts, pattern, replacement)
+    point, comma = like(texts, _written_with(".")), like(texts, _written_with(","))
+    two_ways = like(texts, _TWO_WAYS)
+    marks = decimal_marks(texts) | ({"."} if has_point else set())
+    if mark := column.origin.format.decimal or _settled_mark(marks, texts.filter(two_ways), column):
+        point &= ~two_ways | (mark == ".")
+        two_ways[:] = False
+
+    without_groups = pc.if_else(
+        point,
+        pc.replace_substring_regex(texts, "[, '’]", ""),
+        pc.replace_substring(pc.replace_substring_regex(texts, "[. '’]", ""), ",", "."),
+    )
+    readable = (point | comma) & ~two_ways & ~(percent & like(texts, "[eE]"))
+    # Moving the exponent keeps 7% exactly 0.07, which a division would not.
+    scaled = pc.binary_join_element_wise(without_groups, pc.if_else(percent, "e-2", ""), "")
+    return pc.if_else(readable, scaled, None).cast(pa.float64()), two_ways
+
+
+def _settled_mark(marks: set[str], doubtful: pa.Array, column: Column) -> str | None:
+    """The column's own decimal mark, or else the file's if the doubtful cells hold no other."""
+    if marks:
+        return next(iter(marks)) if len(marks) == 1 else None
+    usual = column.origin.decimal
+    return usual if usual and like(doubtful, rf"\{usual}").all() else None
