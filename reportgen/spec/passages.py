@@ -13,7 +13,7 @@ class Passage(SpecPart):
 
     markdown: Text | None = Field(None, description="The text. It cites a result by key, as in {{auroc}}.")
     file: Text | None = Field(
-        None, description="In place of `markdown`: a UTF-8 file, from the spec's folder."
+        None, description="In place of `markdown`: a text file, from the spec's folder."
     )
 
     @model_validator(mode="after")

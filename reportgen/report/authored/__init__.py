@@ -1,0 +1,101 @@
+"""The authors' own text: Markdown at named places, which cites results by key."""
+
+import re
+from collections.abc import Callable, Mapping
+
+from reportgen.errors import InputError, Problem
+from reportgen.results import Results
+from reportgen.spec import Spec
+from reportgen.spec.document import TEXT_ASSET
+
+from ..blocks import Block, Cite, Paragraph, Span
+from ..numbers import SPARSE, SPARSE_NOTE
+from .keys import ResultKey, UnknownKeyError, parse_key
+from .markdown import to_blocks
+from .values import cited
+
+_CITE = "cite:"
+_HEADING = re.compile(r"^ *#.*", re.MULTILINE)
+_PROMPT = re.compile(
+    r"\bTODO\b|\A\W*(?i:\Z|(todo|tb[cd]|to be (supplied|written|added|completed|confirmed))\b)"
+)
+
+
+def passages(results: Results) -> dict[str, tuple[Block, ...]]:
+    """The blocks of each place that the authors filled."""
+    blocks, found = _read(results.spec, results.assets, lambda key: cited(key, results))
+    if found:
+        raise InputError(*found)
+    return blocks
+
+
+def problems(spec: Spec, assets: Mapping[str, str]) -> list[Problem]:
+    """The keys that are wrong whatever the data."""
+    return _read(spec, assets, lambda key: key.name)[1]
+
+
+def unresolved(results: Results) -> list[Problem]:
+    """The keys that name no result, or more than one."""
+    return _read(results.spec, results.assets, lambda key: cited(key, results))[1]
+
+
+def supplied(spec: Spec, assets: Mapping[str, str]) -> set[str]:
+    """The places that hold more than headings or a note to write them later. An unread file is trusted."""
+    return {
+        place
+        for place in spec.report.text.written
+        if not ((text := _markdown(spec, assets, place)) and is_prompt(_HEADING.sub("", text)))
+    }
+
+
+def is_prompt(text: str) -> bool:
+    return bool(_PROMPT.search(text))
+
+
+def place_id(place: str) -> str:
+    return f"text:{place}"
+
+
+def _markdown(spec: Spec, assets: Mapping[str, str], place: str) -> str:
+    return spec.report.text.written[place].markdown or assets.get(TEXT_ASSET + place, "")
+
+
+def _read(
+    spec: Spec, assets: Mapping[str, str], write: Callable[[ResultKey], str]
+) -> tuple[dict[str, tuple[Block, ...]], list[Problem]]:
+    readers = [_Reader(spec, place, write) for place in spec.report.text.written]
+    blocks = {reader.place: reader.read(_markdown(spec, assets, reader.place)) for reader in readers}
+    return blocks, [problem for reader in readers for problem in reader.problems]
+
+
+class _Reader:
+    def __init__(self, spec: Spec, place: str, write: Callable[[ResultKey], str]) -> None:
+        self.spec, self.place, self.write = spec, place, write
+        self.problems: list[Problem] = []
+        self.cites_sparse = False
+
+    def read(self, markdown: str) -> tuple[Block, ...]:
+        blocks = to_blocks(markdown, place_id(self.place), self._resolve)
+        return (*blocks, Paragraph(SPARSE_NOTE, small=True)) if self.cites_sparse else blocks
+
+    def _resolve(self, typed: str, line: int) -> Span:
+        try:
+            return self._span(typed)
+        except UnknownKeyError as error:
+            file = self.spec.report.text.written[self.place].file or ""
+            message = f"{' '.join(typed.split())[:120]}: {error.message}"
+            key = ("report", "text", self.place)
+            self.problems.append(Problem(message, error.remedy, file, line if file else None, key))
+            return typed
+
+    def _span(self, typed: str) -> Span:
+        if not typed.endswith("}}"):
+            raise UnknownKeyError(
+                "the key is not closed", "End it with `}}`, or put it in backticks to print it."
+            )
+        inner = " ".join(typed[2:-2].split())
+        if inner.startswith(_CITE) and (reference := inner.removeprefix(_CITE).strip()):
+            return Cite(reference)
+        text = self.write(parse_key(inner, self.spec))
+        self.cites_sparse |= SPARSE in text
+        return text

@@ -1,0 +1,113 @@
+"""Finds the result that a key names, and writes it as the rest of the document would."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+from reportgen.errors import listing
+from reportgen.results import CohortSummary, Estimate, Results, Verdict
+
+from ..numbers import HIDDEN, SPARSE, Numbers, count, p_value
+from .keys import COUNTS, VERDICT, ResultKey, UnknownKeyError, require
+
+Row = TypeVar("Row", Estimate, Verdict, CohortSummary)
+
+# Left out of a key, these are empty. They are never guessed: the wrong row would still read well.
+_EXACT = ("variable", "level", "term", "versus")
+
+
+def cited(key: ResultKey, results: Results) -> str:
+    if key.name in COUNTS:
+        return _cohort_count(key, results)
+    if key.name == VERDICT:
+        return _verdict(key, results)
+    return _written(_estimate(key, results), key.show, Numbers(results.spec))
+
+
+def _estimate(key: ResultKey, results: Results) -> Estimate:
+    require(key.name, dict.fromkeys(row.metric for row in results.estimates), "estimate of")
+    rows = _matching(results.index.select(metric=key.name), key.where)
+    for column in _EXACT:
+        if column not in key.where:
+            if all(getattr(row, column) for row in rows):
+                raise _needs(column, rows)
+            rows = [row for row in rows if not getattr(row, column)]
+    rows = [row for row in rows if row.analysis == "performance"] or rows
+    return _only(_in_sole_target(rows, results), ("analysis", "cohort", "model", "outcome"))
+
+
+def _cohort_count(key: ResultKey, results: Results) -> str:
+    rows = _in_sole_target(_matching(results.cohorts, key.where), results)
+    if not rows:
+        raise UnknownKeyError("no cohort was counted", "Cite an estimate's count with `show=n`.")
+    summary = _only(rows, ("cohort", "outcome"))
+    value = (len(summary.sites) or None) if key.name == "sites" else getattr(summary, key.name)
+    if value is None and (key.name == "sites" or not results.spec.privacy.min_cell_size):
+        raise UnknownKeyError(
+            f"{summary.name!r} has no count of {key.name}", "Cite `cases`, or remove the key."
+        )
+    return count(value)
+
+
+def _verdict(key: ResultKey, results: Results) -> str:
+    """A claim that applies in several places is met only if it is met in each."""
+    rows = _matching([row for row in results.claims if row.claim == key.claim], key.where)
+    verdicts = {row.verdict for row in rows}
+    return "met" if verdicts == {"met"} else "not met" if "not_met" in verdicts else "inconclusive"
+
+
+def _column(row: Row, column: str) -> str:
+    return row.name if isinstance(row, CohortSummary) and column == "cohort" else str(getattr(row, column))
+
+
+def _values(rows: Sequence[Row], column: str) -> list[str]:
+    return list(dict.fromkeys(_column(row, column) for row in rows))
+
+
+def _matching(rows: Sequence[Row], where: dict[str, str]) -> Sequence[Row]:
+    for column, value in where.items():
+        require(value, filter(None, _values(rows, column)), column)
+        rows = [row for row in rows if _column(row, column) == value]
+    return rows
+
+
+def _in_sole_target(rows: Sequence[Row], results: Results) -> Sequence[Row]:
+    targets = [cohort.name for cohort in results.spec.targets]
+    return [row for row in rows if [_column(row, "cohort")] == targets] or rows
+
+
+def _only(rows: Sequence[Row], columns: tuple[str, ...]) -> Row:
+    for column in columns:
+        if len(_values(rows, column)) > 1:
+            raise _needs(column, rows)
+    return rows[0]
+
+
+def _needs(column: str, rows: Sequence[Row]) -> UnknownKeyError:
+    choices = listing(filter(None, _values(rows, column)))
+    return UnknownKeyError(f"it does not say which {column}", f"Add `; {column}=` with one of {choices}.")
+
+
+def _written(row: Estimate, show: str, numbers: Numbers) -> str:
+    if row.suppressed:
+        return HIDDEN
+    if show in ("basis", "n", "events"):
+        counts = {"basis": row.n, "n": row.n, "events": row.events}
+        _present(counts[show], show)
+        return numbers.basis(row) if show == "basis" else count(counts[show])
+    if row.estimate is None and row.p_value is None:
+        return numbers.text(row)
+    if show in ("p", "p_adjusted"):
+        return p_value(_present(row.p_value if show == "p" else row.p_adjusted, show))
+    if show == "full":
+        return numbers.text(row).replace(" (", f" ({numbers.interval_name} ", 1)
+    if show == "interval":
+        _present(row.upper if row.lower is None else row.lower, show)
+        return numbers.interval(row) + SPARSE * row.sparse
+    value = _present(getattr(row, show), show)
+    return numbers.value(row.metric, value, bool(row.versus)) + SPARSE * row.sparse
+
+
+def _present(value: float | None, show: str) -> float:
+    if value is None:
+        raise UnknownKeyError(f"this result has nothing for `show={show}`", "Leave `show` out.")
+    return value

@@ -1,0 +1,70 @@
+"""A checklist, filled in against the sections of one document."""
+
+from collections.abc import Iterator, Mapping
+
+from reportgen.results import Results
+
+from ..authored import supplied
+from ..blocks import Cite, Heading, Paragraph, Ref, Section, Span, Strong, Table, Text, Verbatim
+from ..numbers import NOT_APPLICABLE
+from . import CHECKLISTS
+from .needs import Answer, Checklist, Evidence, Item
+
+UNANSWERED = "To be supplied by the authors"
+_CAUTION = (
+    "An entry says where something is reported, not how well. The topics are paraphrased, so check them, "
+    "and their numbers, against the official form before submission."
+)
+
+
+def sections(results: Results, present: Mapping[str, str], layout: str) -> list[Section]:
+    """`present` gives the id of each section with content, by the name that items use for it."""
+    report = results.spec.report.model_copy(update={"layout": layout})
+    spec = results.spec.model_copy(update={"report": report})
+    evidence = Evidence(spec, supplied(spec, results.assets), present)
+    return [_section(name, CHECKLISTS[name], evidence) for name in report.checklists]
+
+
+def _section(name: str, checklist: Checklist, evidence: Evidence) -> Section:
+    answers = {item: item.need(evidence) for item in checklist.items}
+    rows: list[Heading | tuple[Text, ...]] = []
+    for title, items in checklist.parts.items():
+        rows += [Heading(title), *(_row(item, answers[item]) for item in items)]
+    caption = f"Where this report answers each item of {checklist.title}."
+    table = Table(
+        f"checklist:{name}:table", caption, ("Item", "Topic", "Where", "Page"), tuple(rows), prose=True
+    )
+    opening = (f"{checklist.title} ", Cite(checklist.reference), _tally(list(answers.values())))
+    return Section(f"checklist:{name}", f"{checklist.title} checklist", (Paragraph(opening), table))
+
+
+def _tally(answers: list[Answer]) -> str:
+    open_rows = sum(bool(answer.keys) for answer in answers)
+    remarked = sum(bool(answer.remark) for answer in answers)
+    return (
+        f" has {len(answers)} entries. Answered here: {len(answers) - open_rows - remarked}. "
+        f"Still to be supplied by the authors: {open_rows}. "
+        f"Not applicable, or left to the authors' check: {remarked}. {_CAUTION}"
+    )
+
+
+def _row(item: Item, answer: Answer) -> tuple[Text, ...]:
+    pages = tuple(_listed([Ref(section, "page") for section in answer.sections]))
+    return (item.number, item.topic, tuple(_where(answer)), pages or NOT_APPLICABLE)
+
+
+def _where(answer: Answer) -> Iterator[Span]:
+    places = tuple(_listed([Ref(section) for section in answer.sections]))
+    if answer.keys:
+        yield from (Strong(f"{UNANSWERED}: "), *_listed([Verbatim(key) for key in answer.keys]))
+        yield from (". In part: ", *places) if places else ()
+    elif answer.remark:
+        yield answer.remark
+        yield from (" See ", *places) if places else ()
+    else:
+        yield from places
+
+
+def _listed(spans: list[Span]) -> Iterator[Span]:
+    for position, span in enumerate(spans):
+        yield from (", ", span) if position else (span,)

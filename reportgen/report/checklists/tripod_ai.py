@@ -1,0 +1,85 @@
+"""TRIPOD+AI: 27 items in 52 rows, in our own short wording."""
+
+from . import content as has
+from .needs import Checklist, item, shown, text
+
+# fmt: off
+TRIPOD_AI = Checklist(
+    "TRIPOD+AI",
+    "Collins GS, Moons KGM, Dhiman P, et al. TRIPOD+AI statement: updated guidance for reporting clinical "
+    "prediction models that use regression or machine learning methods. BMJ 2024;385:e078378.",
+    {
+        "Title and abstract": (
+            item("1", "Kind of study, population and outcome in the title", has.TITLE),
+            item("2", "Structured abstract", has.ABSTRACT),
+        ),
+        "Introduction": (
+            item("3a", "Clinical need and the models that exist", text("background")),
+            item("3b", "Intended patients, users and place in care",
+                 has.INTENDED_USE, has.model("intended_use.users")),
+            item("3c", "Health inequalities already known", text("inequalities")),
+            item("4", "Objectives", text("objectives")),
+        ),
+        "Methods": (
+            item("5a", "Sources of the data, and why these", text("data_sources")),
+            item("5b", "Dates of enrolment and follow-up",
+                 has.cohorts("eligibility.period", "reference_standard.follow_up")),
+            item("6a", "Setting, and number and place of centres",
+                 text("data_sources"), has.cohorts("eligibility.referral_pathway")),
+            item("6b", "Eligibility criteria", has.ELIGIBILITY),
+            item("6c", "Treatments and their handling", text("treatments")),
+            item("7", "Preparation and checking of the data", text("data_preparation")),
+            item("8a", "The outcome, its timing and its assessment",
+                 has.REFERENCE, has.cohorts("reference_standard.follow_up")),
+            item("8b", "Assessors of the outcome", has.cohorts("reference_standard.adjudication")),
+            item("8c", "Blinding of those assessors", has.cohorts("reference_standard.blinding")),
+            item("9a", "Choice of candidate predictors", has.DEVELOPMENT),
+            item("9b", "The predictors, their timing and blinding", text("predictors")),
+            item("9c", "Assessors of the predictors",
+                 text("predictors"), has.cohorts("acquisition.operators")),
+            item("10", "Basis of the study size", text("sample_size")),
+            item("11", "Handling of missing data", has.EXCLUSIONS),
+            item("12a", "Partition of the data", has.DEVELOPMENT),
+            item("12b", "Handling of predictors", has.DEVELOPMENT),
+            item("12c", "Building, tuning and internal validation", has.DEVELOPMENT),
+            item("12d", "Analysis of differences between centres", has.by_site("methods:sites")),
+            item("12e", "Measures and plots of performance", has.MEASURES),
+            item("12f", "Methods of updating the model", has.updating("methods:adaptation")),
+            item("12g", "Calculation of the predictions", has.INDEX_TEST),
+            item("13", "Handling of class imbalance", text("class_imbalance")),
+            item("14", "Approach to fairness", has.FAIRNESS),
+            item("15", "The model's output and its thresholds", has.DEVELOPMENT),
+            item("16", "Development and evaluation settings compared",
+                 shown("settings", "a source in cohorts", lambda spec: spec.source),
+                 has.ELIGIBILITY, has.REFERENCE, has.cohorts("eligibility.referral_pathway")),
+            item("17", "Ethical approval and consent", text("ethics")),
+        ),
+        "Open science and involvement": (
+            item("18a", "Funding", text("funding")),
+            item("18b", "Conflicts of interest", text("competing_interests")),
+            item("18c", "Protocol", text("protocol")),
+            item("18d", "Registration", text("registration")),
+            item("18e", "Sharing of data", text("data_availability")),
+            item("18f", "Sharing of code", text("code_availability")),
+            item("19", "Involvement of patients and the public", text("patient_involvement")),
+        ),
+        "Results": (
+            item("20a", "Flow of participants, with outcomes", has.FLOW),
+            item("20b", "Characteristics and missing values", has.CHARACTERISTICS),
+            item("20c", "Characteristics against the development data", has.BESIDE_SOURCE),
+            item("21", "Participants and events in each analysis", has.PERFORMANCE),
+            item("22", "Full specification of the model", has.DEVELOPMENT),
+            item("23a", "Performance and its intervals, also by subgroup",
+                 has.PERFORMANCE, has.by_subgroup("subgroups")),
+            item("23b", "Differences between centres", has.by_site("sites")),
+            item("24", "Results of updating the model", has.updating("adaptation")),
+        ),
+        "Discussion": (
+            item("25", "Interpretation, with fairness", text("interpretation")),
+            item("26", "Limitations", has.LIMITATIONS),
+            item("27a", "Poor or missing inputs in use", has.DEVELOPMENT),
+            item("27b", "What users must do and know", has.DEVELOPMENT),
+            item("27c", "Next steps for research", text("further_research")),
+        ),
+    },
+)
