@@ -1,0 +1,153 @@
+"""Forest plots: a table of labels, counts and estimates, with the intervals drawn beside them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from reportgen.report.charts import Forest, ForestColumn, ForestRow, Mark
+
+from ..text import TEXT_WIDTH, widest, wrap
+from .intervals import Track, pages
+from .scales import Ruler, ruler
+from .sketch import Row, Sketch, View, box, canvas, line, words
+from .style import COLOURS, INK, LEADING, QUIET, RULE, SIZE, WASH, Look
+
+GAP = 9
+INDENT = 8
+LEAST_TRACK = 84
+LONGEST_TEXT = 165
+
+
+@dataclass(frozen=True)
+class _Lane:
+    """One column of the forest: its counts, its track and its estimates."""
+
+    column: ForestColumn
+    ruler: Ruler
+    counts: float
+    texts: float
+
+
+@dataclass(frozen=True)
+class _Line:
+    row: ForestRow
+    label: list[str]
+    texts: list[list[str]]
+
+    @property
+    def height(self) -> float:
+        return max(map(len, [self.label, *self.texts])) * LEADING + 3
+
+
+def draw_forest(forest: Forest) -> Iterator[tuple[Sketch, View]]:
+    size = SIZE if len(forest.columns) == 1 else 9.6
+    lanes = [_lane(forest, place, size) for place in range(len(forest.columns))]
+    spare = TEXT_WIDTH - 6 - sum(lane.counts + lane.texts + 3 * GAP for lane in lanes)
+    indent = INDENT * any(not row.marks for row in forest.rows)
+    longest = max((widest([row.label], size, row.summary) for row in forest.rows if row.marks), default=0)
+    labels = min(longest + indent + 4, max(min(spare - len(lanes) * (LEAST_TRACK + 10), 210), 105))
+    track = max((spare - labels) / len(lanes), LEAST_TRACK)
+    lines = [
+        _Line(
+            row,
+            wrap(
+                row.label,
+                labels - indent if row.marks else TEXT_WIDTH - 10,
+                size,
+                row.summary or not row.marks,
+            ),
+            [wrap(mark.text, LONGEST_TEXT, size, row.summary) for mark in row.marks],
+        )
+        for row in forest.rows
+    ]
+    for page in pages([entry.height for entry in lines]):
+        shown = lines[page.start : page.stop]
+        headings = [entry for entry in lines[: page.start] if not entry.row.marks]
+        if headings and shown[0].row.marks:
+            shown = [headings[-1], *shown]
+        if page.stop < len(lines) and not shown[-1].row.marks:
+            shown = shown[:-1]
+        yield _page(shown, lanes, labels, track, indent, size)
+
+
+def _lane(forest: Forest, place: int, size: float) -> _Lane:
+    column = forest.columns[place]
+    marks = [(row.marks[place], row.summary) for row in forest.rows if row.marks]
+    # The wild interval of a sparse estimate would squeeze all the others.
+    firm = [mark for mark, _ in marks if not mark.hollow and mark.value is not None] or [m for m, _ in marks]
+    values = [mark.value for mark, _ in marks] + [end for mark in firm for end in (mark.lower, mark.upper)]
+    counts = [mark.count for mark, _ in marks]
+    texts = max((widest([mark.text], size, bold) for mark, bold in marks), default=0)
+    return _Lane(
+        column,
+        ruler(column.axis, [*values, column.reference, *column.goals]),
+        widest([*counts, *column.count_title.replace("/", "/ ").split()], size) + 1 if any(counts) else 0,
+        min(texts, LONGEST_TEXT),
+    )
+
+
+def _page(
+    lines: list[_Line], lanes: list[_Lane], labels: float, width: float, indent: float, size: float
+) -> tuple[Sketch, View]:
+    titles = [wrap(lane.column.axis.title, width + lane.texts, size, True) for lane in lanes]
+    counted = [_count_title(lane, size) for lane in lanes]
+    top = max(map(len, titles + counted)) * LEADING + 6
+    bottom = top + sum(entry.height for entry in lines) + 4
+    texts: list[Row] = []
+    tracks, x = [], labels
+    for lane, title, count_title in zip(lanes, titles, counted, strict=True):
+        x += GAP + lane.counts
+        texts += words(count_title, x, top - 4 - len(count_title) * LEADING / 2, "right", colour=QUIET)
+        texts += words(title, x + GAP, top - 4 - len(title) * LEADING / 2, bold=True)
+        tracks.append(Track(lane.ruler, x + GAP, width))
+        x += 2 * GAP + width + lane.texts
+    bands, spans, y = [], [[top, bottom]], top + 1
+    for entry in lines:
+        row, middle = entry.row, y + entry.height / 2
+        inset = indent if row.marks and not row.summary else 0
+        texts += words(entry.label, 3 + inset, middle, bold=row.summary or not row.marks)
+        if not row.marks:
+            bands.append(box(0, y, x + 2, entry.height, WASH))
+            if widest(entry.label, size, True) > tracks[0].left - GAP:
+                spans[-1][1] = y
+                spans.append([y + entry.height, bottom])
+        for track, mark, text in zip(tracks, row.marks, entry.texts, strict=False):
+            texts += words([mark.count], track.left - GAP, middle, "right", colour=QUIET)
+            colour = QUIET if mark.value is None else INK
+            texts += words(text, track.left + width + GAP, middle, bold=row.summary, colour=colour)
+            _estimate(track, mark, row, middle)
+        y += entry.height
+    for track, lane in zip(tracks, lanes, strict=True):
+        _guides(track, lane.column, spans)
+    sketch = Sketch()
+    layers = [
+        *sketch.boxes(bands),
+        *sketch.lines([line(0, top, x + 2, top, Look(INK, (1, 0)))]),
+        *(track.layer(sketch) for track in tracks),
+        *sketch.texts(texts, size),
+    ]
+    return sketch, canvas(layers, x + 2, bottom).resolve_scale(x="independent")
+
+
+def _count_title(lane: _Lane, size: float) -> list[str]:
+    lines = wrap(lane.column.count_title.replace("/", "/ "), lane.counts + 4, size) if lane.counts else []
+    return [text.replace("/ ", "/") for text in lines]
+
+
+def _estimate(track: Track, mark: Mark, row: ForestRow, y: float) -> None:
+    colour = INK if row.summary else COLOURS[0]
+    track.interval(mark, y, colour)
+    if mark.value is not None and track.ruler.holds(mark.value):
+        shape, size = ("diamond", 70) if row.summary else ("square", 26)
+        fill = "white" if mark.hollow else colour
+        track.point(mark.value, y, shape, colour, fill, size, f"{row.label}: {mark.text}")
+
+
+def _guides(track: Track, column: ForestColumn, spans: list[list[float]]) -> None:
+    """Upright lines go behind the intervals, and skip a heading that would cross them."""
+    intervals, track.rules = track.rules, []
+    for top, bottom in spans:
+        if column.reference is not None:
+            track.upright(column.reference, top, bottom, RULE)
+        for goal in column.goals:
+            track.upright(goal, top, bottom, COLOURS[1], (4, 2.5))
+    track.rules += intervals

@@ -1,0 +1,63 @@
+"""A matrix of shaded cells. Each prints its value, so the shades need no legend."""
+
+from collections.abc import Iterator
+
+import altair as alt
+
+from reportgen.report.charts import HeatMap
+
+from ..text import TEXT_WIDTH, widest, wrap
+from .intervals import pages
+from .sketch import Row, Sketch, View, canvas, hover, spanning, words
+from .style import LEADING, SIZE
+
+# Both ends are light enough for dark text.
+NEGATIVE, NEUTRAL, POSITIVE = "#eda456", "#f7f9fb", "#6fa3d2"
+
+
+def draw_heat_map(chart: HeatMap) -> Iterator[tuple[Sketch, View]]:
+    labels = [wrap(label, 170, SIZE) for label in chart.rows]
+    left = widest([text for label in labels for text in label], SIZE) + 10
+    room = TEXT_WIDTH - 6 - left
+    texts = [part for row in chart.texts for text in row for part in text.split("\n")]
+    longest_word = widest([word for name in chart.columns for word in name.split()], SIZE, True)
+    least = max(min(widest(texts, SIZE), 120), min(longest_word, 90), 24) + 8
+    width = max(min(room / len(chart.columns), 96), least)
+    cells = [[wrap(text, width - 6, SIZE) for text in row] for row in chart.texts]
+    heights = [max(map(len, [label, *row])) * LEADING + 9 for label, row in zip(labels, cells, strict=True)]
+    for columns in pages([width] * len(chart.columns), room + 1):
+        titles = {place: wrap(chart.columns[place], width - 6, SIZE, True) for place in columns}
+        for rows in pages(heights):
+            y = max(map(len, titles.values())) * LEADING + 4
+            written: list[Row] = []
+            shaded: list[Row] = []
+            starts = {column: left + (column - columns.start) * width for column in columns}
+            for column, x in starts.items():
+                written += words(
+                    titles[column], x + width / 2, y - 4 - len(titles[column]) * LEADING / 2, "center", True
+                )
+            for row in rows:
+                written += words(labels[row], 0, y + heights[row] / 2)
+                for column, x in starts.items():
+                    written += words(cells[row][column], x + width / 2, y + heights[row] / 2, "center")
+                    text = f"{chart.rows[row]}, {chart.columns[column]}: {chart.texts[row][column]}"
+                    place = {"x": x, "x2": x + width, "y": y, "y2": y + heights[row]}
+                    shaded.append({**place, "value": chart.values[row][column], "hover": text})
+                y += heights[row]
+            sketch = Sketch()
+            layers = [_shades(sketch, chart, shaded), *sketch.texts(written)]
+            yield sketch, canvas(layers, left + len(columns) * width, y)
+
+
+def _shades(sketch: Sketch, chart: HeatMap, cells: list[Row]) -> alt.Chart:
+    values = [0.0, *(value for row in chart.values for value in row if value is not None)]
+    reach = max(map(abs, values)) or 1.0
+    if chart.diverging:
+        scale = alt.Scale(domain=[-reach, 0, reach], range=[NEGATIVE, NEUTRAL, POSITIVE], interpolate="rgb")
+    else:
+        scale = alt.Scale(
+            domain=[min(values), max(values) or 1.0], range=[NEUTRAL, POSITIVE], interpolate="rgb"
+        )
+    shade = alt.Color(field="value", type="quantitative", scale=scale, legend=None)
+    known = sketch.of("cells", cells).mark_rect(stroke="white", strokeWidth=1.5)
+    return spanning(known).encode(color=shade, description=hover())

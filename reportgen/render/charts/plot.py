@@ -1,0 +1,211 @@
+"""Curves, points and histograms in panels."""
+
+import json
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+
+import altair as alt
+
+from reportgen.report.charts import Axis, Panel, Plot, Series
+from reportgen.report.numbers import decimal
+
+from ..text import TEXT_WIDTH, widest, wrap
+from .scales import Ruler, ruler
+from .sketch import Key, Layers, Row, Sketch, View, canvas, hover, own
+from .style import SIZE, Look, guide_look, series_look
+
+GUTTER = 56
+"""The room for a panel's vertical axis."""
+INSET = 4
+"""Keeps marks at the end of an axis whole."""
+HOVER_POINTS = 24
+PANELS_A_PAGE = 9
+
+
+def draw_plot(plot: Plot) -> Iterator[tuple[Sketch, View]]:
+    keys = _keys(plot)
+    looks = {name: key.look for name, key in keys.items()}
+    named = [key for key in keys.values() if key.name]
+    count = len(plot.panels)
+    columns = min(count, 2 if count == 4 or (not plot.square and count < 7) else 3)
+    width = min(TEXT_WIDTH // columns - GUTTER - 4, (215 if count == 4 else 240) if plot.square else 520)
+    height = width if plot.square else (180, 155, 120)[columns - 1]
+    for start in range(0, count, PANELS_A_PAGE):
+        sketch = Sketch()
+        panels = [_panel(sketch, p, looks, width, height) for p in plot.panels[start : start + PANELS_A_PAGE]]
+        grid = alt.ConcatChart(concat=panels, columns=columns, spacing=12)
+        if len(named) < 2:
+            yield sketch, grid
+        elif count == 1 and plot.square:
+            room = min(widest([key.name for key in named], SIZE) + 32, 240)
+            layers, tall = sketch.legend(named, room, top=16)
+            yield sketch, alt.HConcatChart(hconcat=[grid, canvas(layers, room, tall)], spacing=20)
+        else:
+            room = columns * (width + GUTTER) - GUTTER - 10
+            layers, tall = sketch.legend(named, room)
+            yield sketch, alt.VConcatChart(vconcat=[grid, canvas(layers, room, tall - 4)], spacing=10)
+
+
+def _identity(series: Series) -> tuple[str, bool]:
+    return series.name, series.mark == "guide"
+
+
+def _keys(plot: Plot) -> dict[tuple[str, bool], Key]:
+    keys: dict[tuple[str, bool], Key] = {}
+    for series in sorted((s for panel in plot.panels for s in panel.series), key=lambda s: s.mark == "guide"):
+        guide = series.mark == "guide"
+        place = sum(is_guide == guide for _, is_guide in keys)
+        key = Key(series.name, guide_look(place) if guide else series_look(place), frozenset())
+        key = keys.get(_identity(series), key)
+        keys[_identity(series)] = replace(key, marks=key.marks | {series.mark})
+    return keys
+
+
+def _panel(
+    sketch: Sketch, panel: Panel, looks: dict[tuple[str, bool], Look], width: int, height: int
+) -> alt.LayerChart:
+    bars = [series for series in panel.series if series.mark == "bars"]
+    slot = min((abs(b - a) for s in bars for a, b in pairwise(s.x) if a != b), default=1.0)
+    edges = [x + side * slot / 2 for series in bars for x in series.x for side in (-1, 1)]
+    across = ruler(panel.x, [*edges, *(x for series in panel.series for x in series.x)])
+    up = ruler(
+        panel.y, [*([0.0] if bars else []), *(y for s in panel.series for y in s.y + s.lower + s.upper)]
+    )
+    rows: dict[str, list[Row]] = {name: [] for name in ("bands", "bars", "whiskers", "points", "hover")}
+    curves: Layers = []
+    for series in sorted(panel.series, key=lambda series: series.mark != "guide"):
+        look = looks[_identity(series)]
+        points = _points(series, look, across, up)
+        inside = [p for p, x, y in zip(points, series.x, series.y, strict=True) if _shown(x, y, across, up)]
+        if series.mark == "bars":
+            share = 0.86 * slot / len(bars)
+            offset = bars.index(series) * share - 0.43 * slot
+            rows["bars"] += [
+                {**point, "x": x + offset, "x2": x + offset + share, "y": up.clamp(y), "y2": up.clamp(0)}
+                for point, x, y in zip(points, series.x, series.y, strict=True)
+                if y is not None
+            ]
+        elif series.mark == "points":
+            rows["points"] += inside
+            rows["whiskers"] += [point for point in inside if point["lower"] is not None]
+        else:
+            curves += _curve(sketch, series, points, look)
+            if series.mark != "guide":
+                rows["hover"] += inside[:: math.ceil(len(inside) / HOVER_POINTS) or 1]
+    chart = canvas(_marks(sketch, rows, curves), width, height)
+    chart.encoding = alt.SharedEncoding(
+        x=alt.X(
+            field="x",
+            type="quantitative",
+            scale=across.scale(INSET, width - INSET),
+            axis=_axis(across, width, True),
+        ),
+        y=alt.Y(
+            field="y",
+            type="quantitative",
+            scale=up.scale(height - INSET, INSET),
+            axis=_axis(up, height, False),
+        ),
+    )
+    return chart.properties(title=alt.Title(wrap(panel.title, width, SIZE, True))) if panel.title else chart
+
+
+def _shown(x: float, y: float | None, across: Ruler, up: Ruler) -> bool:
+    return y is not None and across.holds(x) and up.holds(y)
+
+
+def _points(series: Series, look: Look, across: Ruler, up: Ruler) -> list[Row]:
+    points: list[Row] = []
+    for place, (x, y) in enumerate(zip(series.x, series.y, strict=True)):
+        lower, upper = (series.lower[place], series.upper[place]) if series.lower else (None, None)
+        drawable = y is not None and (y > 0 or not up.axis.log) and (x > 0 or not across.axis.log)
+        where = "" if y is None else f"{_reading(across.axis, x)}; {_reading(up.axis, y)}"
+        text = series.labels[place] if series.labels else ": ".join(filter(None, [series.name, where]))
+        bounded = lower is not None or upper is not None
+        points.append(
+            {
+                "x": x,
+                "y": y if drawable else None,
+                "lower": up.clamp(-math.inf if lower is None else lower) if bounded else None,
+                "upper": up.clamp(math.inf if upper is None else upper) if bounded else None,
+                "order": place,
+                "colour": look.colour,
+                "shape": look.shape,
+                "hover": text,
+            }
+        )
+    return points
+
+
+def _reading(axis: Axis, value: float) -> str:
+    if axis.ticks and 0 <= round(value) < len(axis.ticks):
+        return axis.ticks[round(value)]
+    number = decimal(100 * value, 1) + "%" if axis.percent else decimal(value, 3 if abs(value) < 100 else 0)
+    return f"{axis.title} {number}"
+
+
+def _curve(sketch: Sketch, series: Series, points: list[Row], look: Look) -> Layers:
+    base = sketch.of(
+        "curve", [{key: p[key] for key in ("x", "y", "lower", "upper", "order")} for p in points]
+    )
+    shape: alt.typing.Optional[alt.Interpolate] = alt.Interpolate(
+        "step-after" if series.mark == "step" else "linear"
+    )
+    stroke = base.mark_line(
+        color=look.colour,
+        strokeDash=list(look.dash),
+        strokeWidth=1 if series.mark == "guide" else 1.6,
+        strokeJoin="round",
+        interpolate=shape,
+        clip=True,
+        aria=False,
+    ).encode(order=alt.Order(field="order", type="quantitative"))
+    if not series.lower:
+        return [stroke]
+    band = base.mark_area(color=look.colour, opacity=0.14, interpolate=shape, clip=True, aria=False)
+    return [band.encode(y=alt.Y(field="lower"), y2=alt.Y2(field="upper")), stroke]
+
+
+def _marks(sketch: Sketch, rows: dict[str, list[Row]], curves: Layers) -> Layers:
+    layers: Layers = []
+    if rows["bars"]:
+        bars = sketch.of("bars", rows["bars"]).mark_rect(fill=own("colour"), clip=True)
+        layers.append(bars.encode(x2=alt.X2(field="x2"), y2=alt.Y2(field="y2"), description=hover()))
+    layers += curves
+    if rows["whiskers"]:
+        whiskers = sketch.of("whiskers", rows["whiskers"]).mark_rule(color=own("colour"), aria=False)
+        layers.append(whiskers.encode(y=alt.Y(field="lower"), y2=alt.Y2(field="upper")))
+    if rows["hover"]:
+        unseen = sketch.of("hover", rows["hover"]).mark_point(
+            color=own("colour"), filled=True, size=110, opacity=0
+        )
+        layers.append(unseen.encode(description=hover()))
+    if rows["points"] or not layers:
+        points = sketch.of("points", rows["points"]).mark_point(
+            fill=own("colour"), shape=own("shape"), stroke="white", strokeWidth=0.6, size=42, opacity=1
+        )
+        layers.append(points.encode(description=hover()))
+    return layers
+
+
+def _axis(along: Ruler, length: int, horizontal: bool) -> alt.Axis:
+    title = wrap(along.axis.title, length + 24, SIZE) if along.axis.title else None
+    names = along.axis.ticks
+    if not names:
+        values, style = along.ticks(length if horizontal else 1.4 * length)
+        return alt.Axis(
+            title=title, values=values, format=style, grid=True, domain=False, ticks=False, labelPadding=3
+        )
+    slot = length / len(names)
+    slanted = horizontal and widest([word for name in names for word in name.split()], 10) > slot - 4
+    labels = [wrap(name, slot - 4 if horizontal and not slanted else 110, 10, most=3) for name in names]
+    every = math.ceil((3 + 13 * max(map(len, labels))) / slot) if slanted or not horizontal else 1
+    return alt.Axis(
+        title=title,
+        values=list(range(0, len(names), every)),
+        labelExpr=f"{json.dumps(labels)}[datum.value]",
+        labelAngle=-45 if slanted else 0,
+        grid=False,
+    )

@@ -1,0 +1,170 @@
+"""Fits a table to the page: the width of each column, where estimates break, and where the table splits."""
+
+import math
+import re
+from dataclasses import dataclass
+from statistics import fmean
+
+from reportgen.report.blocks import Cell, Facts, Heading, Strong, Table, Text
+
+from .outline import Outline, Run, as_cell
+from .text import TEXT_WIDTH, widest, width
+
+SIZE = 11.0
+DETAIL_SIZE = 9.7
+PADDING = 11.0
+"""Both sides of a cell, and a pixel for rounding."""
+LONGEST_WORD = 125.0
+"""A longer word is broken, so that it cannot push a table off the page."""
+LEAST_PROSE = 105.0
+SHORT_ROWS = 8
+"""A table of no more rows is kept on one page."""
+
+_NUMBER = r"[<>≤≥+−-]?(?:\d[\d,.]*|∞)%?"
+_ESTIMATE = re.compile(rf"({_NUMBER}(?: points)?) (\([^()]{{1,40}}\)\S?)")
+_BARE = re.compile(rf"{_NUMBER}†?|–|hidden|")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A cell. An estimate's interval is held apart, so that the line can break before it and nowhere else."""
+
+    runs: list[Run]
+    interval: str = ""
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Column:
+    title: str
+    width: float
+    label: bool
+    right: bool
+    stacked: bool
+    """Intervals stand under their estimates."""
+    beside: bool
+    """Details stand beside their estimates."""
+
+    @property
+    def percent(self) -> float:
+        return math.floor(10_000 * self.width / TEXT_WIDTH) / 100
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A table, or the part of one that fits the page."""
+
+    columns: list[Column]
+    rows: list[Heading | list[Entry]]
+
+    @property
+    def short(self) -> bool:
+        texts = (
+            run.text for row in self.rows if isinstance(row, list) for entry in row for run in entry.runs
+        )
+        return len(self.rows) <= SHORT_ROWS and sum(map(len, texts)) < 700
+
+
+@dataclass(frozen=True)
+class _Demand:
+    """The widths that a column can live with, from the meanest to the most comfortable."""
+
+    stacked: float
+    unbroken: float
+    beside: float
+    typical: float
+    full: float
+
+
+def grids(table: Table, outline: Outline) -> list[Grid]:
+    rows = [
+        row if isinstance(row, Heading) else [_entry(cell, outline) for cell in row] for row in table.rows
+    ]
+    places = range(len(table.header))
+    entries = [[row[place] for row in rows if isinstance(row, list)] for place in places]
+    demands = [_demand(table.header[place], entries[place]) for place in places]
+    parts = []
+    for chosen in _split(demands, table.labels):
+        widths = _widths([demands[place] for place in chosen])
+        columns = [
+            Column(
+                table.header[place],
+                room,
+                label=place < table.labels,
+                right=place >= table.labels and not table.prose and _holds_bare_numbers(entries[place]),
+                stacked=room < demands[place].unbroken - 0.5,
+                beside=all(w >= demands[p].beside - 0.5 for p, w in zip(chosen, widths, strict=True))
+                and not table.prose,
+            )
+            for place, room in zip(chosen, widths, strict=True)
+        ]
+        parts.append(Grid(columns, [r if isinstance(r, Heading) else [r[p] for p in chosen] for r in rows]))
+    return parts
+
+
+def facts_grid(facts: Facts, outline: Outline) -> Grid:
+    """Every list of facts has the same columns, so that neighbouring lists line up."""
+    columns = [Column("", room, room < 200, False, False, False) for room in (150, TEXT_WIDTH - 150)]
+    return Grid(columns, [[Entry(outline.runs(Strong(a))), Entry(outline.runs(b))] for a, b in facts.items])
+
+
+def _entry(content: Text | Cell, outline: Outline) -> Entry:
+    cell = as_cell(content)
+    if isinstance(cell.text, str) and (estimate := _ESTIMATE.fullmatch(cell.text)):
+        return Entry([Run(estimate[1])], estimate[2], cell.detail)
+    return Entry(outline.runs(cell.text), "", cell.detail)
+
+
+def _holds_bare_numbers(entries: list[Entry]) -> bool:
+    texts = ["".join(run.text for run in entry.runs) + entry.interval for entry in entries]
+    return any(texts) and all(map(_BARE.fullmatch, texts)) and not any(entry.detail for entry in entries)
+
+
+def _least(text: str, size: float, bold: bool, comfortable: float) -> float:
+    """The room for text that may wrap: its longest word, and enough that it is not one word a line."""
+    word = min(widest(text.split(), size, bold), LONGEST_WORD)
+    return max(word, min(width(text, size, bold), comfortable))
+
+
+def _demand(title: str, entries: list[Entry]) -> _Demand:
+    heading = width(title, SIZE, True)
+    stacked = unbroken = beside = _least(title, SIZE, True, min(heading / 2.5, LEAST_PROSE))
+    lengths = []
+    for entry in entries:
+        text, bold = "".join(run.text for run in entry.runs), any(run.kind != "plain" for run in entry.runs)
+        length = width(f"{text} {entry.interval}".rstrip(), SIZE, bold)
+        least = _least(text, SIZE, bold, LEAST_PROSE)
+        detail = width(entry.detail, DETAIL_SIZE)
+        stacked = max(
+            stacked, least, width(entry.interval, SIZE), _least(entry.detail, DETAIL_SIZE, False, 80)
+        )
+        unbroken = max(unbroken, stacked, length if entry.interval else 0)
+        beside = max(beside, unbroken, length + detail + SIZE if detail else min(length, 230))
+        lengths.append(max(length, detail))
+    full = max(beside, heading, *lengths)
+    return _Demand(*(room + PADDING for room in (stacked, unbroken, beside, fmean(lengths or [0]), full)))
+
+
+def _split(demands: list[_Demand], labels: int) -> list[list[int]]:
+    """The columns of each part. Parts are as even as they can be."""
+    room = TEXT_WIDTH - sum(demand.stacked for demand in demands[:labels])
+    values = list(range(labels, len(demands)))
+    parts = [values]
+    for count in range(1, len(values) + 1):
+        size = math.ceil(len(values) / count)
+        parts = [values[start : start + size] for start in range(0, len(values), size)]
+        if all(sum(demands[place].stacked for place in part) <= room for part in parts):
+            break
+    return [[*range(labels), *part] for part in parts]
+
+
+def _widths(demands: list[_Demand]) -> list[float]:
+    """The most comfortable widths that fit. Spare room goes first to the columns whose text wraps most."""
+    choices = [[d.beside for d in demands], [d.unbroken for d in demands], [d.stacked for d in demands]]
+    widths = next((choice for choice in choices if sum(choice) <= TEXT_WIDTH), choices[-1])
+    while TEXT_WIDTH - sum(widths) >= 4:
+        cramped = [place for place, demand in enumerate(demands) if widths[place] < demand.full]
+        if not cramped:
+            break
+        widths[max(cramped, key=lambda place: demands[place].typical / widths[place] ** 1.6)] += 4
+    return [room * TEXT_WIDTH / sum(widths) for room in widths]

@@ -1,0 +1,177 @@
+"""Numbers a document's sections, tables, figures and citations, and resolves the references to them."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from string import ascii_uppercase
+from typing import Literal
+
+from reportgen.report import blocks
+from reportgen.report.blocks import Block, Document, Figure, Section, Table, Text
+
+from .text import wrap
+
+RunKind = Literal["plain", "strong", "emphasis", "verbatim", "badge", "ref", "page", "cite"]
+
+
+@dataclass(frozen=True)
+class Target:
+    """A section, table or figure, as a reference to it sees it."""
+
+    anchor: str
+    kind: Literal["Section", "Appendix", "Table", "Figure"]
+    title: str
+    number: str = ""
+    series: str = ""
+    """The letter of the appendix that holds it."""
+    depth: int = 0
+
+    @property
+    def label(self) -> str:
+        return f"{self.kind} {self.number}" if self.number else self.title
+
+    @property
+    def marker(self) -> str:
+        """What stands before a section's title."""
+        return self.label if self.kind == "Appendix" else self.number
+
+
+@dataclass(frozen=True)
+class Run:
+    """A stretch of text in one style."""
+
+    text: str
+    kind: RunKind = "plain"
+    tone: str = ""
+    target: Target | None = None
+
+
+class Outline:
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.targets: dict[str, Target] = {}
+        self.figures: list[Figure] = []
+        self.tables: list[Table] = []
+        self.citations: list[str] = []
+        self._counts: Counter[tuple[str, str]] = Counter()
+        self._anchors = {"contents", "report"}
+        for section in document.front:
+            self._number(section, "", "", 1)
+        for place, section in enumerate(document.body, 1):
+            self._number(section, str(place), "", 1)
+        for letter, section in zip(ascii_uppercase, document.appendix, strict=False):
+            self._number(section, letter, letter, 1)
+
+    @property
+    def date(self) -> str:
+        return f"{self.document.date.day} {self.document.date:%B %Y}"
+
+    @property
+    def running_title(self) -> str:
+        first, *rest = wrap(self.document.title, 390, 10)
+        return f"{first}…" if rest else first
+
+    @property
+    def foot(self) -> str:
+        return " · ".join(filter(None, [self.document.identifier, self.date]))
+
+    @property
+    def contents(self) -> list[Target]:
+        """Chapters, and the numbered sections directly under them."""
+        return [t for t in self.targets.values() if t.depth == 1 or (t.depth == 2 and t.number)]
+
+    def runs(self, text: Text) -> list[Run]:
+        runs: list[Run] = []
+        for span in _spans(text):
+            if isinstance(span, blocks.Cite) and runs:
+                # A citation keeps to the word before it, whether or not a space was written.
+                runs[-1:] = [Run(runs[-1].text.rstrip())] if runs[-1].kind == "plain" else runs[-1:]
+                runs.append(Run("\u00a0"))
+            runs.append(self._run(span))
+        return runs
+
+    def plain(self, text: Text) -> str:
+        return "".join(run.text for run in self.runs(text))
+
+    def _run(self, span: blocks.Span) -> Run:
+        match span:
+            case str():
+                return Run(span.replace("\n", " "))
+            case blocks.Strong():
+                return Run(span.text, "strong")
+            case blocks.Emphasis():
+                return Run(span.text, "emphasis")
+            case blocks.Verbatim():
+                return Run(span.text, "verbatim")
+            case blocks.Badge():
+                return Run(span.text, "badge", span.tone)
+            case blocks.Cite():
+                return Run(f"[{self.citations.index(span.reference) + 1}]", "cite")
+            case blocks.Ref():
+                if span.target not in self.targets:
+                    raise LookupError(f"The document refers to {span.target!r}, which it does not hold.")
+                target = self.targets[span.target]
+                if span.show == "page":
+                    return Run("–", "page", target=target)
+                return Run(target.label, "ref", target=target)
+
+    def _number(self, section: Section, number: str, series: str, depth: int) -> None:
+        kind: Literal["Section", "Appendix"] = "Appendix" if series and depth == 1 else "Section"
+        self._add(section.id, Target(self._anchor(section.id), kind, section.title, number, series, depth))
+        subsections = 0
+        for block in section.blocks:
+            if isinstance(block, Section):
+                subsections += 1
+                self._number(
+                    block, f"{number}.{subsections}" if number and depth < 3 else "", series, depth + 1
+                )
+            elif isinstance(block, Table):
+                self.tables.append(block)
+                self._caption(block, "Table", series)
+            elif isinstance(block, Figure):
+                self.figures.append(block)
+                self._caption(block, "Figure", series)
+            for span in (span for text in _texts(block) for span in _spans(text)):
+                if isinstance(span, blocks.Cite) and span.reference not in self.citations:
+                    self.citations.append(span.reference)
+
+    def _caption(self, block: Table | Figure, kind: Literal["Table", "Figure"], series: str) -> None:
+        self._counts[kind, series] += bool(block.caption)
+        number = f"{series}{self._counts[kind, series]}" if block.caption else ""
+        self._add(
+            block.id, Target(self._anchor(block.id), kind, block.caption or "the table", number, series)
+        )
+
+    def _add(self, identity: str, target: Target) -> None:
+        if self.targets.setdefault(identity, target) is not target:
+            raise LookupError(f"Two parts of the document have the id {identity!r}.")
+
+    def _anchor(self, identity: str) -> str:
+        """Short enough for a bookmark in Word."""
+        anchor = re.sub("[^a-z0-9]+", "_", identity.lower())[:28].strip("_") or "part"
+        while anchor in self._anchors:
+            anchor += f"_{len(self._anchors)}"
+        self._anchors.add(anchor)
+        return anchor
+
+
+def as_cell(entry: Text | blocks.Cell) -> blocks.Cell:
+    return entry if isinstance(entry, blocks.Cell) else blocks.Cell(entry)
+
+
+def _spans(text: Text) -> Iterable[blocks.Span]:
+    return text if isinstance(text, tuple) else (text,)
+
+
+def _texts(block: Block) -> Iterator[Text]:
+    match block:
+        case blocks.Paragraph():
+            yield block.text
+        case blocks.Bullets() | blocks.Notice():
+            yield from block.items
+        case blocks.Facts():
+            yield from (text for _, text in block.items)
+        case Table():
+            yield from (as_cell(entry).text for row in block.rows if isinstance(row, tuple) for entry in row)
+            yield from block.notes
