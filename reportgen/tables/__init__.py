@@ -4,5 +4,6 @@ from .codes import fold, fold_header
 from .frames import from_frame
 from .reading import read_table
 from .table import Table
+from .workbooks import SeveralSheets
 
-__all__ = ["Table", "fold", "fold_header", "from_frame", "read_table"]
+__all__ = ["SeveralSheets", "Table", "fold", "fold_header", "from_frame", "read_table"]

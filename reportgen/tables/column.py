@@ -130,7 +130,7 @@ class Column:
         return Fault(
             self.like(SPREADSHEET_ERROR) & ~self.among(()),
             "is a spreadsheet's error, or a formula that was saved without its result",
-            "Mend the cell and save the file again. If there is no value, list the text under `format.missing`.",
+            "Mend the cell and save the file again. If there is no value, list it under `format.missing`.",
         )
 
 

@@ -6,6 +6,7 @@ from datetime import date, datetime, timedelta
 
 import numpy as np
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from reportgen.stats.sample import Mask
 
@@ -65,7 +66,20 @@ def to_dates(column: Column) -> Converted[np.datetime64]:
     elif not (only_day_first | only_month_first).any():
         remedy = _GIVE_FORMAT.replace("/", _separator(column, two_ways))
         faults.append(Fault(two_ways, "could be day first or month first", remedy))
+    if not declared:
+        faults.append(_half_converted(column, values, only_day_first | only_month_first, two_ways))
     return Converted(values, faults)
+
+
+def _half_converted(column: Column, values: NDArray[np.datetime64], plain: Mask, two_ways: Mask) -> Fault:
+    """A spreadsheet set to the other order turns 03/04 into a date, wrongly, and leaves 13/04 as text."""
+    converted = column.like(r"^\d{4}-") & ~np.isnat(values)
+    early = (values[converted] - values[converted].astype("datetime64[M]")).astype(int) < 12
+    return Fault(
+        converted & (plain.any() and not two_ways.any() and len(early) > 5 and early.all()),
+        "may have had its day and month swapped: the dates after the 12th are text, and all others are not",
+        "Export the dates again as YYYY-MM-DD. If they are right, give `format.date_format`.",
+    )
 
 
 def _separator(column: Column, cells: Mask) -> str:

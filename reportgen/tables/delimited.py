@@ -3,7 +3,7 @@
 import csv
 import io
 from collections.abc import Collection, Iterator
-from itertools import islice
+from itertools import chain, islice
 
 import chardet
 import numpy as np
@@ -14,8 +14,8 @@ from reportgen.errors import InputError, Problem
 from reportgen.spec import TableFormat
 
 from .column import Origin, like
-from .grid import HEAD_ROWS, Body, header_place, no_rows
-from .sizes import check_size
+from .grid import HEAD_ROWS, Body, header_place, is_filled, left_out
+from .refusals import check_size, no_rows
 
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
 _SEPARATORS = {"tab": "\t", "space": " "}
@@ -34,14 +34,15 @@ def read_delimited(raw: bytes, name: str, format: TableFormat, expected: Collect
     separator = _SEPARATORS.get(format.separator or "", format.separator) or _sniff(data)
 
     head = list(islice(_records(data, separator, name, format.header_row or 1), HEAD_ROWS))
-    head = [record for record in head if _is_filled(record[1])]
+    head = [record for record in head if is_filled(record[1])]
     if not head:
         raise no_rows(name)
     place = 0 if format.header_row else header_place([cells for _, cells in head], expected)
     (header_line, headers), below = head[place], head[place + 1 :]
     if not below:
         raise no_rows(name)
-    first = max(format.first_row or 0, header_line + 1 + "".join(headers).count("\n"))
+    below_header = header_line + 1 + "".join(headers).count("\n")
+    first = max(format.first_row or 0, below_header)
     last = min(format.last_row or line_count, line_count)
     width = _width(headers, [cells for line, cells in below if first <= line <= last])
     check_size(name, rows=line_count, columns=width)
@@ -57,6 +58,12 @@ def read_delimited(raw: bytes, name: str, format: TableFormat, expected: Collect
     reading = (
         f"{encoding} text separated by {_SEPARATED_BY[separator]}, with the header on line {header_line}"
     )
+    outside = (
+        chain(_lines(data, below_header, first - 1), _lines(data, last + 1))
+        if format.first_row or format.last_row
+        else ()
+    )
+    reading += left_out(sum(is_filled(line.split(separator)) for line in outside))
     return Body(headers[:width], cells.columns[: len(headers)], origin), reading
 
 
@@ -84,14 +91,13 @@ def _sniff(data: bytes) -> str:
     return (dialect and dialect.delimiter) or ","
 
 
-def _is_filled(cells: list[str]) -> bool:
-    return any(cell.strip() for cell in cells)
+def _lines(data: bytes, first: int, last: int | None = None) -> Iterator[str]:
+    return map(bytes.decode, islice(io.BytesIO(data), first - 1, last))
 
 
 def _records(data: bytes, separator: str, name: str, first: int, last: int | None = None) -> Iterator[Record]:
     """Each row from line `first` on, with the line on which it starts."""
-    text = islice(map(bytes.decode, io.BytesIO(data)), first - 1, last)
-    reader, line = csv.reader(text, delimiter=separator, strict=True), first
+    reader, line = csv.reader(_lines(data, first, last), delimiter=separator, strict=True), first
     try:
         for cells in reader:
             yield line, cells
@@ -106,7 +112,7 @@ def _width(headers: list[str], rows: list[list[str]]) -> int:
     """The header's width, unless all rows agree on another that differs only by empty cells."""
     widths = [len(row) for row in rows]
     usual = max(widths, key=widths.count, default=len(headers))
-    return len(headers) if _is_filled(headers[usual:]) else usual
+    return len(headers) if is_filled(headers[usual:]) else usual
 
 
 def _parse(data: bytes, first: int, last: int, separator: str, width: int) -> pa.Table | None:
@@ -138,11 +144,11 @@ def _checked_lines(
     for line, cells in _records(data, separator, name, first, last):
         if len(cells) in (0, width):
             yield line
-        elif _is_filled(cells):
+        elif is_filled(cells):
             remedy = (
-                f"Give it one cell for each column, and quote any cell that holds {separator!r}. If notes start "
-                f"here, give the cohort `format.last_row: {line - 1}`. If every row is wrong, give "
-                "`format.separator` or `format.header_row`."
+                f"Give it one cell for each column, and quote any cell that holds {separator!r}. If notes "
+                f"start here, give the cohort `format.last_row: {line - 1}`. If every row is wrong, "
+                "give `format.separator` or `format.header_row`."
             )
             raise InputError(Problem(f"the row has {len(cells)} cells, not {width}", remedy, name, line))
 

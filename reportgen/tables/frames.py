@@ -9,19 +9,19 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reportgen.errors import InputError, Problem
 from reportgen.spec import TableFormat
 
 from .codes import tidy
 from .column import Column, Origin
-from .sizes import check_size
+from .refusals import check_settings, check_size, no_rows
 from .table import Table
 
 
 def from_frame(frame: pd.DataFrame, name: str, format: TableFormat) -> Table:
     """Rows are numbered from 1. A named index counts as a column."""
+    check_settings(format, name)
     columns = frame_columns(frame, name, format, {})
-    return Table.of(columns, _content_sha256(columns), "DataFrame", 0)
+    return Table.of(columns, "DataFrame", _content_sha256(columns))
 
 
 def frame_columns(
@@ -29,7 +29,7 @@ def frame_columns(
 ) -> list[Column]:
     check_size(name, rows=len(frame), columns=frame.shape[1])
     if frame.empty:
-        raise InputError(Problem("the table has no rows", "Give a table with one row for each case.", name))
+        raise no_rows(name)
     origin = Origin(name, format, np.arange(1, len(frame) + 1))
     indexes = [level for level in frame.index.names if level is not None and level not in frame.columns]
     named = [*((level, frame.index.get_level_values(level).to_series()) for level in indexes), *frame.items()]

@@ -1,19 +1,20 @@
 """Finds the table in a grid of cells: its header under any title, and its rows above any footer."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reportgen.errors import InputError, Problem
+from reportgen.errors import InputError
 from reportgen.stats.sample import Mask
 
 from .codes import fold_header, tidy
 from .column import Column, Origin, like
 from .numbers import decimal_marks
+from .refusals import no_rows
 from .table import Table
 
 HEAD_ROWS = 100
@@ -35,6 +36,10 @@ class Body:
     typed: Sequence[Mask] = ()
 
 
+def is_filled(cells: Iterable[str]) -> bool:
+    return any(cell.strip() for cell in cells)
+
+
 def names_found(row: Sequence[str], expected: Collection[str]) -> int:
     return len(set(map(fold_header, row)) & set(map(fold_header, expected)))
 
@@ -48,12 +53,11 @@ def header_place(rows: Sequence[Sequence[str]], expected: Collection[str]) -> in
     return next(place for place, count in enumerate(filled) if count > 0.7 * max(filled))
 
 
-def no_rows(name: str) -> InputError:
-    remedy = "Give a table with a row of column names, and below it one row for each case."
-    return InputError(Problem("the table has no rows", remedy, name))
+def left_out(rows: int) -> str:
+    return f"; {rows:,} left out as units, totals or notes" if rows else ""
 
 
-def to_table(body: Body, sha256: str, reading: str) -> Table:
+def to_table(body: Body, reading: str, sha256: str) -> Table:
     origin, declared = body.origin, body.origin.format
     blank = _blank_rows(body)
     inside = (origin.lines >= (declared.first_row or 0)) & (origin.lines <= (declared.last_row or np.inf))
@@ -62,8 +66,7 @@ def to_table(body: Body, sha256: str, reading: str) -> Table:
         raise no_rows(origin.name)
     if not declared.last_row:
         _refuse_footer(body, keep)
-    if left_out := int((~inside & ~blank).sum()):
-        reading += f"; {left_out:,} left out by `first_row` or `last_row`"
+    reading += left_out(int((~inside & ~blank).sum()))
 
     cells = body.cells if keep.all() else [column.filter(keep) for column in body.cells]
     origin = replace(origin, lines=origin.lines[keep], decimal=_decimal_mark(cells, origin))
@@ -71,7 +74,7 @@ def to_table(body: Body, sha256: str, reading: str) -> Table:
         Column(tidy(header), cells[place], origin, body.typed[place][keep] if body.typed else None)
         for place, header in enumerate(body.headers)
     ]
-    return Table.of(columns, sha256, reading, int(blank[: np.flatnonzero(keep)[-1]].sum()))
+    return Table.of(columns, reading, sha256, int(blank[: np.flatnonzero(keep)[-1]].sum()))
 
 
 def _blank_rows(body: Body) -> Mask:

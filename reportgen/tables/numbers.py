@@ -51,7 +51,7 @@ def to_numbers(column: Column) -> Converted[np.float64]:
         Fault(
             unread & ~limit,
             "is not a number",
-            "Correct the cell. If it means that there is no value, list it under the cohort's `format.missing`.",
+            "Correct the cell. If it stands for no value, list it under the cohort's `format.missing`.",
         ),
         Fault(
             percent.any() & ~percent & (np.abs(values) > 0) & ~(column.from_number & (np.abs(values) <= 1)),

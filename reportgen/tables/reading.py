@@ -1,26 +1,62 @@
 """From a file of any supported kind to a table."""
 
 import hashlib
+import zlib
 from collections.abc import Collection
 from pathlib import Path
+from xml.etree.ElementTree import ParseError
+from zipfile import BadZipFile
+
+from pyarrow import ArrowException
+from python_calamine import CalamineError
 
 from reportgen.errors import InputError, Problem
 from reportgen.spec import TableFormat
 
+from .archives import gunzip
 from .delimited import read_delimited
 from .grid import to_table
-from .sizes import check_size
+from .refusals import ROW_KEYS, check_settings, check_size
+from .stored import STATISTICAL, read_parquet, read_statistical
 from .table import Table
+from .workbooks import read_workbook
+
+_GZIP = b"\x1f\x8b"
+_WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_DAMAGE = (ArrowException, BadZipFile, CalamineError, EOFError, OSError, ParseError, ValueError, zlib.error)
 
 
 def read_table(path: Path, format: TableFormat, expected: Collection[str] = (), name: str = "") -> Table:
+    """`expected` holds column names that the spec uses. They find the sheet, and the header under a title."""
     name = name or path.name
+    raw = _read_bytes(path, name)
+    sha256 = hashlib.sha256(raw).hexdigest()
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
     try:
-        check_size(name, size=path.stat().st_size)
-        raw = path.read_bytes()
+        raw = gunzip(raw, name) if raw.startswith(_GZIP) else raw
+        if suffix in STATISTICAL:
+            check_settings(format, name, "encoding")
+            return Table.of(*read_statistical(raw, suffix, name, format), sha256)
+        if suffix == ".parquet" or raw[:4] == raw[-4:] == b"PAR1":
+            check_settings(format, name)
+            return Table.of(*read_parquet(raw, name, format), sha256)
+        if raw.startswith(_WORKBOOK):
+            check_settings(format, name, "sheet", *ROW_KEYS)
+            return to_table(*read_workbook(raw, name, format, expected), sha256)
+    except _DAMAGE as error:
+        message = f"the file is damaged, protected by a password or not a table ({error})"
+        raise InputError(Problem(message, "Open it, and save it again as CSV or xlsx.", name)) from None
+    check_settings(format, name, "encoding", "separator", *ROW_KEYS)
+    return to_table(*read_delimited(raw, name, format, expected), sha256)
+
+
+def _read_bytes(path: Path, name: str) -> bytes:
+    if not path.is_file():
+        remedy = "Check the path. In a spec, it starts from the spec's folder."
+        raise InputError(Problem("there is no such file", remedy, name))
+    check_size(name, size=path.stat().st_size)
+    try:
+        return path.read_bytes()
     except OSError as error:
-        raise InputError(
-            Problem(f"the file cannot be read: {error.strerror}", "Check its path.", name)
-        ) from None
-    body, reading = read_delimited(raw, name, format, expected)
-    return to_table(body, hashlib.sha256(raw).hexdigest(), reading)
+        remedy = "Close it in other programs, and check that you may read it."
+        raise InputError(Problem(f"the file cannot be read: {error.strerror}", remedy, name)) from None

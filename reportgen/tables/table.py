@@ -40,7 +40,7 @@ class Table:
     _parts: tuple[_Part, ...]
 
     @classmethod
-    def of(cls, columns: Sequence[Column], sha256: str, reading: str, empty_rows: int) -> Self:
+    def of(cls, columns: Sequence[Column], reading: str, sha256: str, empty_rows: int = 0) -> Self:
         by_name: dict[str, list[Column]] = {}
         for column in columns:
             by_name.setdefault(fold_header(column.header), []).append(column)
@@ -95,7 +95,7 @@ class Table:
         return _categorical(pd.Categorical(texts.mask(absent)), source.codes[rows])
 
     def categories(self, column: str, keep: Collection[str] = (), site: bool = False) -> pd.Categorical:
-        """Levels with case and spaces folded. The codes in `keep` give their spelling and are never missing."""
+        """Levels with case and spaces folded. Codes in `keep` give their spelling and are not missing."""
         source, rows = self._find(column)
         self._refuse(column, [])
         spellings = {fold(code): code for code in keep}

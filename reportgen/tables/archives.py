@@ -1,0 +1,76 @@
+"""Packed files, which are measured before they are unpacked into memory."""
+
+import gzip
+import io
+import re
+from pathlib import PurePosixPath
+from xml.etree import ElementTree
+from zipfile import BadZipFile, ZipFile
+
+from reportgen import limits
+from reportgen.errors import InputError, Problem
+
+from .refusals import check_size
+
+_BLOCK_BYTES = 1 << 22
+_BYTES_A_SHEET_CELL = 32
+_FILLED_CELL = rb'<c r="([A-Z]+)(\d+)"[^>/]*>'
+_UNSAVED_FORMULA = re.compile(
+    rb'<c r="([A-Z]+)(\d+)"(?![^>]*t="str")[^>/]*><f[^>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>'
+)
+
+
+def gunzip(packed: bytes, name: str) -> bytes:
+    with gzip.open(io.BytesIO(packed)) as stream:
+        while stream.read(_BLOCK_BYTES):
+            check_size(name, size=stream.tell())
+    return gzip.decompress(packed)
+
+
+def unsaved_formulas(workbook: bytes, name: str) -> dict[str, list[tuple[int, int]]]:
+    """By sheet, the row and column of formulas that have no result: calamine would give them as blanks.
+
+    Refuses a workbook that is too large when unpacked.
+    """
+    with ZipFile(io.BytesIO(workbook)) as archive:
+        check_size(name, size=sum(member.file_size for member in archive.infolist()))
+        if damaged := archive.testzip():
+            raise BadZipFile(f"{damaged} is damaged")
+        found = {}
+        for sheet, member in _xlsx_sheets(archive).items():
+            xml = archive.read(member)
+            _check_extent(xml, sheet, name)
+            cells = _UNSAVED_FORMULA.findall(xml) if b"</f>" in xml else []
+            found[sheet] = [(int(row) - 1, _column_number(letters) - 1) for letters, row in cells]
+        return found
+
+
+def _xlsx_sheets(archive: ZipFile) -> dict[str, str]:
+    members = {PurePosixPath(member).name: member for member in archive.namelist()}
+    if not {"workbook.xml", "workbook.xml.rels"} <= members.keys():
+        return {}
+    links = ElementTree.fromstring(archive.read(members["workbook.xml.rels"]))
+    targets = {link.get("Id"): PurePosixPath(link.get("Target", "")).name for link in links}
+    sheets = ElementTree.fromstring(archive.read(members["workbook.xml"])).iterfind(".//{*}sheet")
+    return {
+        sheet.get("name", ""): member
+        for sheet in sheets
+        for key, link in sheet.items()
+        if key.endswith("}id") and (member := members.get(targets.get(link, "")))
+    }
+
+
+def _check_extent(xml: bytes, sheet: str, name: str) -> None:
+    """One stray cell far from the table would make calamine fill all the space between."""
+    letters, row = set(), 0
+    for cell in re.finditer(_FILLED_CELL, xml):
+        letters.add(cell[1])
+        row = max(row, int(cell[2]))
+    last = max(letters, key=_column_number, default=b"A")
+    if row * _column_number(last) * _BYTES_A_SHEET_CELL > limits.TABLE_BYTES:
+        message = f"sheet {sheet!r} reaches to column {last.decode()} and row {row:,}, which is too large"
+        raise InputError(Problem(message, "Delete stray cells far from the table, or save it as CSV.", name))
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))

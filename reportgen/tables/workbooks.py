@@ -1,0 +1,119 @@
+"""Excel and OpenDocument workbooks."""
+
+import io
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+from python_calamine import (
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    MergedCellsNotSupported,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from reportgen.errors import InputError, Problem, listing, suggestion
+from reportgen.spec import TableFormat
+
+from .archives import unsaved_formulas
+from .codes import fold_header
+from .column import UNSAVED_FORMULA, Origin
+from .grid import HEAD_ROWS, Body, header_place, is_filled, names_found
+from .refusals import check_size, no_rows
+
+
+class SeveralSheets(InputError):
+    """More than one sheet could hold the table."""
+
+    def __init__(self, name: str, sheets: list[str]) -> None:
+        remedy = f"Name it under the cohort, as in `format.sheet: {sheets[0]}`."
+        super().__init__(Problem(f"the table could be in any of the sheets {listing(sheets)}", remedy, name))
+        self.sheets = sheets
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    sheet: CalamineSheet
+    names_found: int
+
+
+def read_workbook(raw: bytes, name: str, format: TableFormat, expected: Collection[str]) -> tuple[Body, str]:
+    """The cells of one sheet, and in words how it was read."""
+    unsaved = unsaved_formulas(raw, name) if raw.startswith(b"PK") else {}
+    with CalamineWorkbook.from_filelike(io.BytesIO(raw)) as book:
+        sheet = _named(book, format.sheet, name) if format.sheet else _only_plausible(book, expected, name)
+    check_size(name, rows=sheet.total_height, columns=sheet.total_width)
+    rows: list[list[object]] = list(map(list, sheet.to_python(skip_empty_area=False, preserve_errors=True)))
+    for row, column in unsaved.get(sheet.name, ()):
+        if row < len(rows) and column < len(rows[row]):
+            rows[row][column] = UNSAVED_FORMULA
+    for (top, left), (bottom, _) in _merged_ranges(sheet):
+        for cells in rows[top + 1 : bottom + 1]:
+            if left < len(cells):
+                cells[left] = rows[top][left]
+
+    top = next((place for place, row in enumerate(rows) if is_filled(map(_text, row))), len(rows))
+    head = [list(map(_text, row)) for row in rows[top : top + HEAD_ROWS]]
+    header_row = format.header_row or (top + header_place(head, expected) + 1 if head else 0)
+    if header_row >= len(rows) or not head:
+        raise no_rows(name)
+    columns = list(zip(*rows[header_row:], strict=True))
+    body = Body(
+        headers=list(map(_text, rows[header_row - 1])),
+        cells=[pa.chunked_array([list(map(_text, column))], pa.string()) for column in columns],
+        origin=Origin(name, format, np.arange(header_row, len(rows)) + 1),
+        typed=[np.array([isinstance(cell, float) for cell in column]) for column in columns],
+    )
+    return body, f"sheet {sheet.name!r}, with the header in row {header_row}"
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    return cell.value if isinstance(cell, CellError) else str(cell)
+
+
+def _load(book: CalamineWorkbook, sheet: str) -> CalamineSheet:
+    try:
+        return book.get_sheet_by_name(sheet, load_merged_cells=True)
+    except MergedCellsNotSupported:
+        return book.get_sheet_by_name(sheet, load_merged_cells=False)
+
+
+def _merged_ranges(sheet: CalamineSheet) -> list[tuple[tuple[int, int], tuple[int, int]]]:
+    try:
+        return sheet.merged_cell_ranges
+    except MergedCellsNotSupported:
+        return []
+
+
+def _named(book: CalamineWorkbook, wanted: str, name: str) -> CalamineSheet:
+    for sheet in book.sheet_names:
+        if fold_header(sheet) == fold_header(wanted):
+            return _load(book, sheet)
+    raise InputError(Problem(f"no sheet is named {wanted!r}", suggestion(wanted, book.sheet_names), name))
+
+
+def _only_plausible(book: CalamineWorkbook, expected: Collection[str], name: str) -> CalamineSheet:
+    """Passes over notes and code books, but never chooses between two sheets of cases."""
+    candidates = list(_candidates(book, expected))
+    if not candidates:
+        raise no_rows(name)
+    best = max(candidate.names_found for candidate in candidates)
+    plausible = [one.sheet for one in candidates if one.names_found >= min(best, max(2, best / 2))]
+    plausible = [sheet for sheet in plausible if sheet.width > 1] or plausible
+    if len(plausible) > 1:
+        raise SeveralSheets(name, [sheet.name for sheet in plausible])
+    return plausible[0]
+
+
+def _candidates(book: CalamineWorkbook, expected: Collection[str]) -> Iterator[_Candidate]:
+    for about in book.sheets_metadata:
+        if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible:
+            sheet = _load(book, about.name)
+            if sheet.height > 1:
+                rows = (list(map(_text, row)) for row in sheet.to_python(nrows=HEAD_ROWS))
+                yield _Candidate(sheet, max(names_found(row, expected) for row in rows))
