@@ -7,10 +7,12 @@ from reportgen.report.blocks import Document
 
 from .charts import draw
 from .drawing import Drawing
+from .exports import exported
 from .html import template_names, write_html
 from .outline import Outline
 from .pdf import printer, write_pdf
 from .text import printable
+from .word import write_word
 
 __all__ = ["print_html", "render_files", "template_names"]
 
@@ -30,10 +32,12 @@ def render_files(
     for kind in progress([kind for kind in ("html", "pdf", "docx") if kind in formats], "Writing documents"):
         if kind == "html":
             content = write_html(outline, drawings, printed=False).encode()
-        else:
+        elif kind == "pdf":
             content = write_pdf(write_html(outline, drawings, printed=True), document, attachments)
+        else:
+            content = write_word(outline, drawings)
         files[f"{stem}.{kind}"] = content
-    return files
+    return files | (exported(outline, drawings) if exports else {})
 
 
 def print_html(document: Document) -> str:

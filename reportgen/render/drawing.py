@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import vl_convert
 from lxml import etree
@@ -13,6 +14,8 @@ from .text import FONT, needs_shaping
 
 SVG = "{http://www.w3.org/2000/svg}"
 DPI = 300
+UNBROKEN = 250
+"""A chart no taller is never broken across pages."""
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,7 @@ class Drawing:
     spec: Mapping[str, object]
     converted: str
     """The SVG as vl-convert wrote it."""
+    cuts: tuple[float, ...]
 
     @cached_property
     def size(self) -> tuple[float, float]:
@@ -36,11 +40,28 @@ class Drawing:
         # vl-convert takes a pixel for 1/72 inch, where the page takes it for 1/96.
         return vl_convert.svg_to_png(self.svg, scale=72 / 96, ppi=DPI)
 
-    @property
-    def print_url(self) -> str:
-        """WeasyPrint sets SVG text letter by letter, which would garble Arabic, Hebrew or Hindi."""
-        kind, content = ("png", self.png) if needs_shaping(self.svg) else ("svg+xml", self.svg.encode())
-        return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
+    def print_urls(self) -> list[str]:
+        """One image, or for a tall chart its head, the strips between which a page may end, and its foot."""
+        if needs_shaping(self.svg):
+            # WeasyPrint sets SVG text letter by letter, which would garble Arabic, Hebrew or Hindi.
+            return [_url("png", self.png)]
+        if self.size[1] < UNBROKEN or len(self.cuts) < 3:
+            return [_url("svg+xml", self.svg.encode())]
+        origin = _shift(etree.fromstring(self.svg).findall(f"{SVG}g")[-1])
+        edges = [0, *(origin + cut for cut in self.cuts), self.size[1]]
+        return [_url("svg+xml", self._strip(top, bottom)) for top, bottom in pairwise(edges)]
+
+    def _strip(self, top: float, bottom: float) -> bytes:
+        root = etree.fromstring(self.svg)
+        root.attrib.update(
+            {"height": f"{bottom - top:g}", "viewBox": f"0 {top:g} {self.size[0]:g} {bottom - top:g}"}
+        )
+        for mark in root.xpath("//*[@transform and not(*)]"):
+            start = sum(map(_shift, [mark, *mark.iterancestors()]))
+            reach = 0 if mark.tag == f"{SVG}text" else 8
+            if start - reach > bottom or start + float(mark.get("y2", 0)) + reach < top:
+                mark.getparent().remove(mark)
+        return etree.tostring(root)
 
     def inline(self, prefix: str, alt: str) -> str:
         """An element for a web page, whose marks show their values on hover."""
@@ -68,6 +89,16 @@ class Drawing:
 
 _NEEDLESS = re.compile("class|role|aria-.*|pointer-events|font-family")
 _EXCESS_DIGITS = re.compile(r"(?<=\.\d\d)\d+(?![\de])")
+
+
+def _url(kind: str, content: bytes) -> str:
+    return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
+
+
+def _shift(element: etree._Element) -> float:
+    """How far down an element is moved."""
+    moved = re.match(r"translate\([^,]+,([^)]+)", element.get("transform", ""))
+    return float(moved[1]) if moved else 0.0
 
 
 def _draws_nothing(element: etree._Element) -> bool:

@@ -40,10 +40,6 @@ class Column:
     width: float
     label: bool
     right: bool
-    stacked: bool
-    """Intervals stand under their estimates."""
-    beside: bool
-    """Details stand beside their estimates."""
 
     @property
     def percent(self) -> float:
@@ -56,6 +52,10 @@ class Grid:
 
     columns: list[Column]
     rows: list[Heading | list[Entry]]
+    stacked: bool = False
+    """Intervals stand under their estimates."""
+    beside: bool = False
+    """Details stand beside their estimates."""
 
     @property
     def short(self) -> bool:
@@ -82,29 +82,31 @@ def grids(table: Table, outline: Outline) -> list[Grid]:
     ]
     places = range(len(table.header))
     entries = [[row[place] for row in rows if isinstance(row, list)] for place in places]
-    demands = [_demand(table.header[place], entries[place]) for place in places]
+    right = [p >= table.labels and not table.prose and _holds_bare_numbers(entries[p]) for p in places]
+    demands = [_demand(table.header[p], entries[p], PADDING + 9 * right[p]) for p in places]
     parts = []
     for chosen in _split(demands, table.labels):
-        widths = _widths([demands[place] for place in chosen])
+        wants = [demands[place] for place in chosen]
+        stacked = sum(want.unbroken for want in wants) > TEXT_WIDTH
+        beside = sum(want.beside for want in wants) <= TEXT_WIDTH
+        least = [want.beside if beside else want.stacked if stacked else want.unbroken for want in wants]
         columns = [
             Column(
                 table.header[place],
-                room,
+                TEXT_WIDTH / len(chosen) if table.form else room,
                 label=place < table.labels,
-                right=place >= table.labels and not table.prose and _holds_bare_numbers(entries[place]),
-                stacked=room < demands[place].unbroken - 0.5,
-                beside=all(w >= demands[p].beside - 0.5 for p, w in zip(chosen, widths, strict=True))
-                and not table.prose,
+                right=right[place],
             )
-            for place, room in zip(chosen, widths, strict=True)
+            for place, room in zip(chosen, _widths(wants, least), strict=True)
         ]
-        parts.append(Grid(columns, [r if isinstance(r, Heading) else [r[p] for p in chosen] for r in rows]))
+        shown = [row if isinstance(row, Heading) else [row[place] for place in chosen] for row in rows]
+        parts.append(Grid(columns, shown, stacked, beside))
     return parts
 
 
 def facts_grid(facts: Facts, outline: Outline) -> Grid:
     """Every list of facts has the same columns, so that neighbouring lists line up."""
-    columns = [Column("", room, room < 200, False, False, False) for room in (150, TEXT_WIDTH - 150)]
+    columns = [Column("", room, room < 200, False) for room in (150, TEXT_WIDTH - 150)]
     return Grid(columns, [[Entry(outline.runs(Strong(a))), Entry(outline.runs(b))] for a, b in facts.items])
 
 
@@ -126,7 +128,7 @@ def _least(text: str, size: float, bold: bool, comfortable: float) -> float:
     return max(word, min(width(text, size, bold), comfortable))
 
 
-def _demand(title: str, entries: list[Entry]) -> _Demand:
+def _demand(title: str, entries: list[Entry], padding: float) -> _Demand:
     heading = width(title, SIZE, True)
     stacked = unbroken = beside = _least(title, SIZE, True, min(heading / 2.5, LEAST_PROSE))
     lengths = []
@@ -142,7 +144,7 @@ def _demand(title: str, entries: list[Entry]) -> _Demand:
         beside = max(beside, unbroken, length + detail + SIZE if detail else min(length, 230))
         lengths.append(max(length, detail))
     full = max(beside, heading, *lengths)
-    return _Demand(*(room + PADDING for room in (stacked, unbroken, beside, fmean(lengths or [0]), full)))
+    return _Demand(*(room + padding for room in (stacked, unbroken, beside, fmean(lengths or [0]), full)))
 
 
 def _split(demands: list[_Demand], labels: int) -> list[list[int]]:
@@ -158,13 +160,12 @@ def _split(demands: list[_Demand], labels: int) -> list[list[int]]:
     return [[*range(labels), *part] for part in parts]
 
 
-def _widths(demands: list[_Demand]) -> list[float]:
-    """The most comfortable widths that fit. Spare room goes first to the columns whose text wraps most."""
-    choices = [[d.beside for d in demands], [d.unbroken for d in demands], [d.stacked for d in demands]]
-    widths = next((choice for choice in choices if sum(choice) <= TEXT_WIDTH), choices[-1])
-    while TEXT_WIDTH - sum(widths) >= 4:
+def _widths(demands: list[_Demand], least: list[float]) -> list[float]:
+    """Spare room goes first to the columns whose text wraps most, and then to all alike."""
+    widths = list(least)
+    while (spare := TEXT_WIDTH - sum(widths)) >= 4:
         cramped = [place for place, demand in enumerate(demands) if widths[place] < demand.full]
         if not cramped:
-            break
+            return [room + spare / len(widths) for room in widths]
         widths[max(cramped, key=lambda place: demands[place].typical / widths[place] ** 1.6)] += 4
     return [room * TEXT_WIDTH / sum(widths) for room in widths]

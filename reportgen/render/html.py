@@ -2,20 +2,17 @@
 
 import re
 import traceback
-from functools import partial
-from importlib.resources import files
 
-from jinja2 import FunctionLoader, StrictUndefined, TemplateSyntaxError
-from jinja2.sandbox import ImmutableSandboxedEnvironment
+from jinja2 import TemplateSyntaxError
 from markupsafe import Markup
 
 from reportgen.errors import InputError, Problem, suggestion
 from reportgen.report.blocks import Figure
 
 from .drawing import Drawing
-from .grids import facts_grid, grids
 from .outline import Outline
-from .text import FONTS
+from .templating import sandbox
+from .text import FONTS, TEMPLATES
 
 # This opens every page whatever the templates say, so that no override can lift the policy.
 _OPENING = """<!doctype html>
@@ -26,32 +23,19 @@ _OPENING = """<!doctype html>
 img-src data:; font-src data:; base-uri 'none'; form-action 'none'">
 """
 _BEYOND_POLICY = re.compile(r"<(?:link|iframe|script)\b|<meta\b[^<]*http-equiv", re.IGNORECASE)
-_FOLDER = files("reportgen.templates")
 
 
 def template_names() -> list[str]:
-    return sorted(entry.name for entry in _FOLDER.iterdir() if entry.name.endswith((".html", ".css")))
+    return sorted(entry.name for entry in TEMPLATES.iterdir() if entry.name.endswith((".html", ".css")))
 
 
 def write_html(outline: Outline, drawings: dict[str, list[Drawing]], printed: bool) -> str:
     overrides = outline.document.templates
-    environment = _environment(overrides)
-    environment.globals.update(
-        document=outline.document,
-        printed=printed,
-        fonts=FONTS.as_uri() if printed else "",
-        date=outline.date,
-        contents=outline.contents,
-        citations=outline.citations,
-        targets=outline.targets,
-        running_title=outline.running_title,
-        foot=outline.foot,
-        pictures={f.id: _pictures(f, drawings[f.id], outline, printed) for f in outline.figures},
-        runs=outline.runs,
-        grids=partial(grids, outline=outline),
-        facts_grid=partial(facts_grid, outline=outline),
-        kind=lambda block: type(block).__name__,
-    )
+    environment = sandbox(_sources(overrides), outline)
+    pictures = {
+        figure.id: _pictures(figure, drawings[figure.id], outline, printed) for figure in outline.figures
+    }
+    environment.globals.update(printed=printed, fonts=FONTS.as_uri() if printed else "", pictures=pictures)
     try:
         for name in overrides:
             environment.get_template(name)
@@ -73,7 +57,7 @@ def _pictures(
     return [
         {"width": drawing.size[0], "alt": alt}
         | (
-            {"url": drawing.print_url}
+            {"urls": drawing.print_urls()}
             if printed
             else {"svg": Markup(drawing.inline(f"{anchor}-{place}", alt))}
         )
@@ -81,16 +65,11 @@ def _pictures(
     ]
 
 
-def _environment(overrides: dict[str, str]) -> ImmutableSandboxedEnvironment:
-    own = {name: (_FOLDER / name).read_text(encoding="utf-8") for name in template_names()}
+def _sources(overrides: dict[str, str]) -> dict[str, str]:
+    own = {name: (TEMPLATES / name).read_text(encoding="utf-8") for name in template_names()}
     if unknown := [name for name in overrides if name not in own]:
         raise InputError(*(Problem("There is no such template.", suggestion(n, own), n) for n in unknown))
-    sources = own | {f"default/{name}": source for name, source in own.items()} | overrides
-    # With its name as its file name, a template shows in the traceback of its own error.
-    loader = FunctionLoader(lambda name: (sources[name], name, None) if name in sources else None)
-    return ImmutableSandboxedEnvironment(
-        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
+    return own | {f"default/{name}": source for name, source in own.items()} | overrides
 
 
 def _broken(error: Exception, overrides: dict[str, str]) -> Problem:

@@ -10,8 +10,6 @@ from typing import Literal
 from reportgen.report import blocks
 from reportgen.report.blocks import Block, Document, Figure, Section, Table, Text
 
-from .text import wrap
-
 RunKind = Literal["plain", "strong", "emphasis", "verbatim", "badge", "ref", "page", "cite"]
 
 
@@ -26,6 +24,7 @@ class Target:
     series: str = ""
     """The letter of the appendix that holds it."""
     depth: int = 0
+    new_page: bool = False
 
     @property
     def label(self) -> str:
@@ -56,25 +55,14 @@ class Outline:
         self.citations: list[str] = []
         self._counts: Counter[tuple[str, str]] = Counter()
         self._anchors = {"contents", "report"}
+        self._page_ended = False
         for section in document.front:
             self._number(section, "", "", 1)
+        self.contents_on_new_page, self._page_ended = self._page_ended, False
         for place, section in enumerate(document.body, 1):
             self._number(section, str(place), "", 1)
         for letter, section in zip(ascii_uppercase, document.appendix, strict=False):
             self._number(section, letter, letter, 1)
-
-    @property
-    def date(self) -> str:
-        return f"{self.document.date.day} {self.document.date:%B %Y}"
-
-    @property
-    def running_title(self) -> str:
-        first, *rest = wrap(self.document.title, 390, 10)
-        return f"{first}…" if rest else first
-
-    @property
-    def foot(self) -> str:
-        return " · ".join(filter(None, [self.document.identifier, self.date]))
 
     @property
     def contents(self) -> list[Target]:
@@ -118,7 +106,10 @@ class Outline:
 
     def _number(self, section: Section, number: str, series: str, depth: int) -> None:
         kind: Literal["Section", "Appendix"] = "Appendix" if series and depth == 1 else "Section"
-        self._add(section.id, Target(self._anchor(section.id), kind, section.title, number, series, depth))
+        new_page = bool(self.targets) and (section.own_page or self._page_ended)
+        self._page_ended = False
+        anchor = self._anchor(section.id)
+        self._add(section.id, Target(anchor, kind, section.title, number, series, depth, new_page))
         subsections = 0
         for block in section.blocks:
             if isinstance(block, Section):
@@ -135,6 +126,7 @@ class Outline:
             for span in (span for text in _texts(block) for span in _spans(text)):
                 if isinstance(span, blocks.Cite) and span.reference not in self.citations:
                     self.citations.append(span.reference)
+        self._page_ended |= section.own_page
 
     def _caption(self, block: Table | Figure, kind: Literal["Table", "Figure"], series: str) -> None:
         self._counts[kind, series] += bool(block.caption)

@@ -80,13 +80,10 @@ def write_pdf(page: str, document: Document, attachments: dict[str, bytes]) -> b
         )
         for name, data in sorted(attachments.items())
     ]
-    archival = document.pdf_standard == "pdf/a"
     try:
         with _telling_of_missing_glyphs():
             pdf: bytes = lay_out(page).write_pdf(
-                pdf_variant="pdf/a-3a" if archival else "pdf/ua-1",
-                attachments=attached,
-                finisher=_declare_pdf_ua if archival else None,
+                pdf_variant="pdf/a-3a", attachments=attached, finisher=_declare_pdf_ua
             )
     except engine.urls.FatalURLFetchingError as error:
         message = f"A template asks for {str(error)[:100]!r}, but a report loads nothing from outside."

@@ -12,7 +12,8 @@ from typing import TypeVar, cast
 from fontTools.ttLib import TTFont
 
 FONT = "Liberation Sans"
-FONTS = Path(str(files("reportgen.templates") / "fonts"))
+TEMPLATES = Path(str(files("reportgen.templates")))
+FONTS = TEMPLATES / "fonts"
 TEXT_WIDTH = 642
 """Between the margins of either paper size, in CSS pixels, which are the unit of every length here."""
 

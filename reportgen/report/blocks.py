@@ -107,6 +107,8 @@ class Table:
     prose: bool = False
     """True if cells hold sentences, not numbers."""
     notes: tuple[Text, ...] = ()
+    form: bool = False
+    """True if the rows are to be filled in or signed by hand."""
 
 
 @dataclass(frozen=True)
@@ -130,6 +132,8 @@ class Section:
     id: str
     title: str
     blocks: tuple["Block", ...]
+    own_page: bool = False
+    """True if the section starts a page, and so does what follows it."""
 
 
 Block = Paragraph | Bullets | Notice | Facts | Table | Figure | Bibliography | Section
@@ -155,3 +159,5 @@ class Document:
     pdf_standard: Literal["pdf/a", "pdf/ua"] = "pdf/a"
     templates: dict[str, str] = field(default_factory=dict)
     """The authors' overrides, by template name."""
+    byline: tuple[str, ...] = ()
+    """Lines under the title: authors, affiliations, sponsor."""

@@ -77,7 +77,7 @@ def charts(word="Site"):
         "periods": c.Plot(
             (c.Panel(word, (trend, steps), periods, c.Axis(word, log=True)),) * 2, square=False
         ),
-        "forest": forest(label=word),
+        "forest": forest(8, label=word),
         "narrow forest": forest(1, 1, word),
         "bars": c.Bars(c.Axis(word, percent=True), tuple(bars), (0.5,)),
         "heat map": c.HeatMap(

@@ -24,11 +24,12 @@ def draw(chart: Chart) -> list[Drawing]:
     """One drawing, or several if the chart is taller than a page."""
     # Altair would check every object against its schema. The tests do that instead.
     with debug_mode(False):
-        specs = [
-            view.to_dict(validate=False) | {"config": CONFIG, "padding": 2, "datasets": sketch.datasets}
-            for sketch, view in _views(chart)
-        ]
-    return [Drawing(spec, vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])) for spec in specs]
+        return [_converted(sketch, view) for sketch, view in _views(chart)]
+
+
+def _converted(sketch: Sketch, view: View) -> Drawing:
+    spec = view.to_dict(validate=False) | {"config": CONFIG, "padding": 2, "datasets": sketch.datasets}
+    return Drawing(spec, vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]), tuple(sketch.cuts))
 
 
 def _views(chart: Chart) -> Iterator[tuple[Sketch, View]]:

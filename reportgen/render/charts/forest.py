@@ -119,6 +119,7 @@ def _page(
     for track, lane in zip(tracks, lanes, strict=True):
         _guides(track, lane.column, spans)
     sketch = Sketch()
+    sketch.cuts = [top + 1, *_cuts(lines, top + 1), bottom - 1]
     layers = [
         *sketch.boxes(bands),
         *sketch.lines([line(0, top, x + 2, top, Look(INK, (1, 0)))]),
@@ -126,6 +127,17 @@ def _page(
         *sketch.texts(texts, size),
     ]
     return sketch, canvas(layers, x + 2, bottom).resolve_scale(x="independent")
+
+
+def _cuts(lines: list[_Line], y: float) -> Iterator[float]:
+    """Before a heading, or else within a long group, with a few rows on either side."""
+    run = 0
+    for place, entry in enumerate(lines):
+        amid = run >= 6 and all(near.row.marks for near in lines[place - 2 : place + 3])
+        if run >= 4 and place < len(lines) - 2 and (amid or not entry.row.marks):
+            yield y
+            run = 0
+        y, run = y + entry.height, run + 1
 
 
 def _count_title(lane: _Lane, size: float) -> list[str]:

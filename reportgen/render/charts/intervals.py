@@ -92,6 +92,6 @@ class Track:
             field="x",
             type="quantitative",
             scale=self.ruler.scale(self.left, self.left + self.width),
-            axis=alt.Axis(values=values, format=style, title=title, grid=False),
+            axis=alt.Axis(values=values, format=style, title=title, grid=False, orient="bottom"),
         )
         return alt.LayerChart(layer=layers, encoding=alt.SharedEncoding(x=across, y=pixel_y()))

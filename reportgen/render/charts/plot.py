@@ -30,7 +30,7 @@ def draw_plot(plot: Plot) -> Iterator[tuple[Sketch, View]]:
     named = [key for key in keys.values() if key.name]
     count = len(plot.panels)
     columns = min(count, 2 if count == 4 or (not plot.square and count < 7) else 3)
-    width = min(TEXT_WIDTH // columns - GUTTER - 4, (215 if count == 4 else 240) if plot.square else 520)
+    width = min(TEXT_WIDTH // columns - GUTTER - 4, (190 if count == 4 else 225) if plot.square else 520)
     height = width if plot.square else (180, 155, 120)[columns - 1]
     for start in range(0, count, PANELS_A_PAGE):
         sketch = Sketch()

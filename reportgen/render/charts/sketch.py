@@ -63,6 +63,8 @@ class Sketch:
 
     def __init__(self) -> None:
         self.datasets: dict[str, Sequence[Row]] = {}
+        self.cuts: list[float] = []
+        """Heights at which a page may end. What is above the first and below the last is then repeated."""
 
     def of(self, name: str, rows: Sequence[Row]) -> alt.Chart:
         name = f"{name}_{len(self.datasets) + 1}"

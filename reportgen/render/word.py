@@ -1,0 +1,89 @@
+"""Writes an editable Word file. python-docx keeps the package; the templates in templates/word fill its parts."""
+
+import base64
+import datetime
+import io
+import zipfile
+from itertools import count
+from typing import TYPE_CHECKING
+
+from .drawing import Drawing
+from .outline import Outline
+from .templating import sandbox
+from .text import TEMPLATES, TEXT_WIDTH
+
+if TYPE_CHECKING:
+    from docx.document import Document
+
+EMU_A_PIXEL = 9525
+TALLEST = 800
+LOGO_BOX = (140, 46)
+# Parts of python-docx's blank document that would describe that document and not ours.
+_LEFT_OVER = ("thumbnail", "stylesWithEffects", "customXml")
+
+
+def write_word(outline: Outline, drawings: dict[str, list[Drawing]]) -> bytes:
+    import docx
+    from docx.oxml import parse_xml
+
+    word = docx.Document()
+    sources = {path.name: path.read_text(encoding="utf-8") for path in (TEMPLATES / "word").glob("*.xml")}
+    environment = sandbox(sources, outline)
+    logo = base64.b64decode(outline.document.logo.partition(",")[2])
+    section = word.sections[0]
+    section.header.is_linked_to_previous = section.footer.is_linked_to_previous = False
+    environment.globals.update(
+        pictures={
+            figure: [_picture(word, part.png, min(part.size[0], TEXT_WIDTH), TALLEST) for part in parts]
+            for figure, parts in drawings.items()
+        },
+        logo=_picture(word, logo, *LOGO_BOX) if logo else None,
+        next_id=count(1).__next__,
+        next_list=count(10).__next__,
+        header=word.element.xpath("string(//w:headerReference/@r:id)"),
+        footer=word.element.xpath("string(//w:footerReference/@r:id)"),
+    )
+    # The numbering follows the document, which counts the lists that it needs.
+    parts = {
+        "document.xml": word.element,
+        "numbering.xml": word.part.numbering_part.element,
+        "styles.xml": word.styles.element,
+        "settings.xml": word.settings.element,
+        "header.xml": section.header.part.element,
+        "footer.xml": section.footer.part.element,
+    }
+    for name, element in parts.items():
+        element[:] = parse_xml(environment.get_template(name).render())
+    _describe(word, outline)
+    return _saved(word)
+
+
+def _picture(word: "Document", content: bytes, widest: float, tallest: float) -> dict[str, object]:
+    relation, image = word.part.get_or_add_image(io.BytesIO(content))
+    scale = EMU_A_PIXEL * min(widest / image.px_width, tallest / image.px_height)
+    return {
+        "relation": relation,
+        "width": round(scale * image.px_width),
+        "height": round(scale * image.px_height),
+    }
+
+
+def _describe(word: "Document", outline: Outline) -> None:
+    about = word.core_properties
+    about.title = outline.document.title[:255]
+    about.author = about.last_modified_by = about.comments = ""
+    about.language = "en-GB"
+    about.created = about.modified = datetime.datetime.combine(outline.document.date, datetime.time())
+    for relations in (word.part.rels, word.part.package.rels):
+        for key in [key for key, relation in relations.items() if relation.reltype.endswith(_LEFT_OVER)]:
+            del relations[key]
+
+
+def _saved(word: "Document") -> bytes:
+    """Zipped again without the time of day, so that equal documents are equal bytes."""
+    dated, timeless = io.BytesIO(), io.BytesIO()
+    word.save(dated)
+    with zipfile.ZipFile(dated) as source, zipfile.ZipFile(timeless, "w") as target:
+        for name in source.namelist():
+            target.writestr(zipfile.ZipInfo(name), source.read(name), zipfile.ZIP_DEFLATED)
+    return timeless.getvalue()
