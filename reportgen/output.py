@@ -64,7 +64,7 @@ def write_output(
 
 
 def read_manifest(folder: Path) -> list[Written]:
-    """The files written here that still exist or are missing. A damaged manifest vouches for nothing."""
+    """The files that were written here. A damaged manifest vouches for nothing."""
     try:
         manifest = read_stored(folder / MANIFEST, TypeAdapter(_Manifest), 1, "manifest", {"files"})
     except InputError:
@@ -128,7 +128,10 @@ def _is_inside(folder: Path, name: str) -> bool:
     parts = name.split("/")
     if any(not part or part.startswith(".") or set(part) & set("\\:\0") for part in parts):
         return False
-    return not any(os.path.islink(folder.joinpath(*parts[: end + 1])) for end in range(len(parts)))  # noqa: PTH114
+    try:
+        return not any(folder.joinpath(*parts[: end + 1]).is_symlink() for end in range(len(parts)))
+    except OSError:
+        return False
 
 
 def _holds(path: Path, data: bytes | None) -> bool:

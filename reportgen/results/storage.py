@@ -11,6 +11,7 @@ from pydantic_core import from_json
 from reportgen import limits
 from reportgen.errors import InputError, Problem
 from reportgen.files import read_bytes
+from reportgen.metrics import METRICS
 
 from .container import Results
 
@@ -27,7 +28,16 @@ def to_json(results: Results) -> bytes:
 
 
 def load_results(path: str | Path) -> Results:
-    return read_stored(Path(path), _adapter(), Results.format_version, "results file", {"spec", "provenance"})
+    results = read_stored(
+        Path(path), _adapter(), Results.format_version, "results file", {"spec", "provenance"}
+    )
+    metrics = {*METRICS, *(loss.column for loss in results.spec.losses)}
+    if any(row.metric not in metrics for row in (*results.estimates, *results.claims)) or any(
+        not 0 <= verdict.claim < len(results.spec.claims) for verdict in results.claims
+    ):
+        message = "the file is damaged: a row refers to a metric or a claim that does not exist"
+        raise InputError(Problem(message, "Use the results file as reportgen wrote it.", file=str(path)))
+    return results
 
 
 def results_schema() -> dict[str, Any]:
