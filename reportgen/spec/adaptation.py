@@ -16,6 +16,7 @@ class Adaptation(SpecPart):
         description="Update the intercept; fit intercept and slope; set a new threshold; or adapted elsewhere."
     )
     model: Text | None = Field(None, description="The model that is adapted. The default is the first.")
+    outcome: Text | None = Field(None, description="The finding or horizon. The default is each of them.")
     cases: Several[Rule] = Field((), description="The rules that the adaptation cases satisfy.")
     sensitivity: Fraction | None = Field(None, description="The sensitivity that a new threshold aims for.")
     specificity: Fraction | None = Field(None, description="The specificity that a new threshold aims for.")

@@ -1,0 +1,18 @@
+"""Counts and shares of a cohort's cases."""
+
+from reportgen.stats.measure import Measure, Measured
+from reportgen.stats.proportions import proportion
+from reportgen.stats.sample import Ints, Mask
+
+from .scoring import Scorer
+
+
+def count(scorer: Scorer, rows: Ints) -> Measure:
+    cohort = scorer.cohort
+    events = int((cohort.outcome[rows] == 1).sum()) if scorer.study.endpoint.outcome.positive else None
+    return Measure(len(rows), "count", len(rows), events, patients=cohort.design.take(rows).patients)
+
+
+def share(scorer: Scorer, hit: Mask, rows: Ints) -> Measured:
+    """Of these rows, by the study's method for proportions."""
+    return proportion(hit, scorer.cohort.design.take(rows), scorer.study.spec.statistics.proportion_interval)

@@ -1,0 +1,65 @@
+"""Agreement between two references for the same cases, and performance against each."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from reportgen.data.cohort import Study
+from reportgen.results import Key
+from reportgen.spec.transport_checks import second_references
+from reportgen.stats.agreement import kappa
+from reportgen.stats.means import mean
+from reportgen.stats.measure import Measured
+from reportgen.stats.sample import Floats, Ints, present
+
+from .counting import share
+from .recording import Recorded, record
+from .scoring import Scorer, scorers
+from .variants import paired
+
+
+def analyse(study: Study) -> Iterator[Recorded]:
+    for scorer in scorers(study):
+        cohort = scorer.cohort
+        for reference in second_references(cohort.spec):
+            second = cohort.extras["reference", reference.name]
+            rows = np.flatnonzero(present(second))
+            if scorer.model == study.models[0]:
+                for (metric, term), measured in _agreement(scorer, second[rows], rows).items():
+                    key = Key(
+                        analysis="reference",
+                        cohort=cohort.name,
+                        variable=reference.name,
+                        metric=metric,
+                        term=term,
+                    )
+                    yield record(key, measured, study.spec.statistics.level)
+            row = partial(scorer.record, "reference", variable=reference.name)
+            other = replace(scorer, cohort=replace(cohort, outcome=second))
+            for metric, first, against_second, change in paired(scorer, other, rows):
+                yield row(first, metric=metric, term="primary")
+                yield row(against_second, metric=metric, term="second")
+                yield row(change, metric=metric, versus="primary")
+
+
+def _agreement(scorer: Scorer, second: Floats, rows: Ints) -> dict[tuple[str, str], Measured]:
+    first, design, outcome = (
+        scorer.cohort.outcome[rows],
+        scorer.cohort.design.take(rows),
+        scorer.study.endpoint.outcome,
+    )
+    if outcome.kind == "continuous":
+        return {
+            ("reference_difference", ""): mean(second - first, design),
+            ("reference_distance", ""): mean(np.abs(second - first), design),
+        }
+    measured = {
+        ("reference_agreement", ""): share(scorer, first == second, rows),
+        ("reference_kappa", ""): kappa(first, second, design),
+    }
+    if outcome.positive:
+        for term, members in (("primary_positive", first == 1), ("primary_negative", first != 1)):
+            measured["reference_agreement", term] = share(scorer, (first == second)[members], rows[members])
+    return measured

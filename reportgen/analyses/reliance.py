@@ -1,0 +1,58 @@
+"""Whether the model responds to the intended finding, and how it does where that cannot be assessed."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from reportgen.data.cohort import Study
+from reportgen.spec.transport_checks import model_of
+from reportgen.stats.contrasts import difference
+from reportgen.stats.means import mean
+from reportgen.stats.sample import Floats, present
+
+from .counting import share
+from .recording import Recorded
+from .scoring import Scorer
+
+
+def analyse(study: Study) -> Iterator[Recorded]:
+    reliance = study.spec.reliance
+    if not reliance or not (model := model_of(study.spec, study.endpoint, reliance)):
+        return
+    for cohort in study.cohorts:
+        scorer = Scorer(study, cohort, model)
+        for metric in reliance.metrics:
+            if (values := cohort.extras.get(("reliance", metric))) is not None:
+                yield from _by_setting(scorer, metric, values)
+                if metric == "evidence_assessable":
+                    yield from _by_assessability(scorer, values)
+
+
+def _by_setting(scorer: Scorer, metric: str, values: Floats) -> Iterator[Recorded]:
+    cohort = scorer.cohort
+    settings = [
+        (grouping.name, *group) for grouping in cohort.groupings for group in grouping.members.items()
+    ]
+    for variable, level, members in [("", "", np.arange(len(cohort))), *settings]:
+        rows = members[present(values[members])]
+        design = cohort.design.take(rows)
+        # A case is assessable if any of its frames is.
+        measured = (
+            share(scorer, values[rows] > 0, rows)
+            if metric == "evidence_assessable"
+            else mean(values[rows], design)
+        )
+        yield scorer.record("reliance", measured, variable=variable, level=level, metric=metric)
+
+
+def _by_assessability(scorer: Scorer, assessable: Floats) -> Iterator[Recorded]:
+    record = partial(scorer.record, "reliance")
+    yield record(share(scorer, ~present(assessable), np.arange(len(assessable))), metric="missing")
+    with_evidence = scorer.measure(np.flatnonzero(assessable > 0), scorer.headline)
+    without = scorer.measure(np.flatnonzero(assessable == 0), scorer.headline)
+    for metric in scorer.headline:
+        yield record(with_evidence[metric], metric=metric, term="assessable")
+        yield record(without[metric], metric=metric, term="not_assessable")
+        gap = difference(without[metric], with_evidence[metric])
+        yield record(gap, metric=metric, term="not_assessable", versus="assessable")

@@ -1,0 +1,106 @@
+"""Whether a pooled figure rests on site, and what to expect at a new site."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from reportgen.data.cohort import Study
+from reportgen.metrics import Metric
+from reportgen.stats.contrasts import difference
+from reportgen.stats.measure import Measure, Measured, NotEstimable
+from reportgen.stats.random_effects import on_scale, summarise
+from reportgen.stats.sample import Ints, Sample
+
+from .recording import Recorded
+from .scoring import Scorer, scorers
+
+_ALSO_POOLED = (
+    "observed_expected",
+    "calibration_intercept",
+    "calibration_slope",
+    "sensitivity",
+    "specificity",
+)
+
+
+def analyse(study: Study) -> Iterator[Recorded]:
+    for scorer in scorers(study, study.targets):
+        cohort = scorer.cohort
+        if cohort.sites and len(cohort.summary.sites) > 1:
+            sites = {name: cohort.sites.members[name] for name in cohort.summary.sites}
+            if ranking := scorer.assessor.ranking:
+                for term, measured in _ranking(scorer, ranking, list(sites.values())).items():
+                    yield scorer.record("sites", measured, metric=ranking, term=term)
+            yield from _pooled(scorer, cohort.sites.name, sites)
+
+
+def _ranking(scorer: Scorer, metric: str, sites: list[Ints]) -> dict[str, Measured]:
+    """On the cases whose site is known."""
+    sites = [scorer.rows(rows) for rows in sites]
+    rows = np.sort(np.concatenate(sites))
+    sample, strata = (
+        scorer.cohort.sample(scorer.model.name, rows),
+        [np.searchsorted(rows, site) for site in sites],
+    )
+    pooled, within = (
+        scorer.assessor.measure(sample, [metric])[metric],
+        scorer.assessor.within_strata(sample, strata),
+    )
+    return {
+        "pooled": pooled,
+        "within_site": within,
+        "site_only": _site_only(scorer, metric, sample, strata),
+        "pooled_minus_within_site": difference(pooled, within),
+    }
+
+
+def _site_only(scorer: Scorer, metric: str, sample: Sample, strata: list[Ints]) -> Measured:
+    """Every case is scored by its site's event rate, per unit of follow-up where there is any."""
+    weight, rate = sample.design.weight, np.zeros(len(sample))
+    exposure = weight if sample.time is None else weight * sample.time
+    for rows in strata:
+        rate[rows] = weight[rows] @ (sample.outcome[rows] == 1) / (exposure[rows].sum() or 1)
+    measured = scorer.assessor.measure(replace(sample, prediction=rate), [metric])[metric]
+    if isinstance(measured, NotEstimable):
+        return measured
+    note = "no interval: sites are ranked on these same cases, which flatters the figure"
+    return Measure(
+        measured.value, "sites ranked by their event rates", measured.n, measured.events, note=note
+    )
+
+
+def _pooled(scorer: Scorer, variable: str, sites: dict[str, Ints]) -> Iterator[Recorded]:
+    spec = scorer.study.spec
+    metrics = [
+        *scorer.headline,
+        *(m for m in scorer.metrics if m in _ALSO_POOLED and m not in scorer.headline),
+    ]
+    usable: dict[str, list[Measure]] = {metric: [] for metric in metrics}
+    record = partial(scorer.record, "sites")
+    for site, rows in sites.items():
+        for metric, measured in scorer.measure(rows, metrics).items():
+            entry = _entry(spec.metric(metric), measured, spec.statistics.min_site_events)
+            if isinstance(entry, Measure):
+                usable[metric].append(entry)
+            else:
+                yield record(entry, variable=variable, level=site, metric=metric, term="not_pooled")
+    for metric, entries in usable.items():
+        for term, summary in summarise(entries, spec.metric(metric).scale).items():
+            yield record(summary, metric=metric, term=term)
+
+
+def _entry(metric: Metric, measured: Measured, fewest: int) -> Measured:
+    """A site's estimate on the scale of pooling, or why it cannot contribute."""
+    if isinstance(measured, NotEstimable):
+        return measured
+    is_share = metric.style == "percent"
+    counts = {metric.rests_on: measured.n}
+    if metric.rests_on == "events" and measured.events is not None and not is_share:
+        counts = {"events": measured.events, "non-events": measured.n - measured.events}
+    for kind, number in counts.items():
+        if number < fewest:
+            return NotEstimable(f"too few {kind}", measured.n, measured.events)
+    # Only these few numbers are kept, not each site's influence values.
+    return on_scale(measured, metric.scale, is_share)

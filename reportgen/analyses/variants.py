@@ -1,0 +1,31 @@
+"""The same cases measured twice: with other predictions, or against another reference."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from reportgen.spec import Model
+from reportgen.stats.contrasts import difference
+from reportgen.stats.measure import Measured
+from reportgen.stats.sample import Floats, Ints
+
+from .scoring import Scorer
+
+
+def rescored(scorer: Scorer, prediction: Floats, model: Model | None = None) -> Scorer:
+    cohort = replace(scorer.cohort, predictions={scorer.model.name: prediction})
+    return Scorer(scorer.study, cohort, model or scorer.model)
+
+
+def paired(
+    before: Scorer, after: Scorer, rows: Ints, claimed: set[str] | frozenset[str] = frozenset()
+) -> Iterator[tuple[str, Measured, Measured, Measured]]:
+    """Each headline or claimed metric before and after, and its change, on the rows where both give a result."""
+    assessor = before.assessor
+    metrics = [
+        *assessor.headline,
+        *(m for m in assessor.metrics if m in claimed and m not in assessor.headline),
+    ]
+    rows = after.rows(before.rows(rows))
+    first, second = before.measure(rows, metrics), after.measure(rows, metrics)
+    for metric in metrics:
+        yield metric, first[metric], second[metric], difference(second[metric], first[metric])

@@ -1,0 +1,164 @@
+"""Sums of group means under the mixtures of two independent cohorts: decomposition and standardisation."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from .distributions import normal_quantile, t_quantile
+from .influence import sparse_if
+from .measure import Interval, Measure, Measured
+from .sample import Average, Design, Floats, Ints, Mask
+
+METHOD = "delta method with Price–Bonett adjustment"
+FEW_PATIENTS = 10
+"""A term is sparse if groups with fewer effective patients than this supply most of its variance."""
+
+Blend = tuple[float, float, float]
+"""Weights for the groups: so much of the source's mixture, of the target's and of a declared one."""
+
+NONE: Blend = (0, 0, 0)
+SOURCE: Blend = (1, 0, 0)
+TARGET: Blend = (0, 1, 0)
+DECLARED: Blend = (0, 0, 1)
+
+
+@dataclass(frozen=True)
+class Groups:
+    """One cohort's groups of a partition, for one metric that is a mean over cases."""
+
+    cases: Ints
+    total: Floats
+    mean: Floats
+    products: Floats
+    """Cross-products over patients of each group's weight, then of each group's weighted residual."""
+
+    @classmethod
+    def of(cls, average: Average, design: Design, group: Ints, groups: int) -> "Groups":
+        from scipy.sparse import csr_array
+
+        rows = np.flatnonzero(average.base * design.weight)
+        design, group, value = design.take(rows), group[rows], average.value[rows]
+        weight = design.weight * average.base[rows]
+        total = np.bincount(group, weight, groups).astype(float)
+        mean = np.bincount(group, weight * value, groups) / np.where(total, total, 1)
+        cells = np.column_stack([weight, weight * (value - mean[group])]).ravel()
+        columns = np.column_stack([group, group + groups]).ravel()
+        ends = 2 * np.append(design.starts, len(rows))
+        by_patient = csr_array((cells, columns, ends), shape=(design.patients, 2 * groups))
+        by_patient.sum_duplicates()
+        return cls(np.bincount(group, minlength=groups), total, mean, (by_patient.T @ by_patient).toarray())
+
+    def take(self, kept: Mask) -> "Groups":
+        both = np.tile(kept, 2)
+        return Groups(self.cases[kept], self.total[kept], self.mean[kept], self.products[both][:, both])
+
+    @property
+    def share(self) -> Floats:
+        return np.asarray(self.total / self.total.sum())
+
+    @property
+    def patients(self) -> Floats:
+        """Kish's effective count in each group."""
+        return np.asarray(self.total**2 / self.products.diagonal()[: len(self.total)])
+
+    @property
+    def variance(self) -> Floats:
+        """Of each group's mean."""
+        return np.asarray(self.products.diagonal()[len(self.total) :] / self.total**2)
+
+    def variance_of(self, by_share: Floats, by_mean: Floats) -> float:
+        """The sandwich variance of a function with these derivatives in the groups' shares and means."""
+        slope = np.append((by_share - by_share @ self.share) / self.total.sum(), by_mean / self.total)
+        return max(float(slope @ self.products @ slope), 0.0)
+
+
+@dataclass(frozen=True)
+class CaseMix:
+    """The groups that both cohorts have, with the least and the greatest value that a case can take."""
+
+    source: Groups
+    target: Groups
+    extremes: tuple[float, float]
+    declared: Floats
+
+    @property
+    def pooled(self) -> Blend:
+        """Each cohort's mixture, in proportion to its cases."""
+        part = self.source.cases.sum() / (self.source.cases.sum() + self.target.cases.sum())
+        return (part, 1 - part, 0)
+
+    def decomposition(self) -> dict[str, Measured]:
+        """Rt − Rs = Σ (wt − ws) Rs + Σ wt (Rt − Rs), summed over groups (Kitagawa 1955)."""
+        return {
+            "total_change": self._sum((-1, 0, 0), TARGET),
+            "mixture_change": self._sum((-1, 1, 0), NONE),
+            "within_group_change": self._sum((0, -1, 0), TARGET),
+        }
+
+    def standardised(self, blend: Blend) -> tuple[Measured, Measured, Measured]:
+        """Σ w Rs, Σ w Rt and their difference, under one mixture w."""
+        minus = (-blend[0], -blend[1], -blend[2])
+        return self._sum(blend, NONE), self._sum(NONE, blend), self._sum(minus, blend)
+
+    def _sum(self, on_source: Blend, on_target: Blend) -> Measured:
+        sides, blends = (self.source, self.target), np.array([on_source, on_target])
+        factors = blends @ np.array([self.source.share, self.target.share, self.declared])
+        means = np.array([side.mean for side in sides])
+        value = float((factors * means).sum(axis=0).sum())
+        variance = sum(side.variance_of(blends[:, i] @ means, factors[i]) for i, side in enumerate(sides))
+        patients = np.concatenate([side.patients for side in sides])
+        variances = np.concatenate([side.variance for side in sides])
+        terms = _Terms(factors.ravel(), means.ravel(), variances, patients, self.extremes)
+        used = [side for i, side in enumerate(sides) if blends[i].any() or blends[:, i].any()]
+        sparse = bool(terms.part[patients < FEW_PATIENTS].sum() > 0.5)
+        measure = Measure(
+            value,
+            METHOD,
+            int(sum(side.cases.sum() for side in used)),
+            se=float(np.sqrt(variance)),
+            interval=partial(terms.interval, value, variance, _range(blends, self.extremes)),
+        )
+        return sparse_if(sparse, measure, "it rests mostly on groups with few patients")
+
+
+def _range(blends: Floats, extremes: tuple[float, float]) -> Interval:
+    """A standardised mean lies between the extremes; a change is no larger than their distance."""
+    low, high = extremes
+    return (low, high) if blends.sum() > 0.5 else (low - high, high - low)
+
+
+@dataclass(frozen=True)
+class _Terms:
+    """Σ factor × mean, over the groups of both cohorts."""
+
+    factor: Floats
+    mean: Floats
+    variance: Floats
+    patients: Floats
+    extremes: tuple[float, float]
+
+    @property
+    def part(self) -> Floats:
+        """Each group's part in the variance, were cases equally variable in all."""
+        parts = self.factor**2 / self.patients
+        return np.asarray(parts / (parts.sum() or 1))
+
+    def interval(self, value: float, variance: float, limits: Interval, level: float) -> Interval:
+        """A t interval after z²/2 patients at each extreme are shared out among the groups by their parts.
+
+        Without them a small group with no error would count as known exactly (Price and Bonett 2004).
+        """
+        added = self.part * normal_quantile(level) ** 2 / 2
+        size = self.patients + 2 * added
+        mean = (self.patients * self.mean + added * sum(self.extremes)) / size
+        squares = self.patients**2 * self.variance + self.patients * (self.mean - mean) ** 2
+        squares += added * sum((extreme - mean) ** 2 for extreme in self.extremes)
+        parts = self.factor**2 * squares / size**2
+        variance = max(variance + parts.sum() - self.factor**2 @ self.variance, variance)
+        spread = (parts**2 / np.maximum(self.patients - 1, 1)).sum()
+        df = min(variance**2 / spread if spread else np.inf, self.patients.sum())
+        centre, half = value + self.factor @ (mean - self.mean), t_quantile(level, df) * np.sqrt(variance)
+        return float(max(min(centre - half, value), limits[0])), float(
+            min(max(centre + half, value), limits[1])
+        )
