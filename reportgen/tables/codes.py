@@ -8,7 +8,8 @@ from collections.abc import Collection
 _TRUTH = dict.fromkeys(("true", "wahr", "vrai", "verdadero"), "1") | dict.fromkeys(
     ("false", "falsch", "faux", "falso"), "0"
 )
-_DECIMAL = re.compile(r"(-?(?:0|[1-9]\d*))[.,](\d+)")
+_DECIMAL = re.compile(r"(-?(?:0|[1-9]\d*))[.,](\d+)(e\+00)?")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2},000")
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b"))
 
 NO_VALUE = frozenset(
@@ -33,7 +34,7 @@ def fold_header(name: str) -> str:
 def fold(code: str) -> str:
     """The key on which codes are compared: 1, 1.0 and TRUE agree, but 07 and 7, or 1.1 and 1.10, do not."""
     key = fold_header(code)
-    if (number := _DECIMAL.fullmatch(key)) and number[2] != "000":
+    if (number := _DECIMAL.fullmatch(key)) and not _THOUSANDS.fullmatch(key):
         return f"{number[1]}.{number[2]}" if number[2].strip("0") else number[1]
     return _TRUTH.get(key, key)
 

@@ -5,19 +5,18 @@ import io
 from collections.abc import Collection, Iterator
 from itertools import chain, islice
 
-import chardet
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
 from reportgen.errors import InputError, Problem
+from reportgen.files import decode
 from reportgen.spec import TableFormat
 
 from .column import Origin, like
 from .grid import HEAD_ROWS, Body, header_place, is_filled, left_out
 from .refusals import check_size, no_rows
 
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
 _SEPARATORS = {"tab": "\t", "space": " "}
 _SEPARATED_BY = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 _SNIFFED_BYTES = 20_000
@@ -44,6 +43,8 @@ def read_delimited(raw: bytes, name: str, format: TableFormat, expected: Collect
     below_header = header_line + 1 + "".join(headers).count("\n")
     first = max(format.first_row or 0, below_header)
     last = min(format.last_row or line_count, line_count)
+    if first > last:
+        raise no_rows(name)
     width = _width(headers, [cells for line, cells in below if first <= line <= last])
     check_size(name, rows=line_count, columns=width)
 
@@ -68,19 +69,13 @@ def read_delimited(raw: bytes, name: str, format: TableFormat, expected: Collect
 
 
 def _as_utf8(raw: bytes, name: str, declared: str | None) -> tuple[bytes, str]:
-    encoding = (
-        declared or chardet.detect(raw, include_encodings=_ENCODINGS, max_bytes=len(raw) + 1)["encoding"]
-    )
     try:
-        data = raw.decode(encoding or "unknown").encode()
-    except (LookupError, UnicodeError):
-        message = f"the file cannot be read as {f'{encoding} ' if encoding else ''}text"
-        remedy = (
-            "Save it as CSV UTF-8, or give its encoding, such as cp1251, as the cohort's `format.encoding`."
-        )
-        raise InputError(Problem(message, remedy, name)) from None
-    data = data.removeprefix("\ufeff".encode()).removesuffix(b"\x1a")
-    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n"), str(encoding).upper().removesuffix("-SIG")
+        text, encoding = (raw.decode(declared), declared) if declared else decode(raw, name)
+        data = text.encode().removeprefix("\ufeff".encode()).removesuffix(b"\x1a")
+    except (LookupError, UnicodeError) as error:
+        remedy = "Save it as CSV UTF-8, or give its encoding, such as cp1251, as `format.encoding`."
+        raise InputError(Problem(f"the file cannot be read as text ({error})", remedy, name)) from None
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n"), encoding.upper().removesuffix("-SIG")
 
 
 def _sniff(data: bytes) -> str:
@@ -117,11 +112,11 @@ def _width(headers: list[str], rows: list[list[str]]) -> int:
 
 def _parse(data: bytes, first: int, last: int, separator: str, width: int) -> pa.Table | None:
     """All cells as text, or None if a row has another width."""
-    ends = np.append(np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n")) + 1, len(data))
+    start, end = (sum(map(len, islice(io.BytesIO(data), lines))) for lines in (first - 1, last))
     names = [str(place) for place in range(width)]
     try:
         return pyarrow.csv.read_csv(
-            pa.py_buffer(data)[ends[min(first, last + 1) - 2] : ends[last - 1]],
+            pa.py_buffer(data)[start:end],
             pyarrow.csv.ReadOptions(column_names=names, block_size=_BLOCK_BYTES, use_threads=False),
             pyarrow.csv.ParseOptions(
                 delimiter=separator,

@@ -6,6 +6,7 @@ import pyarrow.compute as pc
 
 from .column import Column, Converted, Fault, like
 
+NUMBER_LIKE = r"^[+−-]?((0|[1-9]\d*)([\pZ.,'’]\d{3})*([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?\pZ?%?$"
 _TWO_WAYS = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
 
 

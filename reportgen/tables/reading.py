@@ -10,13 +10,15 @@ from zipfile import BadZipFile
 from pyarrow import ArrowException
 from python_calamine import CalamineError
 
+from reportgen import limits
 from reportgen.errors import InputError, Problem
+from reportgen.files import read_bytes
 from reportgen.spec import TableFormat
 
 from .archives import gunzip
 from .delimited import read_delimited
 from .grid import to_table
-from .refusals import ROW_KEYS, check_settings, check_size
+from .refusals import ROW_KEYS, check_settings
 from .stored import STATISTICAL, read_parquet, read_statistical
 from .table import Table
 from .workbooks import read_workbook
@@ -29,7 +31,7 @@ _DAMAGE = (ArrowException, BadZipFile, CalamineError, EOFError, OSError, ParseEr
 def read_table(path: Path, format: TableFormat, expected: Collection[str] = (), name: str = "") -> Table:
     """`expected` holds column names that the spec uses. They find the sheet, and the header under a title."""
     name = name or path.name
-    raw = _read_bytes(path, name)
+    raw = read_bytes(path, limits.TABLE_BYTES)
     sha256 = hashlib.sha256(raw).hexdigest()
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
     try:
@@ -48,15 +50,3 @@ def read_table(path: Path, format: TableFormat, expected: Collection[str] = (), 
         raise InputError(Problem(message, "Open it, and save it again as CSV or xlsx.", name)) from None
     check_settings(format, name, "encoding", "separator", *ROW_KEYS)
     return to_table(*read_delimited(raw, name, format, expected), sha256)
-
-
-def _read_bytes(path: Path, name: str) -> bytes:
-    if not path.is_file():
-        remedy = "Check the path. In a spec, it starts from the spec's folder."
-        raise InputError(Problem("there is no such file", remedy, name))
-    check_size(name, size=path.stat().st_size)
-    try:
-        return path.read_bytes()
-    except OSError as error:
-        remedy = "Close it in other programs, and check that you may read it."
-        raise InputError(Problem(f"the file cannot be read: {error.strerror}", remedy, name)) from None

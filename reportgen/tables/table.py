@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from reportgen.errors import InputError, Problem, suggestion
@@ -14,12 +15,13 @@ from reportgen.stats.sample import Floats, Ints, Mask, Rows
 from .codes import NO_QUANTITY, NO_VALUE, fold, fold_header, missing_codes, natural_order, tidy
 from .column import Column, Converted, Fault, Value
 from .dates import to_dates
-from .numbers import to_numbers
+from .numbers import NUMBER_LIKE, to_numbers
 
-_NUMBER_LIKE = r"^[<>≤≥+−-]?=? ?[.,]?\d[\d.,'’ ]*([eE][+-]?\d+)? ?%?$"
 _FEW_LEVELS = 20
 _LINES_NAMED = 5
 _LONGEST_QUOTE = 40
+
+_Found = tuple[Column, Ints]
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,10 @@ class Table:
             by_name.setdefault(fold_header(column.header), []).append(column)
         by_name.pop("", None)
         origin = columns[0].origin
+        if not by_name:
+            raise InputError(
+                origin.problem("no column has a name", "Check the cohort's `format.header_row`.")
+            )
         return cls(origin.name, sha256, reading, empty_rows, (_Part(by_name, np.arange(len(origin.lines))),))
 
     def __len__(self) -> int:
@@ -55,6 +61,12 @@ class Table:
     def headers(self) -> tuple[str, ...]:
         firsts = (columns[0].header for part in self._parts for columns in part.columns.values())
         return tuple(dict.fromkeys(firsts))
+
+    @property
+    def lines(self) -> Ints:
+        """Where each row stands in the file."""
+        part = self._parts[0]
+        return next(iter(part.columns.values()))[0].origin.lines[part.rows]
 
     def has(self, column: str) -> bool:
         return any(fold_header(column) in part.columns for part in self._parts)
@@ -75,7 +87,7 @@ class Table:
         return replace(self, _parts=tuple(map(_Part, parts, (part.rows for part in self._parts))))
 
     def joined(self, other: "Table", positions: Ints) -> Self:
-        """Adds the row of `other` at each position; -1 gives missing cells. Our own columns come first."""
+        """Adds the row of `other` at each position; -1 gives missing cells."""
         added = (replace(part, rows=np.append(part.rows, -1)[positions]) for part in other._parts)
         return replace(self, _parts=(*self._parts, *added))
 
@@ -107,11 +119,9 @@ class Table:
         keys = list(map(fold, shown)) if source.labels else source.keys
         counts = np.bincount(source.codes)
         for place in sorted(range(len(keys)), key=lambda place: (-counts[place], shown[place])):
-            # 2.0 is shown as 2; a word in its commonest spelling.
-            spellings.setdefault(
-                keys[place],
-                keys[place] if shown[place][:1].isdigit() and keys[place].isdigit() else tidy(shown[place]),
-            )
+            # 2.0 is shown as 2, and a word in its commonest spelling.
+            key, text = keys[place], shown[place]
+            spellings.setdefault(key, key if key.isdigit() and text[0].isdigit() else tidy(text))
         labels = [None if gone else spellings[key] for key, gone in zip(keys, absent, strict=True)]
         levels = sorted(set(filter(None, labels)), key=natural_order)
         return _categorical(pd.Categorical(labels, categories=levels), source.codes[rows])
@@ -127,13 +137,14 @@ class Table:
         source, rows = self._find(column)
         return _missing_cells(source, ())[source.codes[rows]]
 
-    def is_numeric(self, column: str) -> bool:
-        """Whether most cells of the whole column are numbers, so that any others are faults, not levels."""
+    def numeric_share(self, column: str) -> float:
+        """The share of the whole column's distinct values that look like numbers. 007 looks like a code."""
         source, _ = self._find(column)
-        counts = np.bincount(source.codes) * ~source.no_quantity
-        number_like = source.like(_NUMBER_LIKE)
-        padded = source.like(r"^0\d+$")
-        return bool(counts[number_like].sum() > 0.8 * counts.sum() and not padded.any())
+        present = ~source.no_quantity
+        return float((source.like(NUMBER_LIKE) & present).sum() / max(present.sum(), 1))
+
+    def is_numeric(self, column: str) -> bool:
+        return self.numeric_share(column) == 1
 
     def has_percent_signs(self, column: str) -> bool:
         """Whether `numbers` has already divided by 100."""
@@ -159,20 +170,23 @@ class Table:
             text += f" (also {origin.unit}{plural} {', '.join(map(str, further[:_LINES_NAMED]))}{rest})"
         return origin.problem(text, remedy, lines[0] if lines else None)
 
-    def _find(self, column: str) -> tuple[Column, Ints]:
-        for part in self._parts:
-            if found := part.columns.get(fold_header(column)):
-                # Of headers that differ only in case, the spec can still name one exactly.
-                exact = [source for source in found if source.header == column] or found
-                if any(not source.cells.equals(exact[0].cells) for source in exact[1:]):
-                    message = f"{len(exact)} different columns are named {column!r}"
-                    raise InputError(
-                        exact[0].origin.problem(message, "Rename all but the one that is meant.")
-                    )
-                return exact[0], part.rows
-        raise InputError(
-            Problem(f"no column is named {column!r}", suggestion(column, self.headers), self.name)
-        )
+    def _find(self, column: str) -> _Found:
+        """A name that several columns bear is refused, unless they are copies of each other."""
+        key = fold_header(column)
+        found = [
+            (source, part.rows)
+            for part in self._parts
+            for source in _named(part.columns.get(key, ()), column)
+        ]
+        if not found:
+            raise InputError(
+                Problem(f"no column is named {column!r}", suggestion(column, self.headers), self.name)
+            )
+        if not all(_agree(found[0], other) for other in found[1:]):
+            files = " and ".join(dict.fromkeys(source.origin.name for source, _ in found))
+            message = f"{len(found)} different columns are named {column!r}"
+            raise InputError(Problem(message, "Rename all but the one that is meant.", files))
+        return found[0]
 
     def _converted(self, column: str, converted: Converted[Value]) -> NDArray[Value]:
         self._refuse(column, converted.faults)
@@ -191,8 +205,21 @@ class Table:
             raise InputError(*problems)
 
 
+def _named(columns: Sequence[Column], name: str) -> Sequence[Column]:
+    """Of headers that differ only in case, the spec can still name one exactly."""
+    return [column for column in columns if column.header == name] or columns
+
+
+def _agree(one: _Found, other: _Found) -> bool:
+    both = (one[1] >= 0) & (other[1] >= 0)
+    left, right = (source.distinct.take(source.codes[rows[both]]) for source, rows in (one, other))
+    unlike = pc.not_equal(left, right)
+    pairs = zip(left.filter(unlike), right.filter(unlike), strict=True)
+    return all(fold(first.as_py()) == fold(second.as_py()) for first, second in pairs)
+
+
 def _missing_cells(source: Column, named: Collection[str]) -> Mask:
-    measured = len(source.distinct) > _FEW_LEVELS and (source.no_quantity | source.like(_NUMBER_LIKE)).all()
+    measured = len(source.distinct) > _FEW_LEVELS and (source.no_quantity | source.like(NUMBER_LIKE)).all()
     return source.among((NO_QUANTITY if measured else missing_codes(source.texts)) - set(named))
 
 

@@ -172,3 +172,9 @@ def test_a_renamed_column_hides_its_namesake():
     table = from_frame(pd.DataFrame({"a": [1], "b": [2]}), "t", TableFormat())
     assert table.renamed({"a": "b", "b": "a"}).numbers("a") == [2]
     assert not table.renamed({"a": "absent"}).has("a")
+
+
+def test_which_columns_are_numeric():
+    assert column(["1", "1.234,5", "12 %", "NA"]).is_numeric("x")
+    assert column(["0.5", "0.7", "0.9", "<0.01"]).numeric_share("x") == 0.75
+    assert column(["007", "01.02.2021", "<50", "50-65"]).numeric_share("x") == 0

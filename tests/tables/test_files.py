@@ -153,7 +153,7 @@ def test_a_frame_is_known_by_its_content():
         (CLEAN + "Exported on Monday\n", r"(?s)line 6: .*last_row: 5"),
         ("", "no rows"),
         ("id,score\n", "no rows"),
-        (bytes(range(256)), "cannot be read as"),
+        (bytes(range(256)), "not a text file"),
         (gzip.compress(CLEAN.encode())[:-9], "damaged"),
         (b"PK\x03\x04 and no more", "damaged"),
     ],
@@ -225,3 +225,11 @@ def test_lines_survive_titles_line_breaks_take_and_join(read):
         table.take(np.array([2, 0])).numbers("score")
     np.testing.assert_equal(table.take(np.array([0, 1])).numbers("score"), [0.1, np.nan])
     assert table.empty_rows == 1
+
+
+def test_a_column_in_both_joined_tables_must_agree(read):
+    table = read(CLEAN).joined(read("id,score\n7,0.9\n", "scores.csv"), np.array([-1, 0, -1, -1]))
+    assert list(table.ids("id")) == ["007", "7", "07", "8"]
+    assert table.lines.tolist() == [2, 3, 4, 5]
+    with pytest.raises(InputError, match=r"t\.csv and scores\.csv: 2 different columns"):
+        table.numbers("score")
