@@ -1,0 +1,30 @@
+"""External-validation reports for frozen clinical models."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from .errors import InputError, Problem
+
+if TYPE_CHECKING:
+    from .api import check, render, run
+    from .audit import diff, verify
+    from .planning.writing import write_plan
+    from .results import Results
+    from .results.storage import load_results
+    from .spec import Spec
+
+__all__ = [
+    "InputError", "Problem", "Results", "Spec", "check", "diff", "load_results", "render", "run", "verify", "write_plan",
+]  # fmt: skip
+
+_HOMES = {
+    "check": "api", "render": "api", "run": "api", "diff": "audit", "verify": "audit", "write_plan": "planning.writing",
+    "Results": "results", "load_results": "results.storage", "Spec": "spec",
+}  # fmt: skip
+
+
+def __getattr__(name: str) -> Any:
+    """Imports on first use, so that `reportgen --help` does not wait for pandas."""
+    if name not in _HOMES:
+        raise AttributeError(f"module 'reportgen' has no attribute {name!r}")
+    return getattr(import_module(f".{_HOMES[name]}", __name__), name)

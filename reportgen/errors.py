@@ -1,11 +1,15 @@
 """The one error that bad input raises, and the problems that it carries."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from difflib import get_close_matches
 
 SpecPath = tuple[str | int, ...]
+
+
+def key_text(key: SpecPath) -> str:
+    return "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in key).lstrip(".")
 
 
 @dataclass(frozen=True)
@@ -20,8 +24,7 @@ class Problem:
 
     def __str__(self) -> str:
         place = f"{self.file}, line {self.line}" if self.line else self.file
-        key = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in self.key)
-        heading = ": ".join(filter(None, [place, key.lstrip("."), self.message]))
+        heading = ": ".join(filter(None, [place, key_text(self.key), self.message]))
         return f"{heading}\n  Remedy: {self.remedy}"
 
 
@@ -68,3 +71,8 @@ def suggestion(name: str, choices: Iterable[str]) -> str:
     return (
         f"Use one of {listing(by_folded.values())}." if by_folded else "Declare it first, or remove this key."
     )
+
+
+def unknown(name: str | None, choices: Collection[str], what: str, key: SpecPath) -> Iterator[Problem]:
+    if name is not None and name not in choices:
+        yield Problem(f"there is no {what} called {name!r}", suggestion(name, choices), key=key)

@@ -16,6 +16,8 @@ from reportgen.stats.sample import Average, Floats, Ints, present
 
 from .recording import Recorded, record
 
+_ALSO_COMPARED = ("prevalence", "ppv", "npv", "error_rate", "calibration_intercept", "brier", "net_benefit")
+
 
 @dataclass(frozen=True)
 class Scorer:
@@ -41,6 +43,11 @@ class Scorer:
     def headline(self) -> tuple[str, ...]:
         return (*self.assessor.headline, *self.losses)
 
+    def compared(self, further: bool = False) -> tuple[str, ...]:
+        """The metrics whose differences are given: the headline ones, those claimed of a difference, and more."""
+        wanted = {*self.headline, *(claim.metric for claim in self.study.spec.claims if claim.minus)}
+        return tuple(name for name in self.metrics if name in wanted or (further and name in _ALSO_COMPARED))
+
     def rows(self, within: Ints | None = None) -> Ints:
         return self.cohort.scored(self.model.name, within=within)
 
@@ -65,6 +72,10 @@ class Scorer:
             scored = values[self.rows()]
             averages[name] = Average(np.nan_to_num(scored), present(scored).astype(float))
         return averages
+
+    @cached_property
+    def whole_averages(self) -> dict[str, Average]:
+        return self.averages()
 
     def record(self, analysis: str, measured: Measured, **key: str) -> Recorded:
         place = Key(analysis=analysis, cohort=self.cohort.name, model=self.model.name, **key)

@@ -39,6 +39,8 @@ class Cohort:
     """By model; NaN where it gave no result."""
     assessable: Mask
     """False where the spec's `not_assessable` rule holds."""
+    unused_rows: dict[str, int] = field(default_factory=dict)
+    """By model, the frames without a result in cases that have one from their other frames."""
     subgroups: tuple[Grouping, ...] = ()
     sites: Grouping | None = None
     dates: pd.DatetimeIndex | None = None

@@ -5,6 +5,13 @@ from typing import Literal
 
 from .rows import Key
 
+FEWEST_CASES = 20
+"""With fewer of the cases that a metric rests on, a group without a goal is too sparse."""
+FEWEST_EVENTS = 100
+"""The customary least number of events, and of non-events, for a validation."""
+SITE_SHARE = 0.1
+"""Pooled ranking rests on site if this share of its lead over chance is gone within sites."""
+
 VerdictName = Literal["met", "not_met", "inconclusive"]
 
 
@@ -19,7 +26,7 @@ class Verdict(Key):
     lower: float | None = None
     upper: float | None = None
     bound: float | None = None
-    """The limit that decided."""
+    """The limit that faces the goal."""
     confidence: float
     confirmatory: bool
     post_hoc: bool = False
@@ -28,12 +35,14 @@ class Verdict(Key):
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Coverage(Key):
-    """How far the evidence covers one setting or group. `metric` is the one that decides the status."""
+    """How far the evidence covers one setting or group on one topic, its `term`. `metric` decides the status."""
 
     status: Literal["supported", "below_goal", "too_sparse", "absent", "no_goal"]
     confirmatory: bool = False
+    cases: int | None = None
+    """The group's cases of the kind that the metric rests on."""
     more_needed: int | None = None
-    """Further cases, of the kind that the metric rests on, that would settle a sparse group."""
+    """Further such cases that would settle a sparse group."""
 
 
 FindingKind = Literal[

@@ -1,4 +1,15 @@
-"""Values of `term` that more than one layer spells."""
+"""Values of `term` that more than one layer spells, and how the spec's names find levels."""
+
+from collections.abc import Sequence
+
+REST = "rest"
+ABSENT = "no cases in this group"
+
+
+def level_named(name: str, levels: Sequence[str]) -> str | None:
+    """The level that a spec means, though it be typed in another case, or with >= for ≥ and x for ×."""
+    wanted = name.replace(">=", "≥").replace(" x ", " × ").casefold()
+    return name if name in levels else next((level for level in levels if level.casefold() == wanted), None)
 
 
 def plain(number: float) -> str:

@@ -41,5 +41,5 @@ Number = Annotated[float, BeforeValidator(_refuse_truth_value)]
 Whole = Annotated[int, BeforeValidator(_refuse_truth_value)]
 Fraction = Annotated[float, Field(gt=0, lt=1), BeforeValidator(_refuse_truth_value)]
 Positive = Annotated[float, Field(gt=0), BeforeValidator(_refuse_truth_value)]
-Several = Annotated[tuple[T, ...], BeforeValidator(_as_list)]
+Several = Annotated[tuple[T, ...], BeforeValidator(_as_list), Field(json_schema_extra={"x-several": True})]
 """A list, or one value that stands for a list of one."""

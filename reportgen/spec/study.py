@@ -185,6 +185,12 @@ class Spec(SpecPart):
     def label(self, column: str) -> str:
         return self.labels.get(column, column)
 
+    def reference_level(self, variable: str) -> str | None:
+        """The level that the variable's other levels are compared with, as its subgroup or a claim names it."""
+        declared = [group.reference for group in self.subgroups if group.variable == variable]
+        claimed = [claim.minus.level for claim in self.claims if claim.minus and claim.variable == variable]
+        return next(filter(None, (*declared, *claimed)), None)
+
     def is_confirmatory(self, variable: str) -> bool:
         role = next((group.role for group in self.subgroups if group.variable == variable), None)
         claimed = any(claim.variable == variable and not claim.exploratory for claim in self.claims)

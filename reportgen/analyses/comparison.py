@@ -1,0 +1,75 @@
+"""Paired differences between models, and each target against the source."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+from reportgen.data.cohort import Cohort, Study
+from reportgen.spec import Model
+from reportgen.stats.contrasts import difference
+from reportgen.stats.measure import Measured
+from reportgen.stats.sample import Ints
+
+from .published import published_measures
+from .recording import Recorded
+from .scoring import Scorer, scorers
+
+_MOST_MODELS_FOR_ALL_PAIRS = 4
+_SAME_FOR_ALL_MODELS = ("prevalence",)
+
+
+def analyse(study: Study) -> Iterator[Recorded]:
+    for cohort in study.cohorts:
+        for model, other in model_pairs(study):
+            scorer = Scorer(study, cohort, model)
+            for metric, measured in paired_differences(study, cohort, model, other).items():
+                yield scorer.record("comparison", measured, metric=metric, versus=other.name)
+    yield from _transfer(study)
+
+
+def model_pairs(study: Study) -> list[tuple[Model, Model]]:
+    """Later minus earlier models, or each minus the first if there are many; and the pairs that claims name."""
+    models = study.models
+    pairs = [(later, earlier) for earlier, later in combinations(models, 2)]
+    if len(models) > _MOST_MODELS_FOR_ALL_PAIRS:
+        pairs = pairs[: len(models) - 1]
+    for claim in study.spec.claims:
+        other = next((model for model in models if claim.minus and claim.minus.model == model.name), None)
+        for model in models:
+            if other and model != other and claim.model in (None, model.name) and (model, other) not in pairs:
+                pairs = [pair for pair in pairs if pair != (other, model) or _is_claimed(study, *pair)]
+                pairs.append((model, other))
+    return pairs
+
+
+def _is_claimed(study: Study, model: Model, other: Model) -> bool:
+    return any(
+        c.minus and c.minus.model == other.name and c.model in (None, model.name) for c in study.spec.claims
+    )
+
+
+def paired_differences(
+    study: Study, cohort: Cohort, model: Model, other: Model, within: Ints | None = None
+) -> dict[str, Measured]:
+    """On the cases for which both models gave a result."""
+    rows = cohort.scored(model.name, other.name, within=within)
+    first, second = Scorer(study, cohort, model), Scorer(study, cohort, other)
+    offered = first.compared(further=within is None)
+    metrics = [
+        metric for metric in offered if metric in second.metrics and metric not in _SAME_FOR_ALL_MODELS
+    ]
+    ours, theirs = first.measure(rows, metrics), second.measure(rows, metrics)
+    return {metric: difference(ours[metric], theirs[metric]) for metric in metrics}
+
+
+def _transfer(study: Study) -> Iterator[Recorded]:
+    if not study.spec.source:
+        return
+    at_source: dict[tuple[str, str], Measured] = dict(published_measures(study))
+    for scorer in scorers(study, [study.source] if study.source else []):
+        measured = scorer.measure(metrics=scorer.compared(further=True))
+        at_source |= {(scorer.model.name, metric): value for metric, value in measured.items()}
+    for scorer in scorers(study, study.targets):
+        metrics = [metric for metric in scorer.metrics if (scorer.model.name, metric) in at_source]
+        for metric, value in scorer.measure(metrics=metrics).items():
+            change = difference(value, at_source[scorer.model.name, metric])
+            yield scorer.record("transfer", change, metric=metric, versus=study.spec.source.name)

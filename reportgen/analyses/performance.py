@@ -1,0 +1,26 @@
+"""Every metric of every model in every cohort, with its curves."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from reportgen.data.cohort import Study
+from reportgen.results import Curve, Key
+
+from .published import published_measures
+from .recording import Recorded, record
+from .scoring import scorers
+
+
+def analyse(study: Study) -> Iterator[Recorded | Curve]:
+    if source := study.spec.source:
+        for (model, metric), measure in published_measures(study).items():
+            key = Key(analysis="performance", cohort=source.name, model=model, metric=metric)
+            yield record(key, measure, study.spec.statistics.level)
+    for scorer in scorers(study):
+        sample = scorer.cohort.sample(scorer.model.name)
+        for metric, measured in scorer.measure().items():
+            yield scorer.record("performance", measured, metric=metric)
+        for metric, term, measured in scorer.assessor.details(sample):
+            yield scorer.record("performance", measured, metric=metric, term=term)
+        for curve in scorer.assessor.curves(sample):
+            yield replace(curve, cohort=scorer.cohort.name, model=scorer.model.name)

@@ -1,0 +1,32 @@
+"""A source that is known only by its published figures."""
+
+from reportgen.data.cohort import Study
+from reportgen.spec.cohort import Published, PublishedFigure
+from reportgen.stats.distributions import normal_quantile
+from reportgen.stats.measure import Interval, Measure
+
+
+def published_measures(study: Study) -> dict[tuple[str, str], Measure]:
+    """By model and metric."""
+    published = study.spec.source and study.spec.source.published
+    return {
+        (study.spec.model_name(figure.model), figure.metric): _measure(study, published, figure)
+        for figure in (published.figures if published else ())
+        if published and figure.outcome in (None, study.endpoint.key)
+    }
+
+
+def _measure(study: Study, published: Published, figure: PublishedFigure) -> Measure:
+    value, lower, upper = figure.estimate, figure.lower, figure.upper
+    if lower is None or upper is None:
+        return Measure(value, "as published", published.n, published.events, note="no interval was published")
+    low, high = study.spec.metric(figure.metric).range
+
+    def interval(level: float) -> Interval:
+        if level == 0.95:
+            return lower, upper
+        stretch = normal_quantile(level) / normal_quantile(0.95)
+        return max(low, value - stretch * (value - lower)), min(high, value + stretch * (upper - value))
+
+    se = (upper - lower) / (2 * normal_quantile(0.95))
+    return Measure(value, "as published", published.n, published.events, se=se, interval=interval)

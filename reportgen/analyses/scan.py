@@ -1,0 +1,48 @@
+"""A search of two-way intersections for weak ones. What it finds are hypotheses."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import combinations, product
+
+import numpy as np
+
+from reportgen.data.cohort import Grouping, Study
+from reportgen.results import MISSING_LEVEL
+from reportgen.stats.contrasts import difference
+from reportgen.stats.measure import Measure
+from reportgen.stats.sample import Ints
+
+from .recording import Recorded
+from .scoring import scorers
+
+FEWEST_CASES = 20
+
+
+def analyse(study: Study) -> Iterator[Recorded]:
+    """Each intersection against the whole cohort, which holds it: the covariance allows for that."""
+    if not study.spec.scan_intersections:
+        return
+    plain = {group.variable for group in study.spec.subgroups if not group.intersection}
+    for scorer in scorers(study, study.targets):
+        metrics = [name for name in scorer.headline if study.spec.metric(name).better in ("higher", "lower")]
+        whole = scorer.measure(metrics=metrics)
+        groupings = [grouping for grouping in scorer.cohort.subgroups if grouping.name in plain]
+        for first, second in combinations(groupings, 2):
+            variable = f"{first.name} × {second.name}"
+            for level, rows in _cells(first, second):
+                if not FEWEST_CASES <= len(rows) < len(scorer.cohort):
+                    continue
+                for metric, measured in scorer.measure(rows, metrics).items():
+                    change = difference(measured, whole[metric])
+                    if isinstance(change, Measure):
+                        key = {"variable": variable, "level": level, "metric": metric}
+                        yield scorer.record("scan", measured, **key)
+                        yield scorer.record(
+                            "scan", replace(change, note="a hypothesis"), versus="whole cohort", **key
+                        )
+
+
+def _cells(first: Grouping, second: Grouping) -> Iterator[tuple[str, Ints]]:
+    for (one, rows), (other, other_rows) in product(first.members.items(), second.members.items()):
+        if MISSING_LEVEL not in (one, other):
+            yield f"{one} × {other}", rows[np.isin(rows, other_rows, assume_unique=True)]

@@ -1,0 +1,157 @@
+"""Every metric in every group and site, and how groups differ."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import chain
+
+import numpy as np
+
+from reportgen.data.cohort import Grouping, Study
+from reportgen.parallel import parallel_map
+from reportgen.results import MISSING_LEVEL
+from reportgen.results.terms import ABSENT, REST, level_named
+from reportgen.stats.contrasts import difference, heterogeneity
+from reportgen.stats.measure import Measure, Measured, NotEstimable
+from reportgen.stats.sample import Ints
+
+from .comparison import model_pairs, paired_differences
+from .recording import Recorded
+from .scoring import Scorer, scorers
+
+_MOST_LEVELS_AGAINST_REST = 20  # each costs a pass over the whole cohort
+
+
+def analyse(study: Study) -> Iterator[Recorded]:
+    work = [_Groups(scorer, grouping) for scorer in scorers(study) for grouping in scorer.cohort.groupings]
+    return chain.from_iterable(parallel_map(lambda groups: list(groups.rows()), work, "Subgroups"))
+
+
+@dataclass(frozen=True)
+class _Groups:
+    scorer: Scorer
+    grouping: Grouping
+
+    def rows(self) -> Iterator[Recorded]:
+        compared: dict[str, dict[str, Measured]] = {}
+        wants_details = any(claim.variable == self.grouping.name for claim in self.scorer.study.spec.claims)
+        for level, rows in self.grouping.members.items():
+            if not len(rows):
+                if level in self.grouping.variable.covered:
+                    for metric in self.scorer.metrics:
+                        yield self._record("performance", NotEstimable(ABSENT, 0), level=level, metric=metric)
+                continue
+            measures = self.scorer.measure(rows)
+            compared[level] = {metric: measures[metric] for metric in self.scorer.compared()}
+            for metric, measured in measures.items():
+                yield self._record("performance", measured, level=level, metric=metric)
+            if wants_details:
+                sample = self.scorer.cohort.sample(self.scorer.model.name, rows)
+                for metric, term, measured in self.scorer.assessor.details(sample):
+                    yield self._record("performance", measured, level=level, metric=metric, term=term)
+        if self.scorer.cohort.spec.role != "target":
+            return
+        if any(self.grouping is subgroup for subgroup in self.scorer.cohort.subgroups) or wants_details:
+            yield from self._differences(compared)
+            yield from self._heterogeneity(compared)
+            yield from self._composition()
+            yield from self._interactions(list(compared))
+
+    def _record(self, analysis: str, measured: Measured, **key: str) -> Recorded:
+        return self.scorer.record(analysis, measured, variable=self.grouping.name, **key)
+
+    def _baseline(self, levels: list[str]) -> str:
+        """The declared reference level; or the rest; or, among very many levels, the largest."""
+        if declared := self.scorer.study.spec.reference_level(self.grouping.name):
+            return level_named(declared, self.grouping.variable.levels) or declared
+        if len(levels) > _MOST_LEVELS_AGAINST_REST and self.grouping.variable.partition:
+            return max(levels, key=lambda level: len(self.grouping.members[level]))
+        return REST
+
+    def _others(self, level: str, baseline: str) -> Ints:
+        if baseline != REST:
+            return self.grouping.members[baseline]
+        return np.delete(np.arange(len(self.scorer.cohort)), self.grouping.members[level])
+
+    def _differences(self, measures: dict[str, dict[str, Measured]]) -> Iterator[Recorded]:
+        baseline, metrics = self._baseline(list(measures)), self.scorer.compared()
+        for level, ours in measures.items():
+            if level == baseline:
+                continue
+            if baseline == REST and len(measures) == 2 and self.grouping.variable.partition:
+                theirs = next(other for name, other in measures.items() if name != level)
+            else:
+                theirs = measures.get(baseline) or self.scorer.measure(self._others(level, baseline), metrics)
+            for metric in metrics:
+                change = difference(ours[metric], theirs[metric])
+                yield self._record("subgroups", change, level=level, metric=metric, versus=baseline)
+
+    def _heterogeneity(self, measures: dict[str, dict[str, Measured]]) -> Iterator[Recorded]:
+        for metric in self.scorer.compared():
+            facts = self.scorer.study.spec.metric(metric)
+            by_level = {level: of_level[metric] for level, of_level in measures.items()}
+            usable = {level: value for level, value in by_level.items() if isinstance(value, Measure)}
+            p_value = heterogeneity(list(usable.values()), facts.scale) if len(usable) > 1 else None
+            n = sum(value.n for value in usable.values())
+            test: Measured = NotEstimable("fewer than two groups have enough cases", n)
+            if p_value is not None:
+                test = Measure(p_value, "Wald test that the groups are equal", n, p_value=p_value)
+            yield self._record("subgroups", test, metric=metric, term="heterogeneity_p")
+            named = [level for level in usable if level != MISSING_LEVEL]
+            if len(named) > 1 and facts.better is not None:
+                worst = max(named, key=lambda level: facts.shortfall(usable[level].value))
+                chosen = replace(
+                    usable[worst], note="chosen after seeing the data, so it tends to look worse than it is"
+                )
+                yield self._record("subgroups", chosen, level=worst, metric=metric, term="worst")
+
+    def _composition(self) -> Iterator[Recorded]:
+        """Each group's weight in a mean: its share of the metric's own denominator."""
+        scored = self.scorer.rows()
+        for metric, average in self.scorer.whole_averages.items():
+            if not self.grouping.variable.partition:
+                reason = "the groups overlap or leave cases out, so they do not add up to the whole"
+                yield self._record(
+                    "subgroups", NotEstimable(reason, len(scored)), metric=metric, term="weight"
+                )
+                continue
+            mass = np.zeros(len(self.scorer.cohort))
+            mass[scored] = self.scorer.cohort.design.weight[scored] * average.base
+            total, n = mass.sum(), int(np.count_nonzero(mass))
+            for level, rows in self.grouping.members.items():
+                if total and len(rows):
+                    share = Measure(
+                        mass[rows].sum() / total,
+                        "share of the denominator",
+                        n,
+                        numerator=int(np.count_nonzero(mass[rows])),
+                    )
+                    yield self._record("subgroups", share, level=level, metric=metric, term="weight")
+
+    def _interactions(self, levels: list[str]) -> Iterator[Recorded]:
+        """Δg - Δh: whether the difference between two models is itself different in a group."""
+        study, cohort, baseline = self.scorer.study, self.scorer.cohort, self._baseline(levels)
+        for model, other in model_pairs(study):
+            if model != self.scorer.model:
+                continue
+            gains = {
+                level: paired_differences(study, cohort, model, other, self.grouping.members[level])
+                for level in levels
+            }
+            for level, ours in gains.items():
+                for metric, gain in ours.items():
+                    yield self._record("comparison", gain, level=level, metric=metric, versus=other.name)
+                if level == baseline:
+                    continue
+                theirs = gains.get(baseline) or paired_differences(
+                    study, cohort, model, other, self._others(level, baseline)
+                )
+                for metric, gain in ours.items():
+                    change = difference(gain, theirs[metric])
+                    yield self._record(
+                        "interaction",
+                        change,
+                        level=level,
+                        metric=metric,
+                        term=f"against={baseline}",
+                        versus=other.name,
+                    )

@@ -1,0 +1,145 @@
+"""Marks each setting and group as supported, below its goal, too sparse or absent."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from reportgen.results import Coverage, Estimate, Index, Key, Results, Verdict
+from reportgen.results.appraisal import FEWEST_CASES
+from reportgen.results.terms import ABSENT
+from reportgen.spec import Claim
+
+from .claims import facing, judge
+from .evidence import Evidence
+
+_WORST_FIRST = ("absent", "below_goal", "too_sparse", "no_goal", "supported")
+_COUNTED_WITHOUT_GOALS = (
+    "auroc",
+    "sensitivity",
+    "specificity",
+    "positive_percent_agreement",
+    "negative_percent_agreement",
+)
+_BEYOND_REACH = 100_000
+
+
+@dataclass(frozen=True)
+class _Cell:
+    """One goal in one group."""
+
+    row: Estimate
+    claim: Claim
+    verdict: Verdict | None
+    """Set where the claim itself covers this group."""
+
+
+def coverage(evidence: Evidence) -> tuple[Coverage, ...]:
+    results, verdicts = evidence.results, Index(evidence.results.claims)
+    cells = {place: list(_cells(results, verdicts, place)) for place in _places(results)}
+    explored = sum(cell.verdict is None for goals in cells.values() for cell in goals)
+    found: list[Coverage] = []
+    for place, goals in cells.items():
+        by_topic: dict[str, list[Coverage]] = {}
+        for cell in goals:
+            by_topic.setdefault(results.spec.metric(cell.row.metric).topic, []).append(
+                _status(evidence, cell, explored)
+            )
+        found += [replace(min(statuses, key=_severity), term=topic) for topic, statuses in by_topic.items()]
+        if not goals:
+            found.append(_without_goal(results, place))
+    return tuple(found)
+
+
+def _severity(status: Coverage) -> tuple[int, float]:
+    return _WORST_FIRST.index(status.status), -(
+        math.inf if status.more_needed is None else status.more_needed
+    )
+
+
+def _places(results: Results) -> list[Key]:
+    rows = (
+        row
+        for cohort in results.spec.targets
+        for row in results.index.select(analysis="performance", cohort=cohort.name)
+    )
+    parts = dict.fromkeys((row.cohort, row.model, row.variable, row.level, row.outcome) for row in rows)
+    return [
+        Key(analysis="performance", cohort=c, model=m, variable=v, level=level, outcome=o)
+        for c, m, v, level, o in parts
+    ]
+
+
+def _cells(results: Results, verdicts: Index[Verdict], place: Key) -> Iterator[_Cell]:
+    """A group's own claims, and as a yardstick the whole cohort's claims on other metrics."""
+    where = {
+        "analysis": "performance",
+        "cohort": place.cohort,
+        "model": place.model,
+        "outcome": place.outcome,
+    }
+    own = verdicts.select(**where, variable=place.variable, level=place.level)
+    claimed = {(verdict.metric, verdict.term) for verdict in own}
+    general = [
+        v for v in verdicts.select(**where, variable="", level="") if (v.metric, v.term) not in claimed
+    ]
+    for verdict in (*own, *general):
+        if row := results.index.one(**replace(place, metric=verdict.metric, term=verdict.term).key_fields):
+            yield _Cell(row, results.spec.claims[verdict.claim], verdict if verdict in own else None)
+
+
+def _status(evidence: Evidence, cell: _Cell, explored: int) -> Coverage:
+    row, results = cell.row, evidence.results
+    confirmatory = bool(cell.verdict and cell.verdict.confirmatory)
+    status = Coverage(
+        **row.key_fields, status="too_sparse", confirmatory=confirmatory, cases=_count(results, row)
+    )
+    if row.note == ABSENT:
+        return replace(status, status="absent")
+    interval = evidence.interval(row, results.family_size if confirmatory else 1)
+    # Among many groups that no claim names, some would fall short by chance at the ordinary level.
+    wide = interval if cell.verdict else evidence.interval(row, explored)
+    if interval and wide and not row.sparse:
+        if judge(cell.claim, interval) == "met":
+            return replace(status, status="supported")
+        if judge(cell.claim, wide) == "not_met":
+            return replace(status, status="below_goal")
+    return replace(status, more_needed=_more_needed(evidence, cell, status, explored))
+
+
+def _more_needed(evidence: Evidence, cell: _Cell, status: Coverage, explored: int) -> int | None:
+    """An interval narrows with the root of the count. A tiny group is assumed to perform as its cohort does."""
+    results, have, basis = evidence.results, status.cases or 0, cell.row
+    if have < FEWEST_CASES or basis.estimate is None:
+        basis = results.index.one(**replace(basis.key, variable="", level="").key_fields) or basis
+    size = results.family_size if status.confirmatory else 1
+    if basis.estimate is None or not (interval := evidence.interval(basis, size)):
+        return FEWEST_CASES - have if have < FEWEST_CASES else None
+    bound, goal = facing(cell.claim, interval)
+    if judge(cell.claim, (basis.estimate, basis.estimate)) == "not_met":
+        lower, upper = evidence.interval(basis, size if cell.verdict else explored) or interval
+        goal = facing(cell.claim, (basis.estimate, basis.estimate))[1]
+        bound = upper if basis.estimate < goal else lower
+    ratio = abs(bound - basis.estimate) / abs(goal - basis.estimate) if goal != basis.estimate else math.inf
+    needed = max(_count(results, basis) * ratio**2, FEWEST_CASES) if math.isfinite(ratio) else math.inf
+    return math.ceil(needed) - have if have < needed < _BEYOND_REACH else None
+
+
+def _without_goal(results: Results, place: Key) -> Coverage:
+    fields = {name: value for name, value in place.key_fields.items() if name != "metric"}
+    rows = results.index.select(**fields)
+    counted = [row for row in rows if row.metric in _COUNTED_WITHOUT_GOALS] or rows[:1]
+    scarcest = min(counted, key=lambda row: _count(results, row))
+    cases = _count(results, scarcest)
+    status = Coverage(**scarcest.key_fields, status="no_goal", cases=cases)
+    if scarcest.note == ABSENT:
+        return replace(status, status="absent")
+    return (
+        replace(status, status="too_sparse", more_needed=FEWEST_CASES - cases)
+        if cases < FEWEST_CASES
+        else status
+    )
+
+
+def _count(results: Results, row: Estimate) -> int:
+    by_events = results.spec.metric(row.metric).rests_on == "events" and row.events is not None
+    return (row.events if by_events else row.n) or 0

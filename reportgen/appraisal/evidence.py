@@ -1,0 +1,22 @@
+"""The estimates of a study, with their intervals at any level."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from reportgen.results import Estimate, Key, Results
+from reportgen.stats.measure import Interval, IntervalRule
+
+
+def simultaneous(level: float, family_size: int) -> float:
+    """Bonferroni's level for each of a family of intervals that must all hold together."""
+    return level if family_size <= 1 else 1 - (1 - level) / family_size
+
+
+@dataclass(frozen=True)
+class Evidence:
+    results: Results
+    rules: Mapping[Key, IntervalRule]
+
+    def interval(self, row: Estimate | None, family_size: int = 1) -> Interval | None:
+        rule = self.rules.get(row.key) if row else None
+        return rule(simultaneous(self.results.spec.statistics.level, family_size)) if rule else None

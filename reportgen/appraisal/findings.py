@@ -1,0 +1,138 @@
+"""What a reader must not miss. Each kind that rests on a test holds its error rate over the whole report."""
+
+from collections.abc import Iterator, Sequence
+
+from reportgen.results import Estimate, Finding, Results
+from reportgen.results.appraisal import FEWEST_EVENTS, SITE_SHARE, FindingKind
+
+from .evidence import Evidence
+
+_RANKING = ("auroc", "harrell_c")
+
+
+def findings(evidence: Evidence) -> tuple[Finding, ...]:
+    """The gravest kinds first."""
+    results = evidence.results
+    kinds: dict[FindingKind, Sequence[Estimate]] = {
+        "reversed_score": [row for row in _overall(results, *_RANKING) if _below(row.estimate, 0.5)],
+        "site_shortcut": list(_site_shortcuts(evidence)),
+        "weak_group": _weak_groups(results),
+        "contradicted_risks": [row for row in _overall(results, "contradicted_risks") if row.estimate],
+        "broken_bound": [
+            r for r in results.index.select(analysis="robustness", metric="bound_breaches") if r.estimate
+        ],
+        "worse_than_source": list(_worse_than_source(evidence)),
+        "miscalibrated": list(_miscalibrated(evidence)),
+        "no_results": [
+            row for row in _overall(results, "no_result_rate", analysis="accounting") if row.estimate
+        ],
+    }
+    found = [Finding(**row.key_fields, kind=kind) for kind, rows in kinds.items() for row in rows]
+    return (*_of_design(results), *found, *_few_events(results))
+
+
+def _below(value: float | None, limit: float) -> bool:
+    return value is not None and value < limit
+
+
+def _overall(results: Results, *metrics: str, analysis: str = "performance") -> list[Estimate]:
+    return [
+        row
+        for cohort in results.spec.targets
+        for metric in metrics
+        for row in results.index.select(
+            analysis=analysis, cohort=cohort.name, variable="", term="", metric=metric
+        )
+    ]
+
+
+def _site_shortcuts(evidence: Evidence) -> Iterator[Estimate]:
+    results = evidence.results
+    targets = {cohort.name for cohort in results.spec.targets}
+    gaps = [
+        row
+        for row in results.index.select(analysis="sites", term="pooled_minus_within_site")
+        if row.cohort in targets
+    ]
+    for gap in gaps:
+        place = {"cohort": gap.cohort, "model": gap.model, "metric": gap.metric, "outcome": gap.outcome}
+        pooled, interval = (
+            results.index.one(analysis="performance", **place),
+            evidence.interval(gap, len(gaps)),
+        )
+        if pooled and pooled.estimate is not None and gap.estimate and interval:
+            beyond_chance = interval[0] > 0 or interval[1] < 0
+            if beyond_chance and abs(gap.estimate) >= SITE_SHARE * abs(pooled.estimate - 0.5):
+                yield gap
+
+
+def _is_worse(results: Results, change: Estimate) -> bool:
+    """Whether a difference leaves the first of its two sides worse than the second."""
+    facts = results.spec.metric(change.metric)
+    own = results.index.one(**change.key_fields | {"analysis": "performance", "versus": ""})
+    if facts.better is None or change.estimate is None or own is None or own.estimate is None:
+        return False
+    return facts.shortfall(own.estimate) > facts.shortfall(own.estimate - change.estimate)
+
+
+def _weak_groups(results: Results) -> list[Estimate]:
+    """One finding a group, on its clearest difference; the clearest groups first."""
+    alpha = 1 - results.spec.statistics.level
+    tests = [
+        row for row in results.index.select(analysis="subgroups", term="") if _below(row.p_adjusted, alpha)
+    ]
+    clearest: dict[tuple[str, ...], Estimate] = {}
+    for row in sorted(tests, key=lambda row: row.p_value or 0):
+        if _is_worse(results, row):
+            clearest.setdefault((row.cohort, row.model, row.outcome, row.variable, row.level), row)
+    return list(clearest.values())
+
+
+def _excluding(evidence: Evidence, rows: Sequence[Estimate], values: Sequence[float]) -> Iterator[Estimate]:
+    for row, value in zip(rows, values, strict=True):
+        interval = evidence.interval(row, len(rows))
+        if interval and not row.sparse and not interval[0] <= value <= interval[1]:
+            yield row
+
+
+def _worse_than_source(evidence: Evidence) -> Iterator[Estimate]:
+    results = evidence.results
+    # The other metrics move with prevalence, or have a finding of their own.
+    rows = [
+        row
+        for row in results.index.select(analysis="transfer")
+        if row.metric in (*_RANKING, "sensitivity", "specificity", "mae")
+    ]
+    return (row for row in _excluding(evidence, rows, [0.0] * len(rows)) if _is_worse(results, row))
+
+
+def _miscalibrated(evidence: Evidence) -> Iterator[Estimate]:
+    rows = _overall(evidence.results, "observed_expected", "calibration_slope")
+    return _excluding(evidence, rows, [1.0] * len(rows))
+
+
+def _of_design(results: Results) -> Iterator[Finding]:
+    spec = results.spec
+    definitions = {
+        cohort.name: " ".join(cohort.reference_standard.target_definition.casefold().rstrip(".").split())
+        for cohort in spec.cohorts
+        if cohort.reference_standard and cohort.reference_standard.target_definition
+    }
+    for target in spec.targets:
+        if (
+            spec.source
+            and len({definitions.get(spec.source.name), definitions.get(target.name)} - {None}) > 1
+        ):
+            yield Finding(analysis="design", cohort=target.name, kind="different_task")
+        if any(summary.shared_sites for summary in results.cohorts if summary.name == target.name):
+            yield Finding(analysis="design", cohort=target.name, kind="not_external")
+
+
+def _few_events(results: Results) -> Iterator[Finding]:
+    targets = {cohort.name for cohort in results.spec.targets}
+    for cohort in results.cohorts:
+        if cohort.name in targets and cohort.cases is not None and cohort.events is not None:
+            if min(cohort.events, cohort.cases - cohort.events) < FEWEST_EVENTS:
+                yield Finding(
+                    analysis="design", cohort=cohort.name, outcome=cohort.outcome, kind="few_events"
+                )

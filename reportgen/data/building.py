@@ -1,0 +1,121 @@
+"""Builds a study's cohorts for each endpoint, reporting every problem with the tables at once."""
+
+from dataclasses import replace
+
+from reportgen.errors import Problems, SpecPath
+from reportgen.results import MISSING_LEVEL, MIXED_LEVEL
+from reportgen.spec import Endpoint, Model, Spec
+from reportgen.stats.sample import Floats
+from reportgen.tables import Table, fold
+
+from .cases import Cases
+from .cohort import Cohort, Study
+from .extras import Extra, check_cohort, read_extras
+from .grouping import Describer
+from .independence import check_independent
+from .selection import combine_outcomes, select
+from .sources import Sources
+
+
+def build_studies(sources: Sources) -> list[Study]:
+    problems, studies = Problems(), []
+    source = sources.spec.source
+    for endpoint in sources.spec.endpoints:
+        with problems.collect():
+            studies.append(_build(sources, endpoint))
+    if sources.spec.models and source and not source.published:
+        for target in sources.spec.targets:
+            with problems.collect():
+                check_independent(sources, source, target)
+    problems.raise_any()
+    return studies
+
+
+def _build(sources: Sources, endpoint: Endpoint) -> Study:
+    spec, problems = sources.spec, Problems()
+    cohorts: list[Cohort] = []
+    rows: list[tuple[Table, Cases]] = []
+    for declared in spec.cohorts:
+        if declared.published:
+            continue
+        with problems.collect():
+            cohort, cases = select(sources, endpoint, declared)
+            table = sources.cohort_rows(declared)[0]
+            extras = read_extras(sources, endpoint, declared, table)
+            extras |= {
+                ("loss", loss.column): Extra(table.numbers(loss.column), "mean") for loss in spec.losses
+            }
+            cohort = replace(
+                cohort,
+                # Codes of different cohorts must differ, or their patients would seem to be shared.
+                design=replace(cohort.design, patient=cohort.design.patient + sum(len(t) for t, _ in rows)),
+                dates=cases.first_date(table.dates(spec.columns.date)) if spec.columns.date else None,
+                extras={
+                    key: _combined(spec, endpoint, table, cases, key, extra) for key, extra in extras.items()
+                },
+            )
+            cohorts.append(cohort)
+            rows.append((table, cases))
+    if cohorts:
+        cohorts = _with_groups(spec, cohorts, Describer(spec, rows), problems)
+    problems.raise_any()
+    for cohort in cohorts:
+        with problems.collect():
+            check_cohort(spec, cohort)
+    problems.raise_any()
+    return Study(spec, endpoint, tuple(_with_sites(spec, cohort, cohorts) for cohort in cohorts))
+
+
+def _combined(
+    spec: Spec, endpoint: Endpoint, table: Table, cases: Cases, key: tuple[str, ...], extra: Extra
+) -> Floats:
+    if isinstance(extra.combine, Model):
+        return cases.by_rule(extra.values, extra.combine.aggregation)
+    if extra.combine == "mean":
+        return cases.mean(extra.values)
+    if extra.combine == "outcome":
+        return combine_outcomes(spec, table, cases, extra.values, endpoint.outcome)
+    return cases.same(extra.values, table, " ".join(key), "Give all rows of a case the same value.")
+
+
+def _with_groups(spec: Spec, cohorts: list[Cohort], describer: Describer, problems: Problems) -> list[Cohort]:
+    features, subgroups, sites = {}, [], None
+    described: dict[str, SpecPath] = {column: ("features", i) for i, column in enumerate(spec.features)}
+    for position, subgroup in enumerate(spec.subgroups):
+        with problems.collect():
+            subgroups.append(describer.subgroup(subgroup, ("subgroups", position)))
+            if subgroup.column and subgroup.column != spec.columns.site:
+                described.setdefault(subgroup.column, ("subgroups", position))
+    for column, key in described.items():
+        with problems.collect():
+            features[column] = describer.feature(column, key)
+    if spec.columns.site:
+        with problems.collect():
+            sites = describer.sites(spec.columns.site)
+    return [
+        replace(
+            cohort,
+            features={column: values[position] for column, values in features.items()},
+            subgroups=tuple(groupings[position] for groupings in subgroups),
+            sites=sites[position] if sites else None,
+        )
+        for position, cohort in enumerate(cohorts)
+    ]
+
+
+def _site_names(cohort: Cohort) -> tuple[str, ...]:
+    members = cohort.sites.members if cohort.sites else {}
+    return tuple(
+        site for site, rows in members.items() if len(rows) and site not in (MISSING_LEVEL, MIXED_LEVEL)
+    )
+
+
+def _with_sites(spec: Spec, cohort: Cohort, cohorts: list[Cohort]) -> Cohort:
+    developed = [site for other in cohorts if other.spec.role == "source" for site in _site_names(other)]
+    folded = {
+        fold(site)
+        for site in (*developed, *(site for other in spec.cohorts for site in other.development_sites))
+    }
+    sites = _site_names(cohort)
+    shared = tuple(site for site in sites if fold(site) in folded) if cohort.spec.role == "target" else ()
+    return replace(cohort, summary=replace(cohort.summary, sites=sites, shared_sites=shared))

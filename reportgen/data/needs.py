@@ -1,0 +1,69 @@
+"""The columns that a cohort's table must have."""
+
+from collections.abc import Iterator
+
+from pydantic import BaseModel
+
+from reportgen.errors import SpecPath
+from reportgen.spec import CohortSpec, Outcome, Rule, Spec
+
+
+def needed_columns(spec: Spec, cohort: CohortSpec) -> dict[str, SpecPath]:
+    """Each column under its name in the spec, with the first key that names it."""
+    needed: dict[str, SpecPath] = {}
+    for column, key in _named(spec, cohort):
+        if column:
+            needed.setdefault(column, key)
+    return needed
+
+
+def outcome_in(cohort: CohortSpec, outcome: Outcome) -> Outcome:
+    return cohort.outcome.applied_to(outcome) if cohort.outcome else outcome
+
+
+def _named(spec: Spec, cohort: CohortSpec) -> Iterator[tuple[str | None, SpecPath]]:
+    at: SpecPath = ("cohorts", spec.cohorts.index(cohort))
+    yield from ((column, (*at, "columns", column)) for column in cohort.columns)
+    yield from ((column, (*at, "where", column)) for column in cohort.where)
+    yield from (
+        (column, (*at, "predictions", "on"))
+        for column in (cohort.predictions.on if cohort.predictions else ())
+    )
+    yield from _in_rules(cohort, at)
+    yield from ((column, ("columns", role)) for role, column in spec.columns)
+    for position, outcome in enumerate([spec.outcome] if spec.outcome else spec.outcomes):
+        key: SpecPath = ("outcome",) if spec.outcome else ("outcomes", position)
+        yield outcome_in(cohort, outcome).column, (*at, "outcome") if cohort.outcome else (*key, "column")
+        yield outcome.time, (*key, "time")
+    for position, model in enumerate(spec.models):
+        yield model.column, ("models", position, "column")
+        yield from ((column, ("models", position, "columns", name)) for name, column in model.columns.items())
+        yield from (
+            (column, ("models", position, "equation"))
+            for column in (model.equation.columns if model.equation else ())
+        )
+    for name in ("models", "subgroups", "not_assessable"):
+        yield from _in_rules(getattr(spec, name), (name,))
+    yield from (
+        (group.column, ("subgroups", position, "column")) for position, group in enumerate(spec.subgroups)
+    )
+    yield from ((loss.column, ("losses", position, "column")) for position, loss in enumerate(spec.losses))
+    yield from ((column, ("features", position)) for position, column in enumerate(spec.features))
+    if spec.aggregate:
+        yield from ((column, ("aggregate", "by")) for column in spec.aggregate.by)
+    if spec.verification:
+        yield from (
+            (column, ("verification",))
+            for column in (spec.verification.probability, *spec.verification.strata)
+        )
+
+
+def _in_rules(node: object, key: SpecPath) -> Iterator[tuple[str, SpecPath]]:
+    if isinstance(node, Rule):
+        yield node.column, (*key, "column")
+    elif isinstance(node, BaseModel | dict):
+        for name, child in dict(node).items():
+            yield from _in_rules(child, (*key, name))
+    elif isinstance(node, tuple):
+        for position, child in enumerate(node):
+            yield from _in_rules(child, (*key, position))

@@ -1,0 +1,185 @@
+"""Finds each cohort's rows: reads its table, joins its predictions, and applies `where` and eligibility."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from reportgen.errors import InputError, Problem, Problems, SpecPath, suggestion
+from reportgen.results import FlowStep, InputFile
+from reportgen.spec import CohortSpec, Spec, TableFormat
+from reportgen.spec.cohort import JoinedTable
+from reportgen.spec.loading import LoadedSpec
+from reportgen.spec.redaction import id_columns
+from reportgen.stats.sample import Ints
+from reportgen.tables import Table, from_frame, read_table
+
+from .needs import needed_columns
+from .rules import satisfies
+
+
+@dataclass
+class Sources:
+    """The tables of a study, each read once. `frames` stand in for files, under a cohort's or a file's name."""
+
+    loaded: LoadedSpec
+    frames: Mapping[str, pd.DataFrame] | None = None
+    unmatched: dict[str, int] = field(default_factory=dict)
+    """By cohort, the rows of its predictions table that match none of its own."""
+    _tables: dict[tuple[str, TableFormat], Table] = field(default_factory=dict)
+    _rows: dict[str, tuple[Table, list[FlowStep]]] = field(default_factory=dict)
+
+    @property
+    def spec(self) -> Spec:
+        return self.loaded.spec
+
+    @property
+    def inputs(self) -> list[InputFile]:
+        tables = self._tables.values()
+        found = (InputFile(role="table", name=t.name, sha256=t.sha256, reading=t.reading) for t in tables)
+        return list(dict.fromkeys(found))
+
+    @property
+    def paths(self) -> list[Path]:
+        return [self.loaded.folder / file for file, _ in self._tables]
+
+    def read(self, file: str, format: TableFormat, expected: Collection[str] = ()) -> Table:
+        if (file, format) not in self._tables:
+            if self.frames and file in self.frames:
+                self._tables[file, format] = from_frame(self.frames[file], file, format)
+            else:
+                self._tables[file, format] = read_table(
+                    self.loaded.folder / file, format, expected, name=file
+                )
+        return self._tables[file, format]
+
+    def check_frames_are_used(self) -> None:
+        known = [*(cohort.name for cohort in self.spec.cohorts), *(file for file, _ in self._tables)]
+        for name in self.frames or ():
+            if name not in known:
+                raise InputError(
+                    Problem(f"`tables` names {name!r}, which is no cohort or file", suggestion(name, known))
+                )
+
+    def key(self, cohort: CohortSpec) -> SpecPath:
+        return ("cohorts", self.spec.cohorts.index(cohort))
+
+    def origin(self, cohort: CohortSpec) -> object:
+        """Equal for two cohorts whose rows come from one table."""
+        name = self._table_name(cohort)
+        if self.frames and name in self.frames:
+            return id(self.frames[name])
+        return (self.loaded.folder / name).resolve(), cohort.format.sheet
+
+    def cohort_rows(self, cohort: CohortSpec) -> tuple[Table, list[FlowStep]]:
+        """The cohort's eligible rows, and the steps by which the others left."""
+        if cohort.name not in self._rows:
+            self._rows[cohort.name] = self._eligible(cohort, self._whole_table(cohort))
+        table, flow = self._rows[cohort.name]
+        return table, list(flow)
+
+    def _table_name(self, cohort: CohortSpec) -> str:
+        if self.frames and cohort.name in self.frames:
+            return cohort.name
+        if not cohort.file:
+            remedy = f"Add `file`, or pass `tables={{{cohort.name!r}: frame}}`."
+            raise InputError(Problem("this cohort has no table", remedy, key=self.key(cohort)))
+        return cohort.file
+
+    def _whole_table(self, cohort: CohortSpec) -> Table:
+        needed = needed_columns(self.spec, cohort)
+        expected = [cohort.columns.get(column, column) for column in needed]
+        parts = [self.read(self._table_name(cohort), cohort.format, expected)]
+        if cohort.predictions:
+            parts.append(self.read(cohort.predictions.file, cohort.predictions.format, expected))
+        problems = Problems()
+        headers = [header for part in parts for header in part.headers]
+        for column, key in needed.items():
+            written = cohort.columns.get(column, column)
+            if not any(part.has(written) for part in parts):
+                remedy = f"{suggestion(written, headers)} If only this table calls it otherwise, map it under the cohort's `columns`."
+                problems.found.append(Problem(f"{parts[0].name} has no column {written!r}", remedy, key=key))
+        problems.raise_any()
+        parts = [
+            part.renamed({new: old for new, old in cohort.columns.items() if part.has(old)}) for part in parts
+        ]
+        return self._joined(cohort, cohort.predictions, *parts) if cohort.predictions else parts[0]
+
+    def _joined(self, cohort: CohortSpec, join: JoinedTable, table: Table, predictions: Table) -> Table:
+        key = (*self.key(cohort), "predictions", "on")
+        positions = match_rows(table, predictions, join.on, key)
+        self.unmatched[cohort.name] = len(predictions) - int((positions >= 0).sum())
+        return table.joined(predictions, positions)
+
+    def _eligible(self, cohort: CohortSpec, table: Table) -> tuple[Table, list[FlowStep]]:
+        flow = [FlowStep(kind="read", removed=0, remaining=len(table) + table.empty_rows)]
+        if table.empty_rows:
+            flow.append(FlowStep(kind="empty", removed=table.empty_rows, remaining=len(table)))
+        if cohort.where:
+            before, table = len(table), self._members(cohort, table)
+            flow.append(FlowStep(kind="other_cohort", removed=before - len(table), remaining=len(table)))
+        for criterion in (cohort.eligibility and cohort.eligibility.criteria) or ():
+            if criterion.rule is None:
+                continue
+            holds, unknown = satisfies(table, [criterion.rule])
+            kept, open_rows, detail = int(holds.sum()), int(unknown.sum()), criterion.description
+            failed = len(table) - kept - open_rows
+            flow.append(
+                FlowStep(kind="ineligible", removed=failed, remaining=kept + open_rows, detail=detail)
+            )
+            if open_rows:
+                flow.append(
+                    FlowStep(kind="eligibility_unknown", removed=open_rows, remaining=kept, detail=detail)
+                )
+            table = table.take(holds)
+        if not len(table):
+            message = f"no row of {table.name} is in the cohort {cohort.name!r} and eligible"
+            raise InputError(Problem(message, "Check its table, `where` and criteria.", key=self.key(cohort)))
+        return table, flow
+
+    def _members(self, cohort: CohortSpec, table: Table) -> Table:
+        members = np.ones(len(table), bool)
+        problems = Problems()
+        for column, codes in cohort.where.items():
+            members &= table.matches(column, codes)
+            if column.casefold() in id_columns(self.spec):
+                continue
+            levels = table.categories(column, keep=codes, site=True).remove_unused_categories().categories
+            for code in codes:
+                if not table.matches(column, [code]).any():
+                    message = f"no row of {table.name} has {code!r} in the column {column!r}"
+                    key = (*self.key(cohort), "where", column)
+                    problems.found.append(Problem(message, suggestion(code, levels), key=key))
+        problems.raise_any()
+        return table.take(members)
+
+
+def match_rows(table: Table, other: Table, on: Collection[str], key: SpecPath) -> Ints:
+    """For each row of `table`, the one row of `other` with its id, or -1."""
+    problems = Problems()
+    indexes = []
+    for part in (table, other):
+        if lacking := [column for column in on if not part.has(column)]:
+            message = f"{part.name} has no column {lacking[0]!r} to join on"
+            raise InputError(Problem(message, suggestion(lacking[0], part.headers), key=key))
+        ids = pd.DataFrame({column: part.ids(column) for column in on})
+        blank = ids.isna().any(axis=1).to_numpy()
+        for rows, message, remedy in (
+            (blank, "the id to join on is missing", "Fill it in."),
+            (
+                ids.duplicated(keep=False).to_numpy() & ~blank,
+                "a duplicate id",
+                "Keep one row an id, or add columns to `on`.",
+            ),
+        ):
+            if rows.any():
+                problems.found.append(part.problem(rows, next(iter(on)), message, remedy))
+        indexes.append(pd.MultiIndex.from_frame(ids))
+    problems.raise_any()
+    positions: Ints = indexes[1].get_indexer(indexes[0])
+    if not (positions >= 0).any():
+        message = f"no id of {other.name} is in {table.name}"
+        raise InputError(Problem(message, "Write ids alike in both tables: 007 is not 7.", key=key))
+    return positions

@@ -1,0 +1,139 @@
+"""Reads outcomes and predictions as numbers, refusing any value whose meaning is not declared."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from reportgen.errors import InputError, listing
+from reportgen.spec import Model, Outcome
+from reportgen.stats.sample import Floats, Mask
+from reportgen.tables import Table, fold
+
+# Without a positive row to contrast with, only these are safely read as "no".
+_PLAIN_NEGATIVES = {fold(code) for code in ("0", "no", "n", "negative", "neg", "absent")}
+# Codes that could be the only other one in a column and still not mean "no".
+_NEVER_NEGATIVE = {
+    "unknown",
+    "unclear",
+    "indeterminate",
+    "equivocal",
+    "pending",
+    "?",
+    "9",
+    "99",
+    "-9",
+    "-99",
+    "999",
+}
+# Probabilities that were rounded to two decimals can miss one by this much for each class.
+_ROUNDING = 0.005
+
+
+def refuse(table: Table, rows: Mask, column: str, message: str, remedy: str) -> None:
+    if rows.any():
+        raise InputError(table.problem(rows, column, message, remedy))
+
+
+def read_outcome(table: Table, outcome: Outcome) -> Floats:
+    """The values of `Sample.outcome`, with NaN where the reference result is missing."""
+    if outcome.kind == "continuous":
+        return table.numbers(outcome.column)
+    if outcome.classes:
+        return _class_positions(table, outcome.column, outcome.classes)
+    return _yes_or_no(table, outcome.column, outcome.positive, outcome.negative, outcome.competing, "outcome")
+
+
+def read_time(table: Table, column: str) -> Floats:
+    time = table.numbers(column)
+    refuse(
+        table,
+        time < 0,
+        column,
+        "a time is negative",
+        "Correct it, or declare its code under `format.missing`.",
+    )
+    return time
+
+
+def read_predictions(table: Table, model: Model, outcome: Outcome) -> Floats:
+    """The values of `Sample.prediction` from the model's column or columns, with NaN where there is none."""
+    if model.column is None:
+        return _class_probabilities(table, model, [model.columns[code] for code in outcome.classes])
+    if model.kind != "label":
+        return model.sign * _scores(table, model, model.column)
+    if outcome.classes:
+        return _class_positions(table, model.column, outcome.classes)
+    positive, negative = (
+        (model.positive, model.negative) if model.positive else (outcome.positive, outcome.negative)
+    )
+    return _yes_or_no(table, model.column, positive, negative, (), "model")
+
+
+def _scores(table: Table, model: Model, column: str) -> Floats:
+    values = table.numbers(column)
+    if model.percent and not table.has_percent_signs(column):
+        low = (values <= 1) & bool(np.nan_to_num(values).max(initial=0) <= 1)
+        refuse(table, low, column, "`percent: true` is set, but no risk is above 1", "Remove `percent`.")
+        # Rounded, so that 29 becomes the 0.29 that a threshold is written as.
+        values = np.round(values / 100, 15)
+    if model.kind == "probability":
+        remedy = "If risks run from 0 to 100, set the model's `percent: true`. If they only rank, set `kind: score`."
+        refuse(table, (values < 0) | (values > 1), column, "a risk lies outside 0 to 1", remedy)
+    return values
+
+
+def _class_probabilities(table: Table, model: Model, columns: list[str]) -> Floats:
+    risks = np.column_stack([_scores(table, model, column) for column in columns])
+    missing = np.isnan(risks)
+    message = f"the probabilities in {listing(columns)} do not sum to one"
+    off = (np.abs(np.nansum(risks, axis=1) - 1) > min(_ROUNDING * len(columns), 0.02) + 1e-9) | missing.any(
+        axis=1
+    )
+    refuse(
+        table, off & ~missing.all(axis=1), columns[0], message, "Give every class's probability, unrounded."
+    )
+    return risks
+
+
+def _coded(table: Table, column: str, codes: Sequence[Sequence[str]]) -> tuple[Floats, Mask]:
+    """Each row's position in `codes`, and the rows that hold some other code."""
+    values = np.full(len(table), np.nan)
+    for position, spellings in enumerate(codes):
+        if spellings:
+            values[table.matches(column, spellings)] = position
+    return values, np.isnan(values) & ~table.missing(column)
+
+
+def _class_positions(table: Table, column: str, classes: Sequence[str]) -> Floats:
+    values, other = _coded(table, column, [[code] for code in classes])
+    remedy = "Add it to `outcome.classes`, or to `format.missing` if it means no result."
+    refuse(table, other, column, f"a code is none of {listing(classes)}", remedy)
+    return values
+
+
+def _yes_or_no(
+    table: Table,
+    column: str,
+    positive: Sequence[str],
+    negative: Sequence[str],
+    competing: Sequence[str],
+    owner: str,
+) -> Floats:
+    values, other = _coded(table, column, [negative, positive, competing])
+    if not other.any():
+        return values
+    codes = table.take(other).categories(column).remove_unused_categories()
+    seen = [fold(code) for code in codes.categories]
+    has_positives = bool((values == 1).any())
+    if (
+        not negative
+        and len(seen) == 1
+        and (seen[0] in _PLAIN_NEGATIVES or (has_positives and seen[0] not in _NEVER_NEGATIVE))
+    ):
+        return np.where(other, 0.0, values)
+    if has_positives and not negative and len(seen) > 1:
+        # The commonest other code is presumably the negative one, so point to the rest.
+        other[other] = codes.codes != np.bincount(codes.codes).argmax()
+    message = f"besides the declared {listing([*positive, *negative, *competing])}, there is {listing(codes.categories)}"
+    remedy = f"List each code under the {owner}'s `positive` or `negative`, or under `format.missing` if it means no result."
+    raise InputError(table.problem(other, column, message, remedy))

@@ -1,0 +1,56 @@
+"""Sampling weights, and inverse-probability weights for partial verification."""
+
+import numpy as np
+import pandas as pd
+
+from reportgen.errors import InputError, Problem
+from reportgen.spec import Spec
+from reportgen.stats.sample import Floats, Mask
+from reportgen.tables import Table
+
+from .cases import Cases
+from .values import refuse
+
+_ONE_A_CASE = "Give all rows of a case the same value."
+
+
+def case_weights(spec: Spec, table: Table, cases: Cases, verified: Mask, results: Floats | None) -> Floats:
+    """Each case's weight, or NaN. `results` are the first model's calls, on which verification may depend."""
+    weight = np.ones(len(cases))
+    if column := spec.columns.weight:
+        values = table.numbers(column)
+        refuse(table, values < 0, column, "a weight is negative", "Give weights of 0 or more.")
+        weight = cases.same(np.where(values == 0, np.nan, values), table, column, _ONE_A_CASE)
+    if not spec.verification:
+        return weight
+    if column := spec.verification.probability:
+        chance = table.numbers(column)
+        message = "a chance of verification is not above 0 and at most 1"
+        refuse(
+            table,
+            (chance <= 0) | (chance > 1),
+            column,
+            message,
+            "Patients who had no chance cannot be weighted for.",
+        )
+        return weight / cases.same(chance, table, column, _ONE_A_CASE)
+    strata = [cases.category(table.categories(name, site=True)).codes for name in spec.verification.strata]
+    if results is not None:
+        strata.append(np.nan_to_num(results, nan=-1))
+    return weight / _share_verified(weight, verified, strata)
+
+
+def _share_verified(weight: Floats, verified: Mask, strata: list[Floats]) -> Floats:
+    """Begg and Greenes' correction: the share of each stratum that got the reference standard."""
+    if not strata:
+        message = "nothing says who got the reference standard"
+        raise InputError(
+            Problem(message, "Give `probability` or `strata`, or a threshold.", key=("verification",))
+        )
+    sums = pd.DataFrame({"all": weight, "verified": weight * verified}).groupby(strata).transform("sum")
+    if ((sums["verified"] == 0) & (sums["all"] > 0)).any():
+        message = "in one stratum of model result and `strata`, nobody got the reference standard"
+        raise InputError(
+            Problem(message, "Use fewer `strata`; no weight can stand in for it.", key=("verification",))
+        )
+    return (sums["verified"] / sums["all"]).to_numpy()

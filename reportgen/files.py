@@ -1,0 +1,30 @@
+"""Reads a user's file, with a remedy where that fails."""
+
+from pathlib import Path
+
+from .errors import InputError, Problem
+
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    try:
+        with path.open("rb") as file:
+            raw = file.read(min(limit, path.stat().st_size) + 1)
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", None) or error
+        remedy = "Check the path. Paths in a spec start from the spec's own folder."
+        raise InputError(Problem(f"the file cannot be read: {reason}", remedy, str(path))) from None
+    if len(raw) > limit:
+        raise InputError(Problem(f"the file is larger than {limit:,} bytes", "Make it smaller.", str(path)))
+    return raw
+
+
+def decode(raw: bytes, name: str) -> tuple[str, str]:
+    """The text, and the encoding that it was in."""
+    import chardet
+
+    encoding = chardet.detect(raw, include_encodings=ENCODINGS, max_bytes=len(raw) + 1)["encoding"]
+    if encoding is None:
+        raise InputError(Problem("this is not a text file", "Save it as UTF-8 text.", name))
+    return raw.decode(encoding), encoding

@@ -1,0 +1,74 @@
+"""Everything that comes before the analyses: the spec, held against its tables and files."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from . import phenotypes
+from .analyses.applicability import claim_problems
+from .assets import read_assets
+from .data.building import build_studies
+from .data.cohort import Study
+from .data.sources import Sources
+from .errors import InputError, Problems
+from .planning import plan_record
+from .provenance import model_files
+from .report import authored
+from .results import PlanRecord
+from .spec.loading import LoadedSpec, SpecError, SpecInput, load_spec
+
+Tables = Mapping[str, pd.DataFrame] | None
+
+
+@dataclass
+class Prepared:
+    loaded: LoadedSpec
+    sources: Sources
+    studies: list[Study] = field(default_factory=list)
+    assets: dict[str, str] = field(default_factory=dict)
+    plan: PlanRecord | None = None
+
+
+def prepare(spec: SpecInput, tables: Tables = None) -> Prepared:
+    """Raises one InputError with every problem that can be found."""
+    problems = Problems()
+    try:
+        loaded = load_spec(spec)
+    except SpecError as error:
+        if error.mended is None:
+            raise
+        loaded = error.mended
+        problems.found += error.problems
+    prepared = Prepared(loaded, Sources(loaded, tables))
+    if problems.found:
+        # A faulty spec cannot be trusted to build cohorts, but its columns can still be looked for.
+        for cohort in loaded.spec.cohorts:
+            with problems.collect():
+                if not cohort.published:
+                    prepared.sources.cohort_rows(cohort)
+    else:
+        _read_everything(prepared, problems)
+    if problems.found:
+        raise InputError(*map(loaded.locate, problems.found))
+    return prepared
+
+
+def _read_everything(prepared: Prepared, problems: Problems) -> None:
+    loaded = prepared.loaded
+    with problems.collect():
+        prepared.studies = build_studies(prepared.sources)
+        problems.found += claim_problems(prepared.studies)
+    with problems.collect():
+        if loaded.spec.phenotypes:
+            phenotypes.check(prepared.sources)
+    with problems.collect():
+        if not problems.found:
+            prepared.sources.check_frames_are_used()
+    with problems.collect():
+        prepared.assets = read_assets(loaded)
+        problems.found += authored.problems(loaded.spec, prepared.assets)
+    with problems.collect():
+        model_files(loaded)
+    with problems.collect():
+        prepared.plan = plan_record(loaded)

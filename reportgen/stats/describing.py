@@ -1,0 +1,40 @@
+"""Descriptive summaries of a characteristic."""
+
+import math
+from dataclasses import dataclass
+
+from .measure import Measure, Measured, NotEstimable
+from .sample import Floats
+
+
+@dataclass(frozen=True)
+class Moments:
+    n: int
+    mean: float
+    variance: float
+    ones: int | None = None
+
+    def standardised_difference(self, other: "Moments") -> Measured:
+        """(m1 - m2) / sqrt((s1² + s2²) / 2), with p(1 - p) as the variance of a share (Austin 2009)."""
+        if min(self.n, other.n) < 3:
+            return NotEstimable("too few values in one cohort", self.n)
+        spread = math.sqrt((self.variance + other.variance) / 2)
+        if spread < 1e-12 * max(1.0, abs(self.mean)):
+            same = math.isclose(self.mean, other.mean)
+            return (
+                Measure(0.0, "description", self.n)
+                if same
+                else NotEstimable("the cohorts do not overlap", self.n)
+            )
+        return Measure((self.mean - other.mean) / spread, "description", self.n)
+
+
+def moments(values: Floats, weight: Floats, binary: bool = False) -> Moments:
+    """The weighted mean and variance."""
+    n, total = len(values), weight.sum()
+    if not n:
+        return Moments(0, math.nan, math.nan)
+    mean = float((weight * values).sum() / total)
+    if binary:
+        return Moments(n, mean, max(mean * (1 - mean), 0.0), int(values.sum()))
+    return Moments(n, mean, float((weight * (values - mean) ** 2).sum() / total) * n / max(n - 1, 1))
