@@ -44,9 +44,6 @@ class DocumentSpec(SpecPart):
     templates: Text | None = Field(
         None, description="A folder whose files replace templates of the same name."
     )
-    pdf_standard: Literal["pdf/a", "pdf/ua"] = Field(
-        "pdf/a", description="PDF/A-3a for archiving, or PDF/UA-1 for accessibility."
-    )
     checklists: Several[ChecklistName] = Field((), description="The reporting checklists to fill in.")
     document_id: Text | None = Field(None, description="The document's id, for the foot of every page.")
     version: Text | None = Field(None, description="The document's version, for the foot of every page.")
