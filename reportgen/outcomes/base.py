@@ -1,7 +1,7 @@
 """What an outcome kind gives the analyses, so that each analysis is written once."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from reportgen.results import Curve
@@ -9,7 +9,7 @@ from reportgen.spec import CohortSpec, Endpoint, Model
 from reportgen.spec.adaptation import Adaptation
 from reportgen.spec.statistics import Statistics
 from reportgen.stats.measure import Measured, NotEstimable
-from reportgen.stats.sample import Average, Floats, Mask, Sample
+from reportgen.stats.sample import Average, Floats, Ints, Mask, Sample
 
 Detail = tuple[str, str, Measured]
 """A metric, its term and its value."""
@@ -72,8 +72,8 @@ class Assessor(ABC):
         """Whether each call is right, where that is known for every case."""
         return None
 
-    def within_strata(self, sample: Sample, strata: list[Mask]) -> Measured:
-        """The ranking metric over pairs that share a stratum."""
+    def within_strata(self, sample: Sample, strata: Sequence[Ints]) -> Measured:
+        """The ranking metric over pairs that share a stratum. Each stratum is its rows, in rising order."""
         return NotEstimable("the model does not rank cases", len(sample))
 
     @abstractmethod

@@ -23,6 +23,13 @@ class Statistics(SpecPart):
     auroc_interval: Literal["default", "delong_wald", "bootstrap"] = Field(
         "default", description="Default: DeLong on the logit scale. The others reproduce published figures."
     )
+    calibration_interval: Literal["default", "wald"] = Field(
+        "default",
+        description="For intercept and slope. Default: Wald, or the sandwich interval where that is wider.",
+    )
+    min_site_events: Whole = Field(
+        5, ge=1, description="The fewest events, and non-events, with which a site enters a pooled summary."
+    )
     prevalences: Several[Fraction] = Field(
         (), max_length=20, description="Prevalences at which to give the metrics that depend on prevalence."
     )

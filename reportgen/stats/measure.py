@@ -16,6 +16,14 @@ class Influence:
 
     patient: Ints
     value: Floats
+    corrections: tuple[Floats, ...] = ()
+    """Further terms whose products add to a covariance: the small-sample divisors of DeLong's method."""
+    grain: float = 0.0
+    """How far one case moves an estimate that moves in steps."""
+
+    def times(self, factor: float) -> "Influence":
+        corrections = tuple(factor * each for each in self.corrections)
+        return Influence(self.patient, factor * self.value, corrections, abs(factor) * self.grain)
 
 
 @dataclass(frozen=True)
@@ -39,6 +47,8 @@ class Measure:
     """True where the interval is not known to keep its level, so that no claim may rest on it."""
     note: str = ""
     """Never holds a count, which a minimum cell size could not then hide."""
+    strict: IntervalRule | None = None
+    """Where `interval` is too short in the far tails: the rule for small p-values and families of claims."""
 
 
 @dataclass(frozen=True)

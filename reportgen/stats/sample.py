@@ -23,6 +23,8 @@ class Design:
 
     patient: Ints
     weight: Floats
+    stratum: Ints | None = None
+    """Set where each stratum's share of the weight is declared, and so has no sampling error."""
 
     @classmethod
     def independent(cls, n: int) -> "Design":
@@ -32,12 +34,32 @@ class Design:
         return len(self.patient)
 
     def take(self, rows: Rows) -> "Design":
-        return Design(self.patient[rows], self.weight[rows])
+        return Design(
+            self.patient[rows], self.weight[rows], None if self.stratum is None else self.stratum[rows]
+        )
 
     @cached_property
     def starts(self) -> Ints:
         """The first row of each patient."""
-        return np.flatnonzero(np.diff(self.patient, prepend=-1))
+        return run_starts(self.patient)
+
+    @cached_property
+    def ids(self) -> Ints:
+        """Each patient's code, once."""
+        return self.patient[self.starts] if self.clustered else self.patient
+
+    @cached_property
+    def share(self) -> Floats:
+        """The weights, scaled to sum to one."""
+        return self.weight / (self.weight.sum() or 1.0)
+
+    @cached_property
+    def effective_patients(self) -> float:
+        """Kish's count, (ΣW)² / ΣW² over the patients' total weights."""
+        if not (self.clustered or self.weighted):
+            return len(self)
+        shares = self.by_patient(self.share)
+        return 1 / float(shares @ shares)
 
     @property
     def patients(self) -> int:
@@ -54,6 +76,13 @@ class Design:
     def by_patient(self, values: Floats) -> Floats:
         """Sums of `values` over each patient's rows."""
         return np.add.reduceat(values, self.starts) if self.clustered else values
+
+    def influence(self, rows: Floats) -> Floats:
+        """Each patient's part in an error, from each row's."""
+        if self.stratum is not None:
+            level = np.bincount(self.stratum, rows) / np.bincount(self.stratum, self.weight)
+            rows = rows - self.weight * level[self.stratum]
+        return self.by_patient(rows)
 
 
 @dataclass(frozen=True)
@@ -97,3 +126,10 @@ def present(values: NDArray[Any]) -> Mask:
     """The rows that have a value, in every column if there are several."""
     missing: Mask = np.isnan(values)
     return ~missing if missing.ndim == 1 else ~missing.any(axis=1)
+
+
+def run_starts(values: NDArray[Any]) -> Ints:
+    """The first position of each run of equal values."""
+    first = np.ones(len(values), dtype=bool)
+    first[1:] = values[1:] != values[:-1]
+    return np.flatnonzero(first)

@@ -1,0 +1,195 @@
+"""Sums, differences and ratios of measures, and the test that several are equal.
+
+All of them recover variances from each part's own limits (MOVER; Zou and Donner 2008), so they inherit its
+care near 0 and 1. Two Wilson intervals give Newcombe's method 10; two Wald intervals give the Wald interval.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from .covariance import Joint
+from .distributions import chi_square_tail, normal_tails
+from .measure import Interval, IntervalRule, Measure, Measured, NotEstimable
+from .roots import crossing
+from .sample import Floats
+
+MOVER = "MOVER"
+_FARTHEST = 7.0  # the deviate past which a level can no longer be told from 1
+_STRICT_FROM = 2.0  # up to here a p-value inverts the very interval that is shown
+_DEVIATES = np.array([0.25, 0.5, 1.0, 1.5, 2.0, 2.5, 3.0, 4.0, 5.0, _FARTHEST])
+_HUGE = 1e100
+
+
+def difference(a: Measured, b: Measured) -> Measured:
+    return combine([(1.0, a), (-1.0, b)])
+
+
+def combine(parts: Sequence[tuple[float, Measured]]) -> Measured:
+    """`linear`, with the p-value for zero: one minus the level at which the interval reaches it."""
+    measure = linear(parts)
+    if isinstance(measure, NotEstimable) or not measure.interval:
+        return measure
+    deviate = _deviate_at_zero(measure.value, measure.interval)
+    if measure.strict and deviate > _STRICT_FROM:
+        deviate = max(_STRICT_FROM, _deviate_at_zero(measure.value, measure.strict))
+    return replace(measure, p_value=normal_tails(deviate))
+
+
+def linear(parts: Sequence[tuple[float, Measured]]) -> Measured:
+    """Σ cᵢθᵢ ∓ √(Σ ρᵢⱼ dᵢ dⱼ), where dᵢ is cᵢ times the distance to the limit that moves the sum that way.
+
+    The counts are those of the first part.
+    """
+    first = parts[0][1]
+    for _, part in parts:
+        if isinstance(part, NotEstimable):
+            return NotEstimable(part.reason, first.n, first.events)
+    measures = [part for _, part in parts if isinstance(part, Measure)]
+    coefficients = np.array([coefficient for coefficient, _ in parts], dtype=float)
+    values = np.array([measure.value for measure in measures])
+    joint = Joint(measures)
+    rule = partial(_sum_limits, coefficients, values, joint.correlation(coefficients))
+    return _derived(float(coefficients @ values), measures, joint, coefficients, rule)
+
+
+def ratio(top: Measured, bottom: Measured) -> Measured:
+    """The ratios R for which the interval of top − R × bottom holds zero (Donner and Zou 2012).
+
+    Neither part may be negative. The value is infinite where only the bottom is zero.
+    """
+    if isinstance(top, NotEstimable) or isinstance(bottom, NotEstimable):
+        return linear([(1.0, top), (1.0, bottom)])
+    if top.value == bottom.value == 0:
+        return NotEstimable("both parts of the ratio are zero", top.n, top.events)
+    value = top.value / bottom.value if bottom.value else math.inf
+    slopes = np.array([1.0, -value]) / bottom.value if bottom.value else np.zeros(2)
+    joint = Joint([top, bottom])
+    rule = partial(_ratio_limits, top.value, bottom.value, float(joint.correlation(slopes)[0, 1]))
+    return _derived(value, [top, bottom], joint, slopes, rule)
+
+
+def heterogeneity(measures: Sequence[Measured]) -> float | None:
+    """The p-value for one common value θ, from the least over θ of z′R⁻¹z, on k − 1 degrees of freedom.
+
+    zᵢ is the normal deviate at which measure i's interval reaches θ, and R their correlation. That is
+    Cochran's Q for Wald intervals and close to Pearson's test for proportions. Sparse measures are left out.
+    """
+    usable = [each for each in measures if isinstance(each, Measure) and each.interval and not each.sparse]
+    if len(usable) < 2:
+        return None
+    precision, rank = _pseudo_inverse(Joint(usable).correlation())
+    if rank < 2:
+        return None
+    profiles = [_profile(measure) for measure in usable]
+    low, high = min(each.value for each in usable), max(each.value for each in usable)
+    for _ in range(3):
+        common = np.linspace(low, high, 33)
+        deviates = np.array([np.interp(common, *profile) for profile in profiles])
+        statistics = (deviates * (precision @ deviates)).sum(axis=0)
+        best = int(statistics.argmin())
+        low, high = common[max(best - 1, 0)], common[min(best + 1, len(common) - 1)]
+    return chi_square_tail(max(float(statistics[best]), 0.0), rank - 1)
+
+
+def _derived(
+    value: float,
+    parts: Sequence[Measure],
+    joint: Joint,
+    slopes: Floats,
+    limits: Callable[[Sequence[IntervalRule], float], Interval],
+) -> Measure:
+    first = parts[0]
+    methods = dict.fromkeys(part.method.removeprefix(f"{MOVER} on ") for part in parts)
+    measure = Measure(
+        value,
+        f"{MOVER} on {' and '.join(methods)}",
+        first.n,
+        first.events,
+        patients=first.patients,
+        sparse=any(part.sparse for part in parts),
+        note=next((part.note for part in parts if part.sparse), ""),
+    )
+    rules = [part.interval for part in parts if part.interval]
+    if len(rules) < len(parts):
+        return replace(measure, method=first.method)
+    strict = [part.strict or rule for part, rule in zip(parts, rules, strict=True)]
+    errors = slopes * [part.se or 0.0 for part in parts]
+    return replace(
+        measure,
+        se=None if any(part.se is None for part in parts) else _length(errors, joint.correlation()),
+        interval=partial(limits, rules),
+        strict=partial(limits, strict) if any(part.strict for part in parts) else None,
+        influence=joint.influence(slopes),
+    )
+
+
+def _length(distances: Floats, correlation: Floats) -> float:
+    if not np.abs(distances).max() < _HUGE:
+        return math.inf
+    return math.sqrt(max(float(distances @ correlation @ distances), 0.0))
+
+
+def _sum_limits(
+    coefficients: Floats, values: Floats, correlation: Floats, rules: Sequence[IntervalRule], level: float
+) -> Interval:
+    lower, upper = np.array([rule(level) for rule in rules]).T
+    down, up = np.minimum([values - lower, upper - values], 1e200)
+    rising, value = coefficients > 0, float(coefficients @ values)
+    return (
+        value - _length(coefficients * np.where(rising, down, up), correlation),
+        value + _length(coefficients * np.where(rising, up, down), correlation),
+    )
+
+
+def _ratio_limits(
+    top: float, bottom: float, correlation: float, rules: Sequence[IntervalRule], level: float
+) -> Interval:
+    def least(a: float, a_lower: float, b: float, b_upper: float) -> float:
+        if a_lower <= 0:
+            return 0.0
+        middle = a * b - correlation * (a - a_lower) * (b_upper - b)
+        constant, leading = a_lower * (2 * a - a_lower), b_upper * (2 * b - b_upper)
+        return constant / (middle + math.sqrt(max(middle**2 - constant * leading, 0.0)))
+
+    (top_lower, top_upper), (bottom_lower, bottom_upper) = (rule(level) for rule in rules)
+    inverse = least(bottom, bottom_lower, top, top_upper)
+    return least(top, top_lower, bottom, bottom_upper), 1 / inverse if inverse else math.inf
+
+
+def _deviate_at_zero(value: float, rule: IntervalRule) -> float:
+    def excess(deviate: float) -> float:
+        """How far the interval passes zero, as a share of the estimate."""
+        lower, upper = rule(1 - normal_tails(deviate))
+        return -(lower if value > 0 else upper) / value
+
+    if abs(value) < 1e-14:
+        return 0.0
+    if excess(_STRICT_FROM) >= 0:
+        return crossing(excess, 0.0, _STRICT_FROM)
+    if (farthest := excess(_FARTHEST)) < 0:
+        return _FARTHEST / max(1 + farthest, 1e-3)
+    return crossing(excess, _STRICT_FROM, _FARTHEST)
+
+
+def _profile(measure: Measure) -> tuple[Floats, Floats]:
+    """Limits in rising order, and the signed deviate of each."""
+    rule = measure.strict or measure.interval
+    assert rule
+    lower, upper = np.array([rule(1 - normal_tails(deviate)) for deviate in _DEVIATES]).T
+    limits = np.clip(np.concatenate([lower[::-1], [measure.value], upper]), -_HUGE, _HUGE)
+    deviates = np.concatenate([-_DEVIATES[::-1], [0.0], _DEVIATES])
+    distinct = (limits != measure.value) | (deviates == 0)
+    return limits[distinct], deviates[distinct]
+
+
+def _pseudo_inverse(correlation: Floats) -> tuple[Floats, int]:
+    if np.count_nonzero(correlation) == len(correlation):
+        return correlation, len(correlation)
+    values, vectors = np.linalg.eigh(correlation)
+    # Groups that overlap almost fully, or that add up to another, add nothing but noise.
+    kept = values > 0.02
+    return vectors[:, kept] / values[kept] @ vectors[:, kept].T, int(kept.sum())

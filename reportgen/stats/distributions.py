@@ -1,0 +1,51 @@
+"""Quantiles, tails and links. scipy loads on first use, so that checking a spec does not wait for it."""
+
+import math
+from functools import lru_cache
+from statistics import NormalDist
+
+import numpy as np
+
+from .sample import Floats
+
+
+@lru_cache(maxsize=256)
+def normal_quantile(level: float) -> float:
+    """The z that leaves (1 − level)/2 in each tail."""
+    return -NormalDist().inv_cdf((1 - level) / 2)
+
+
+def t_quantile(level: float, df: float) -> float:
+    """The same for Student's t. An infinite `df` gives the normal quantile."""
+    if math.isinf(df):
+        return normal_quantile(level)
+    from scipy.special import stdtrit
+
+    return -float(stdtrit(df, (1 - level) / 2))
+
+
+def normal_tails(z: float) -> float:
+    """The two-sided p-value of a standard normal deviate."""
+    return math.erfc(abs(z) / math.sqrt(2))
+
+
+def beta_quantile(share: float, a: float, b: float) -> float:
+    from scipy.special import betaincinv
+
+    return float(betaincinv(a, b, share))
+
+
+def chi_square_tail(statistic: float, df: float) -> float:
+    from scipy.special import chdtrc
+
+    return float(chdtrc(df, statistic))
+
+
+def expit(x: Floats) -> Floats:
+    return 1 / (1 + np.exp(-np.maximum(x, -700.0)))
+
+
+def logit(p: Floats) -> Floats:
+    """log(p / (1 − p)), which is infinite at 0 and 1."""
+    with np.errstate(divide="ignore"):
+        return np.log(p) - np.log1p(-p)

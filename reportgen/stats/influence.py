@@ -1,0 +1,91 @@
+"""Measures from influence values: the sandwich variance, with patients as the independent units."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+
+from .intervals import RANGES, UNBOUNDED, Scale, skewed, wald
+from .measure import Influence, Interval, IntervalRule, Measure, Measured, NotEstimable
+from .sample import Design, Floats
+
+_ROUNDING = 1e-13
+
+
+def from_influence(
+    value: float,
+    rows: Floats,
+    design: Design,
+    method: str,
+    *,
+    scale: Scale = "identity",
+    bounds: Interval = UNBOUNDED,
+    df: float | None = None,
+    events: int | None = None,
+) -> Measure:
+    """`rows` holds each row's part in the error, on the natural scale: w (x − mean) / Σw for a mean.
+
+    With u their sums over each of K patients, se² = K/(K − 1) Σu². The interval is a t interval on `scale`.
+    Unless `df` is given, it has fewer degrees of freedom where few patients dominate the variance, and on
+    the identity scale it is corrected for skewness.
+    """
+    parts, patients = design.influence(rows), design.patients
+    total = float(parts @ parts)
+    measure = Measure(
+        float(value), method, len(design), events, patients=patients, influence=Influence(design.ids, parts)
+    )
+    if patients < 2 or math.sqrt(total) <= _ROUNDING * abs(value):
+        return replace(
+            measure, sparse=True, note="no variation between patients from which to get an interval"
+        )
+    se = math.sqrt(total * patients / (patients - 1))
+    shares = parts / math.sqrt(total)
+    if not RANGES[scale][0] < value < RANGES[scale][1]:
+        scale, bounds = "identity", RANGES[scale]
+    if df is None and scale == "identity":
+        rule = skewed(measure.value, se, float(shares**2 @ shares), satterthwaite(shares), bounds)
+    else:
+        rule = wald(measure.value, se, scale, df or satterthwaite(shares), bounds)
+    return replace(measure, se=se, interval=rule)
+
+
+def satterthwaite(parts: Floats) -> float:
+    """The degrees of freedom of Σu²: 2 (Σu²)² over its estimated variance, and at most K − 1."""
+    squares = parts * parts
+    total, most = float(squares.sum()), max(len(parts) - 1, 1)
+    spread = float(squares @ squares) - total**2 / len(parts)
+    return min(2 * total**2 / spread, most) if spread > 0 else most
+
+
+def transformed(measured: Measured, function: Callable[[float], float], slope: float) -> Measured:
+    """A monotone function of a measure, whose derivative at the estimate is `slope`."""
+    if isinstance(measured, NotEstimable):
+        return measured
+
+    def mapped(rule: IntervalRule) -> IntervalRule:
+        def limits(level: float) -> Interval:
+            first, second = map(function, rule(level))
+            return min(first, second), max(first, second)
+
+        return limits
+
+    return replace(
+        measured,
+        value=function(measured.value),
+        numerator=None,
+        se=measured.se and abs(slope) * measured.se,
+        interval=measured.interval and mapped(measured.interval),
+        strict=measured.strict and mapped(measured.strict),
+        influence=measured.influence and measured.influence.times(slope),
+        p_value=None,
+    )
+
+
+def rescaled(measured: Measured, factor: float, offset: float = 0.0) -> Measured:
+    return transformed(measured, lambda value: offset + factor * value, factor)
+
+
+def sparse_if(condition: bool, measured: Measured, note: str) -> Measured:
+    """Marks a measure as one on which no claim may rest. An earlier reason stands."""
+    if not condition or isinstance(measured, NotEstimable) or measured.sparse:
+        return measured
+    return replace(measured, sparse=True, note="; ".join(filter(None, (measured.note, note))))

@@ -1,0 +1,21 @@
+"""The mean of a per-case value."""
+
+from .influence import from_influence, sparse_if
+from .intervals import UNBOUNDED
+from .measure import Interval, Measured, NotEstimable
+from .proportions import proportion
+from .sample import Design, Floats
+
+FEWEST_PATIENTS = 20
+METHOD = "t interval corrected for skewness"
+
+
+def mean(values: Floats, design: Design, bounds: Interval = UNBOUNDED) -> Measured:
+    """Σwx / Σw. Values that are all 0 or 1 are a proportion, and get its interval."""
+    if not len(values):
+        return NotEstimable("no cases", 0)
+    if ((values == 0) | (values == 1)).all() and design.stratum is None:
+        return proportion(values == 1, design)
+    value = float(design.share @ values)
+    measure = from_influence(value, design.share * (values - value), design, METHOD, bounds=bounds)
+    return sparse_if(design.effective_patients < FEWEST_PATIENTS, measure, "too few patients")

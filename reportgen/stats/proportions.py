@@ -1,0 +1,138 @@
+"""A proportion and its interval, for independent, clustered or weighted rows."""
+
+import math
+from dataclasses import replace
+from functools import partial
+from typing import Literal
+
+import numpy as np
+
+from .distributions import beta_quantile, normal_quantile, t_quantile
+from .influence import sparse_if
+from .intervals import UNIT, wald, widest
+from .measure import Influence, Interval, IntervalRule, Measure, Measured, NotEstimable
+from .sample import Design, Mask
+
+ProportionMethod = Literal["default", "wilson", "clopper_pearson", "wald", "logit"]
+
+WILSON = "Wilson"
+CLOPPER_PEARSON = "Clopper–Pearson"
+KORN_GRAUBARD = "Korn–Graubard"
+FEWEST_CLUSTERS = 5
+FEWEST_FOR_WALD = 40
+
+
+def proportion(
+    hit: Mask, design: Design, method: ProportionMethod = "default", unseen_weight: float = 0.0
+) -> Measured:
+    """p = Σ w·hit / Σw, with se² = p(1 − p)/n, or K/(K − 1) Σu² over K patients if rows are not independent.
+
+    Clustered or weighted rows count at their effective size in every method. `unseen_weight` is the weight
+    that a further case might carry, where a wider sample shows it to be more than these rows suggest.
+    """
+    n, count = len(hit), int(np.count_nonzero(hit))
+    if not n:
+        return NotEstimable("no cases", 0)
+    p = min(float(design.share @ hit), 1.0) if design.weighted and count < n else count / n
+    parts, patients = design.by_patient(design.share * (hit - p)), design.patients
+    independent = not (design.clustered or design.weighted)
+    variance = p * (1 - p) / n if independent else float(parts @ parts) * patients / max(patients - 1, 1)
+    size = n if independent else _effective_size(p, variance, design)
+    measure = Measure(
+        p,
+        WILSON,
+        n,
+        numerator=None if design.weighted else count,
+        patients=patients,
+        se=math.sqrt(variance),
+        influence=Influence(design.ids, parts, grain=1 / size),
+    )
+    if method == "default" and (unseen_weight or not independent):
+        rule = _korn_graubard(p, size, n, patients)
+        if unseen_weight or design.weighted:
+            further = max(unseen_weight / design.weight.sum(), float(design.share @ design.share))
+            rule = widest(rule, partial(_with_further_case, p, variance, float(further)))
+        measured: Measured = replace(measure, method=KORN_GRAUBARD, interval=rule)
+    else:
+        measured = _named(measure, method, size)
+    return sparse_if(design.clustered and patients < FEWEST_CLUSTERS, measured, "too few patients")
+
+
+def wilson(p: float, n: float, level: float) -> Interval:
+    """[p + z²/2n ± z √(p(1 − p)/n + z²/4n²)] / (1 + z²/n) (Wilson 1927)."""
+    k = normal_quantile(level) ** 2 / n
+    reach = math.sqrt(k * p * (1 - p) + k * k / 4)
+    lower, upper = (p + k / 2 - reach) / (1 + k), (p + k / 2 + reach) / (1 + k)
+    return lower if p > 0 else 0.0, upper if p < 1 else 1.0
+
+
+def clopper_pearson(p: float, n: float, level: float) -> Interval:
+    """The beta quantiles B(α/2; x, n − x + 1) and B(1 − α/2; x + 1, n − x) (Clopper and Pearson 1934)."""
+    return _exact_lower(p, n, level), 1 - _exact_lower(1 - p, n, level)
+
+
+def _exact_lower(p: float, n: float, level: float) -> float:
+    return beta_quantile((1 - level) / 2, p * n, (1 - p) * n + 1) if p * n > 0 else 0.0
+
+
+def _strict_wilson(p: float, n: float, level: float) -> Interval:
+    """Wilson's limit on the side of the nearer end is too short in the far tail. The exact one is not."""
+    lower, upper = wilson(p, n, level)
+    if p < 0.5:
+        return min(lower, _exact_lower(p, n, level)), upper
+    return lower, max(upper, 1 - _exact_lower(1 - p, n, level))
+
+
+def _effective_size(p: float, variance: float, design: Design) -> float:
+    """p(1 − p)/variance, and no more than the rows. Clustering alone leaves Kish's count of patients."""
+    if variance < 1e-20 or not 0 < p < 1:
+        return design.effective_patients
+    least = 1.0 if design.weighted else design.effective_patients
+    return min(max(p * (1 - p) / variance, least), len(design))
+
+
+def _korn_graubard(p: float, size: float, rows: int, patients: int) -> IntervalRule:
+    """Clopper–Pearson at the effective size times (t for rows / t for patients)² (Korn and Graubard 1998)."""
+
+    def limits(level: float) -> Interval:
+        at = max(level, 0.5)
+        shrink = t_quantile(at, max(rows - 1, 1)) / t_quantile(at, max(patients - 1, 1))
+        return clopper_pearson(p, size * shrink**2, level)
+
+    return limits
+
+
+def _with_further_case(p: float, variance: float, share: float, level: float) -> Interval:
+    """Beta limits after one more case, with this share of the weight, has gone against each limit.
+
+    A heavy case that happens not to be sampled leaves no trace in the variance (Fay and Feuer 1997).
+    """
+
+    def lower(p: float) -> float:
+        if p == 0:
+            return 0.0
+        moved = p / (1 + share)
+        size = moved * (1 - moved) * (1 + share) ** 2 / (variance + (share * moved) ** 2)
+        return beta_quantile((1 - level) / 2, moved * size, (1 - moved) * size)
+
+    return lower(p), 1 - lower(1 - p)
+
+
+def _named(measure: Measure, method: ProportionMethod, size: float) -> Measured:
+    p, se = measure.value, measure.se
+    suffix = "" if size == measure.n else " at the effective sample size"
+    if method == "clopper_pearson":
+        return replace(measure, method=CLOPPER_PEARSON + suffix, interval=partial(clopper_pearson, p, size))
+    if method in ("wald", "logit") and se and 0 < p < 1:
+        name = "Wald" if method == "wald" else "Wald on the logit scale"
+        rule = wald(p, se, "identity" if method == "wald" else "logit", bounds=UNIT)
+        few = method == "wald" and min(p, 1 - p) * size < FEWEST_FOR_WALD
+        return sparse_if(
+            few, replace(measure, method=name, interval=rule), "too few cases for a Wald interval"
+        )
+    return replace(
+        measure,
+        method=WILSON + suffix,
+        interval=partial(wilson, p, size),
+        strict=partial(_strict_wilson, p, size),
+    )
