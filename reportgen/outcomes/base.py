@@ -17,7 +17,7 @@ Detail = tuple[str, str, Measured]
 
 @dataclass(frozen=True)
 class Adapted:
-    """A fitted adaptation: the revised model, the map from frozen to revised predictions, and its parameters."""
+    """A fitted adaptation: the revised model, the map to its predictions, and its parameters."""
 
     model: Model
     transform: Callable[[Floats], Floats]

@@ -1,0 +1,193 @@
+"""A yes-or-no outcome."""
+
+import math
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+import numpy as np
+
+from reportgen.metrics.binary import BINARY
+from reportgen.results import Curve, terms
+from reportgen.spec.adaptation import Adaptation
+from reportgen.stats import thresholds
+from reportgen.stats.calibration import clipped
+from reportgen.stats.discrimination import auroc_within
+from reportgen.stats.distributions import expit, logit
+from reportgen.stats.measure import Measured, NotEstimable
+from reportgen.stats.sample import Average, Floats, Ints, Mask, Sample
+
+from . import binary_curves
+from .base import Adapted, Assessor, Detail
+from .binary_metrics import AGREEMENT, AT_PREVALENCE, OF_RISKS, Evidence, OperatingPoint
+
+_OF_COMPARATOR = {
+    "prevalence", "auroc", "true_positives", "false_positives", "false_negatives", "true_negatives",
+    *AGREEMENT, "alerts_per_1000",
+}  # fmt: skip
+_HEADLINE = ("auroc", "sensitivity", "specificity", *AGREEMENT, "observed_expected", "calibration_slope")
+_BY_THRESHOLD = {metric.name for metric in BINARY if "threshold" in metric.needs}
+_BY_PREVALENCE = {*AT_PREVALENCE, *OF_RISKS}
+_ENRICHED = "depends on prevalence, which an enriched sample does not have; see `statistics.prevalences`"
+
+
+@dataclass(frozen=True)
+class BinaryAssessor(Assessor):
+    @cached_property
+    def metrics(self) -> tuple[str, ...]:
+        return self._applicable(self._threshold is not None)
+
+    @property
+    def headline(self) -> tuple[str, ...]:
+        barred = _BY_PREVALENCE if self.cohort.enriched else ()
+        return tuple(name for name in _HEADLINE if name in self.metrics and name not in barred)
+
+    @property
+    def ranking(self) -> str | None:
+        return None if self.model.kind == "label" else "auroc"
+
+    def measure(self, sample: Sample, metrics: Collection[str] | None = None) -> dict[str, Measured]:
+        evidence = self._evidence(sample)
+        wanted = [name for name in self.metrics if metrics is None or name in metrics]
+        point = None if self._threshold is None else self._point(evidence, self._threshold)
+
+        def measured(name: str) -> Measured:
+            if self.cohort.enriched and name in _BY_PREVALENCE:
+                return evidence.support.lacking(_ENRICHED)
+            return point.measure(name) if point and name in _BY_THRESHOLD else evidence.measure(name)
+
+        return {name: measured(name) for name in wanted}
+
+    def details(self, sample: Sample) -> Iterator[Detail]:
+        evidence, enriched = self._evidence(sample), self.cohort.enriched
+        for threshold in dict.fromkeys(self.model.thresholds):
+            point = self._point(evidence, threshold)
+            for name in self._applicable(True):
+                if name in _BY_THRESHOLD and not (enriched and name in _BY_PREVALENCE):
+                    yield name, terms.at_threshold(threshold), point.measure(name)
+        own = None if self._threshold is None else self._point(evidence, self._threshold)
+        for prevalence in dict.fromkeys(self.statistics.prevalences):
+            term, reweighted = terms.at_prevalence(prevalence), evidence.at_prevalence(prevalence)
+            for name in self.metrics:
+                if own and name in AT_PREVALENCE:
+                    yield name, term, own.at_prevalence(name, prevalence)
+                elif enriched and name in OF_RISKS:
+                    yield name, term, evidence.support.one_sided or reweighted.measure(name)
+
+    def curves(self, sample: Sample) -> Iterator[Curve]:
+        evidence = self._evidence(sample)
+        if self.model.kind == "label" or evidence.support.one_sided:
+            return
+        yield from binary_curves.roc(evidence)
+        yield from binary_curves.score_distribution(
+            evidence, self.model.sign, self.model.kind == "probability"
+        )
+        if self.cohort.comparator_only:
+            return
+        if not self.cohort.enriched:
+            yield from self._curves_by_prevalence(evidence, None)
+            return
+        for prevalence in dict.fromkeys(self.statistics.prevalences):
+            for curve in self._curves_by_prevalence(evidence, prevalence):
+                yield replace(curve, variable="prevalence", level=terms.plain(prevalence))
+
+    def averages(self, sample: Sample) -> dict[str, Average]:
+        everyone, outcome = np.ones(len(sample)), sample.outcome
+        averages = {}
+        if (calls := self.decisions(sample.prediction)) is not None:
+            averages["error_rate"] = Average(np.abs(calls - outcome), everyone)
+            averages["sensitivity"] = averages[AGREEMENT[0]] = Average(calls, outcome)
+            averages["specificity"] = averages[AGREEMENT[1]] = Average(1 - calls, 1 - outcome)
+        if self.model.kind == "probability":
+            averages["brier"] = Average((outcome - sample.prediction) ** 2, everyone)
+        barred = _BY_PREVALENCE if self.cohort.enriched else ()
+        order = ("error_rate", "brier", "sensitivity", "specificity", *AGREEMENT)
+        return {name: averages[name] for name in order if name in self.metrics and name not in barred}
+
+    def decisions(self, prediction: Floats) -> Floats | None:
+        if self._threshold is None:
+            return None
+        return np.where(np.isnan(prediction), np.nan, self._flagged(prediction, self._threshold))
+
+    def correct(self, sample: Sample) -> Mask | None:
+        calls = self.decisions(sample.prediction)
+        return None if calls is None else calls == sample.outcome
+
+    def within_strata(self, sample: Sample, strata: Sequence[Ints]) -> Measured:
+        if not self.ranking:
+            return super().within_strata(sample, strata)
+        return auroc_within(sample, strata, self.statistics.auroc_interval)
+
+    def adapt(self, sample: Sample, adaptation: Adaptation) -> Adapted | NotEstimable:
+        evidence = self._evidence(sample)
+        if adaptation.method == "threshold":
+            return self._new_threshold(evidence, adaptation)
+        if self.model.kind != "probability":
+            return evidence.support.lacking("only risks can be recalibrated")
+        if self.cohort.enriched:
+            return evidence.support.lacking("an enriched sample has no prevalence to recalibrate to")
+        calibration = evidence.calibration
+        fit = calibration.intercept_fit if adaptation.method == "intercept" else calibration.slope_fit
+        if isinstance(fit, NotEstimable):
+            return fit
+        parameters = dict(zip(("intercept", "slope"), map(float, fit.coefficients), strict=False))
+        return Adapted(self.model, partial(_recalibrated, self.model.clip, **parameters), parameters)
+
+    @property
+    def _threshold(self) -> float | None:
+        """As declared, before the model's direction turns it."""
+        return 0.5 if self.model.kind == "label" else self.model.threshold
+
+    def _applicable(self, threshold: bool) -> tuple[str, ...]:
+        kind = self.model.kind
+        has = {"threshold": threshold, "score": kind != "label", "probability": kind == "probability"}
+        names = [metric.name for metric in BINARY if all(has[need] for need in metric.needs)]
+        if self.cohort.comparator_only:
+            return tuple(name for name in names if name in _OF_COMPARATOR)
+        return tuple(name for name in names if name not in AGREEMENT)
+
+    def _flagged(self, prediction: Floats, threshold: float) -> Mask:
+        turned = self.model.sign * threshold
+        return prediction >= turned if self.model.at_threshold == "positive" else prediction > turned
+
+    def _evidence(self, sample: Sample) -> Evidence:
+        return Evidence(sample, self.statistics, self.model.clip, (self.cohort.name, self.model.name))
+
+    def _point(self, evidence: Evidence, threshold: float) -> OperatingPoint:
+        return OperatingPoint(evidence, self._flagged(evidence.sample.prediction, threshold), threshold)
+
+    def _curves_by_prevalence(self, evidence: Evidence, prevalence: float | None) -> Iterator[Curve]:
+        weighted = evidence if prevalence is None else evidence.at_prevalence(prevalence)
+        yield from binary_curves.precision_recall(weighted)
+        if self.model.kind == "probability":
+            yield from binary_curves.calibration_curve(weighted)
+            yield from binary_curves.calibration_groups(evidence, prevalence)
+            declared = [cut for cut in (self._threshold, *self.model.thresholds) if cut is not None]
+            yield from binary_curves.decision_curve(
+                evidence, partial(self._point, evidence), declared, prevalence
+            )
+
+    def _new_threshold(self, evidence: Evidence, adaptation: Adaptation) -> Adapted | NotEstimable:
+        support = evidence.support
+        if not self.ranking:
+            return support.lacking("a label has no threshold")
+        if adaptation.sensitivity and support.events:
+            low, high = thresholds.for_sensitivity(evidence.ranking, adaptation.sensitivity)
+        elif adaptation.specificity and support.events < support.n:
+            low, high = thresholds.for_specificity(evidence.ranking, adaptation.specificity)
+        else:
+            return support.one_sided or support.lacking("no aim was declared")
+        least, most = (0.0, 1.0) if self.model.kind == "probability" else (-math.inf, math.inf)
+        low, high = max(low, least), min(high, most)
+        if low >= high:
+            return support.lacking("no threshold between 0 and 1 reaches the aim")
+        threshold = self.model.sign * thresholds.shortest_between(low, high)
+        model = self.model.model_copy(update={"threshold": threshold})
+        return Adapted(model, np.asarray, {"threshold": threshold})
+
+
+def _recalibrated(clip: float | None, risk: Floats, intercept: float, slope: float = 1.0) -> Floats:
+    """A risk of exactly 0 or 1 that is not clipped has no logit, and stays as it is."""
+    linear = logit(clipped(risk, clip))
+    has_logit = np.isfinite(linear)
+    return np.where(has_logit, expit(intercept + slope * np.where(has_logit, linear, 0)), risk)

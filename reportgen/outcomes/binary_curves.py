@@ -1,0 +1,128 @@
+"""The curves of a binary outcome. No point, and no step between two, stands for fewer than five patients."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.results import Curve
+from reportgen.stats.confusion import AtPrevalence, Confusion
+from reportgen.stats.distributions import normal_quantile
+from reportgen.stats.measure import Measure, Measured
+from reportgen.stats.ranking import from_here_up
+from reportgen.stats.sample import Floats
+from reportgen.stats.thinning import FEWEST, Crowd, round_grid
+
+from .binary_metrics import Evidence, OperatingPoint
+
+_POINTS = 100
+_GROUPS = 10
+_BARS = 20
+_THRESHOLDS = np.arange(1, 100) / 100  # division gives the doubles that 0.01 to 0.99 are read as
+
+
+def curve(metric: str, x: Floats, y: Floats, limits: Floats | None = None, method: str = "") -> Curve:
+    lower, upper = ((), ()) if limits is None else map(tuple, limits.T.tolist())
+    points = {"x": tuple(x.tolist()), "y": tuple(y.tolist()), "lower": lower, "upper": upper}
+    return Curve(analysis="performance", metric=metric, method=method, **points)
+
+
+def curve_through(
+    metric: str, x: Sequence[float], points: Sequence[Measured], level: float
+) -> Iterator[Curve]:
+    """With a band if every point has an interval. Points without an estimate are left out."""
+    kept = [(at, point) for at, point in zip(x, points, strict=True) if isinstance(point, Measure)]
+    if kept:
+        limits = np.array([point.interval(level) for _, point in kept if point.interval])
+        at, values = np.array([(at, point.value) for at, point in kept]).T
+        yield curve(metric, at, values, limits if len(limits) == len(kept) else None, kept[0][1].method)
+
+
+def roc(evidence: Evidence) -> Iterator[Curve]:
+    finds, false_alerts = _flagged_shares(evidence)
+    if len(finds) > 1:
+        yield curve("roc", np.append(0, false_alerts / false_alerts[-1]), np.append(0, finds / finds[-1]))
+
+
+def precision_recall(evidence: Evidence) -> Iterator[Curve]:
+    finds, false_alerts = _flagged_shares(evidence)
+    if len(finds) > 1:
+        yield curve("precision_recall", finds / finds[-1], finds / (finds + false_alerts))
+
+
+def score_distribution(evidence: Evidence, sign: float, risks: bool) -> Iterator[Curve]:
+    """Shares in equal bins. The end bins take the tails, and bins too small to show share their mean."""
+    sample = evidence.sample
+    scores = sign * sample.prediction
+    if not (span := Crowd.of(scores, sample.design).inner_range):
+        return
+    edges = round_grid(0.0 if risks else span[0], span[1], _BARS)
+    bins = np.clip(np.searchsorted(edges, scores, side="right") - 1, 0, len(edges) - 2)
+    for term, rows in (("events", evidence.rates.event), ("non_events", evidence.rates.non_event)):
+        design = sample.design.take(rows)
+        if design.patients >= FEWEST:
+            starts = np.append(0, Crowd.of(bins[rows] + 0.5, design).keep(np.arange(1.0, len(edges) - 1)))
+            starts = starts.astype(np.intp)
+            widths = np.diff(starts, append=len(edges) - 1)
+            shares = np.add.reduceat(np.bincount(bins[rows], design.share, len(edges) - 1), starts) / widths
+            centres = np.round((edges[:-1] + edges[1:]) / 2, 12)
+            yield replace(curve("score_distribution", centres, np.repeat(shares, widths)), term=term)
+
+
+def calibration_curve(evidence: Evidence) -> Iterator[Curve]:
+    """On round risks, within the range that leaves five patients at or beyond each end."""
+    span = Crowd.of(evidence.sample.prediction, evidence.sample.design).inner_range
+    if not span or not evidence.curve.loess.smooth or evidence.sample.design.patients < 4 * FEWEST:
+        return
+    grid = round_grid(*span, _POINTS)
+    grid = grid[(span[0] <= grid) & (grid <= span[1])]
+    if len(grid) > 1:
+        fitted, se = evidence.curve.at(grid)
+        reach = normal_quantile(evidence.statistics.level) * np.outer(se, [-1, 1])
+        yield curve(
+            "calibration_curve", grid, fitted.clip(0, 1), (fitted[:, None] + reach).clip(0, 1), "loess"
+        )
+
+
+def calibration_groups(evidence: Evidence, prevalence: float | None) -> Iterator[Curve]:
+    """Observed against mean risk in tenths of the cases. Equal risks stay together."""
+    risk = evidence.sample.prediction
+    crowd = Crowd.of(risk, evidence.sample.design)
+    if crowd.patients < FEWEST:
+        return
+    group = np.searchsorted(crowd.keep(crowd.quantiles(_GROUPS)), risk, side="right")
+    members = [group == each for each in range(group.max() + 1)]
+    weight = (evidence.at_prevalence(prevalence) if prevalence else evidence).sample.design.share
+    tables = [Confusion(evidence.rates, rows) for rows in members]
+    observed = [(AtPrevalence(table, prevalence) if prevalence else table).ppv for table in tables]
+    expected = np.bincount(group, weight * risk) / np.bincount(group, weight)
+    for points in curve_through("calibration_groups", expected.tolist(), observed, evidence.statistics.level):
+        yield replace(points, n=tuple(np.bincount(group).tolist()))
+
+
+def decision_curve(
+    evidence: Evidence,
+    at: Callable[[float], OperatingPoint],
+    declared: Sequence[float],
+    prevalence: float | None,
+) -> Iterator[Curve]:
+    """At whole percentages and the declared thresholds, whose counts the tables give anyway."""
+    crowd = Crowd.of(evidence.sample.prediction, evidence.sample.design)
+    thresholds = crowd.keep(_THRESHOLDS, declared, repeats=True).tolist()
+    for metric, term in (("net_benefit", ""), ("net_benefit_treat_all", "treat_all")):
+        points = (at(threshold) for threshold in thresholds)
+        measures = (p.at_prevalence(metric, prevalence) if prevalence else p.measure(metric) for p in points)
+        light = [replace(each, influence=None) if isinstance(each, Measure) else each for each in measures]
+        for line in curve_through("decision_curve", thresholds, light, evidence.statistics.level):
+            yield replace(line, term=term)
+
+
+def _flagged_shares(evidence: Evidence) -> tuple[Floats, Floats]:
+    """The weight of events, and of non-events, flagged at falling cuts that are evenly spread along the ROC."""
+    ranking = evidence.ranking
+    finds, false_alerts = from_here_up(ranking.events), from_here_up(ranking.non_events)
+    along = 1 - (finds / finds[0] + false_alerts / false_alerts[0]) / 2
+    steps = np.unique(np.searchsorted(along, np.arange(1, _POINTS) / _POINTS).clip(max=len(along) - 1))
+    cuts = Crowd.of(ranking.sample.prediction, ranking.sample.design).keep(ranking.scores[steps])
+    steps = np.append(0, np.searchsorted(ranking.scores, cuts))[::-1]
+    return finds[steps], false_alerts[steps]

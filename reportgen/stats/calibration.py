@@ -1,0 +1,172 @@
+"""How far risks of a binary outcome agree with what happened: O/E, intercept, slope, Brier score, log loss."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from .distributions import logit
+from .influence import from_influence, rescaled, sparse_if
+from .intervals import POSITIVE, UNIT, wald
+from .means import METHOD, mean
+from .measure import Measure, Measured, NotEstimable
+from .proportions import proportion
+from .regression import LogisticFit, fit_logistic
+from .sample import Floats, Mask, Sample
+from .support import Support
+
+FEWEST_FOR_RATIO = 5
+FEWEST_FOR_FIT = 10
+FEWEST_FOR_LOSS = 10
+WALD = "Wald"
+SANDWICH = "sandwich t"
+LOG_WALD = "Wald on the log scale"
+_TOLERATED = 1.05  # how far the sandwich error may pass the model's before Wald's interval is given up
+
+
+@dataclass(frozen=True)
+class Calibration:
+    sample: Sample
+    support: Support
+    clip: float | None = None
+    always_wald: bool = False
+
+    @property
+    def extreme(self) -> Mask:
+        rows: Mask = (self.sample.prediction == 0) | (self.sample.prediction == 1)
+        return rows
+
+    @property
+    def contradicted(self) -> Mask:
+        rows: Mask = self.sample.prediction == 1 - self.sample.outcome
+        return rows
+
+    @property
+    def observed_expected(self) -> Measured:
+        """O/E = Σwy / Σwp. For independent rows se(log O/E) = √((1 − O/n)/O) (Debray and others 2017)."""
+        sample, design, support = self.sample, self.sample.design, self.support
+        observed, expected = float(design.share @ sample.outcome), float(design.share @ sample.prediction)
+        if not expected:
+            return support.lacking("every risk is zero" if support.n else "no cases")
+        if support.one_sided:
+            measured = rescaled(proportion(sample.outcome == 1, design), 1 / expected)
+            return support.demand(FEWEST_FOR_RATIO, replace(measured, events=support.events))
+        value = observed / expected
+        rows = design.share * (sample.outcome - value * sample.prediction) / expected
+        measure = from_influence(value, rows, design, SANDWICH, scale="log", events=support.events)
+        if self._independent:
+            se = value * math.sqrt((1 - observed) / support.events)
+            measure = _with_wald(measure, LOG_WALD, se, log=True)
+        return support.demand(FEWEST_FOR_RATIO, measure)
+
+    @property
+    def intercept(self) -> Measured:
+        """a in logit P(y = 1) = a + logit p: calibration in the large (Cox 1958)."""
+        return self._coefficient(self.intercept_fit, FEWEST_FOR_RATIO)
+
+    @property
+    def slope(self) -> Measured:
+        """b in logit P(y = 1) = a′ + b logit p. Below 1, risks are too extreme."""
+        return self._coefficient(self.slope_fit, FEWEST_FOR_FIT)
+
+    @property
+    def squared_errors(self) -> Floats:
+        return (self.sample.outcome - self.sample.prediction) ** 2
+
+    @property
+    def brier(self) -> Measured:
+        return self._loss(mean(self.squared_errors, self.sample.design, UNIT))
+
+    @property
+    def scaled_brier(self) -> Measured:
+        """1 − Brier / f(1 − f), with f the observed share of events (Steyerberg and others 2010)."""
+        if self.support.one_sided:
+            return self.support.one_sided
+        design, outcome, errors = self.sample.design, self.sample.outcome, self.squared_errors
+        null_errors = (outcome - design.share @ outcome) ** 2
+        null = float(design.share @ null_errors)
+        value = float(design.share @ errors) / null
+        rows = design.share * (errors - value * null_errors) / null
+        relative = from_influence(value, rows, design, METHOD, bounds=POSITIVE)
+        return self._loss(rescaled(relative, -1.0, 1.0))
+
+    @property
+    def log_loss(self) -> Measured:
+        """The mean of −log of the probability given to what happened."""
+        if not self.clip and self.contradicted.any():
+            return self.support.lacking("infinite, since the outcome contradicts a risk of exactly 0 or 1")
+        given = np.where(self.sample.outcome == 1, self.sample.prediction, 1 - self.sample.prediction)
+        return self._loss(mean(-np.log(clipped(given, self.clip)), self.sample.design, POSITIVE))
+
+    @cached_property
+    def intercept_fit(self) -> LogisticFit | NotEstimable:
+        sample, support = self._logits
+        if support.one_sided:
+            return self._unfitted(support.one_sided)
+        weight, ones = sample.design.share * len(sample), np.ones((len(sample), 1))
+        fit = fit_logistic(sample.outcome, ones, weight, sample.prediction)
+        return fit or support.lacking("the fit does not converge")
+
+    @cached_property
+    def slope_fit(self) -> LogisticFit | NotEstimable:
+        sample, support = self._logits
+        if support.one_sided:
+            return self._unfitted(support.one_sided)
+        x = sample.prediction
+        events, others = x[sample.outcome == 1], x[sample.outcome == 0]
+        if x.min() == x.max():
+            return support.lacking("every risk is the same")
+        if events.min() >= others.max() or events.max() <= others.min():
+            return support.lacking("the risks separate events from non-events, so no slope is finite")
+        weight, covariates = sample.design.share * len(sample), np.stack([np.ones(len(x)), x]).T
+        fit = fit_logistic(sample.outcome, covariates, weight, start=np.array([0.0, 0.8]))
+        return fit or support.lacking("the fit does not converge")
+
+    @cached_property
+    def _logits(self) -> tuple[Sample, Support]:
+        """The rows that have a logit, with it in place of the risk."""
+        sample = replace(self.sample, prediction=logit(clipped(self.sample.prediction, self.clip)))
+        if (has_logit := np.isfinite(sample.prediction)).all():
+            return sample, self.support
+        sample = sample.take(has_logit)
+        return sample, Support.of(sample)
+
+    @property
+    def _independent(self) -> bool:
+        design = self.sample.design
+        return not (design.clustered or design.weighted) and design.stratum is None
+
+    def _unfitted(self, lacking: NotEstimable) -> NotEstimable:
+        if lacking.n == self.support.n:
+            return lacking
+        return replace(lacking, reason=f"{lacking.reason} once risks of exactly 0 or 1 are left out")
+
+    def _coefficient(self, fit: LogisticFit | NotEstimable, fewest: int) -> Measured:
+        if isinstance(fit, NotEstimable):
+            return fit
+        sample, support = self._logits
+        value, se = float(fit.coefficients[-1]), math.sqrt(fit.covariance[-1, -1])
+        measure = from_influence(value, fit.influence[:, -1], sample.design, SANDWICH, events=support.events)
+        if self._independent and (self.always_wald or (measure.se or 0) <= _TOLERATED * se):
+            measure = _with_wald(measure, WALD, se)
+        elif self._independent:
+            measure = replace(measure, se=se)
+        if support.n < self.support.n:
+            if self.contradicted.any():
+                note = "leaves out risks of exactly 0 or 1 that the outcome contradicts"
+                return sparse_if(True, measure, note)
+            measure = replace(measure, note="leaves out risks of exactly 0 or 1")
+        return support.demand(fewest, measure)
+
+    def _loss(self, measured: Measured) -> Measured:
+        return self.support.demand(FEWEST_FOR_LOSS, replace(measured, events=self.support.events))
+
+
+def clipped(risk: Floats, clip: float | None) -> Floats:
+    return np.clip(risk, clip, 1 - clip) if clip else risk
+
+
+def _with_wald(measure: Measure, method: str, se: float, log: bool = False) -> Measure:
+    rule = wald(measure.value, se, "log" if log else "identity")
+    return replace(measure, method=method, se=se, interval=rule, sparse=False, note="")

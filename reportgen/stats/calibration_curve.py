@@ -1,0 +1,189 @@
+"""The smooth calibration curve, and its distance from the diagonal: ICI and E90 (Austin and Steyerberg 2019)."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, cached_property, partial
+
+import numpy as np
+
+from .distributions import normal_quantile
+from .loess import Loess
+from .measure import Influence, Interval, Measure, Measured
+from .ranking import Ranking
+from .sample import Floats, Ints, run_starts
+from .streams import stream
+from .support import Support
+
+FEWEST_FOR_CURVE = 50
+METHOD = "test inversion on the loess covariance"
+_BINS = 1000
+_POINTS = 50  # quantiles of risk at which the distance is simulated
+_DRAWS = 100
+_SIZES = np.array([0.0, 0.25, 0.5, 0.75, 1.0, 1.5, 2.5])  # true distances tried, over the one observed
+
+
+@dataclass(frozen=True)
+class CalibrationCurve:
+    """Past 1,000 distinct risks, neighbours are pooled into at most 2,000 narrow bins."""
+
+    ranking: Ranking
+    support: Support
+    seed: int = 1
+
+    @property
+    def ici(self) -> Measured:
+        """The mean over cases of |curve − risk|."""
+        if self.support.one_sided:
+            return self.support.one_sided
+        distance = np.abs(self._gap)
+        value = float(self._weight @ distance)
+        return self._measure(value, self._weight, distance - value, lambda draws: draws.mean(axis=-1))
+
+    @property
+    def e90(self) -> Measured:
+        """Their 90th percentile, with linear interpolation."""
+        if self.support.one_sided:
+            return self.support.one_sided
+        distance = np.abs(self._gap)
+        low, value, high = self._percentiles(distance, np.array([0.87, 0.9, 0.93]))
+        # The percentile moves with the curve where the distance is close to it.
+        off = np.abs(distance - value)
+        near = self._weight * (off <= max(value - low, high - value, off.min()))
+        beyond = (distance > value) - self._weight @ (distance > value)
+        return self._measure(float(value), near / near.sum(), beyond * (high - low) / 0.06, _ninetieth)
+
+    def at(self, risks: Floats) -> tuple[Floats, Floats]:
+        """The curve and its standard error."""
+        basis = self.loess.basis(risks)
+        return basis @ self._coefficients, np.linalg.norm(basis @ self._root_covariance, axis=1)
+
+    @cached_property
+    def loess(self) -> Loess:
+        return Loess.on(self._risk, self._rows, self._weight)
+
+    @cached_property
+    def _first_steps(self) -> Ints:
+        """Where bins start. A bin holds at most a thousandth of the steps, and of the range of risks."""
+        scores = self.ranking.scores
+        if len(scores) <= _BINS:
+            return np.arange(len(scores))
+        by_range = ((scores - scores[0]) / (scores[-1] - scores[0]) * _BINS).astype(np.intp)
+        return run_starts(by_range + np.arange(len(scores)) * _BINS // len(scores))
+
+    def _binned(self, by_step: Floats) -> Floats:
+        return np.add.reduceat(by_step, self._first_steps)
+
+    @cached_property
+    def _bin(self) -> Ints:
+        steps = np.diff(self._first_steps, append=len(self.ranking.scores))
+        return np.repeat(np.arange(len(steps)), steps)[self.ranking.step]
+
+    @cached_property
+    def _rows(self) -> Floats:
+        return self._binned(self.ranking.totals())
+
+    @cached_property
+    def _weight(self) -> Floats:
+        return self._binned(self.ranking.events + self.ranking.non_events)
+
+    @cached_property
+    def _risk(self) -> Floats:
+        ranking = self.ranking
+        if len(self._first_steps) == len(ranking.scores):
+            return ranking.scores
+        return self._binned((ranking.events + ranking.non_events) * ranking.scores) / self._weight
+
+    @cached_property
+    def _coefficients(self) -> Floats:
+        return self.loess.operator @ self._binned(self.ranking.events)
+
+    @cached_property
+    def _basis(self) -> Floats:
+        return self.loess.basis(self._risk)
+
+    @cached_property
+    def _fitted(self) -> Floats:
+        return self._basis @ self._coefficients
+
+    @property
+    def _gap(self) -> Floats:
+        return self._fitted - self._risk
+
+    @cached_property
+    def _residual(self) -> Floats:
+        sample = self.ranking.sample
+        return sample.design.share * (sample.outcome - self._fitted[self._bin])
+
+    @cached_property
+    def _root_covariance(self) -> Floats:
+        """A square root of the coefficients' sandwich covariance."""
+        design, operator = self.ranking.sample.design, self.loess.operator
+        if design.clustered or design.stratum is not None:
+            parts = np.array([design.influence(self._residual * each[self._bin]) for each in operator])
+            covariance = parts @ parts.T
+        else:
+            covariance = operator * np.bincount(self._bin, self._residual**2) @ operator.T
+        spread = np.sqrt(covariance.diagonal()) + 1e-150
+        values, vectors = np.linalg.eigh(covariance / np.outer(spread, spread))
+        root: Floats = spread[:, None] * (vectors * np.sqrt(np.maximum(values, 0)) @ vectors.T)
+        return root
+
+    @cached_property
+    def _simulated(self) -> Floats:
+        """|curve − risk| by true size, draw and quantile of risk, were the true gap of the observed shape."""
+        points = np.searchsorted(np.cumsum(self._weight), (np.arange(_POINTS) + 0.5) / _POINTS)
+        spread = self._basis[points] @ self._root_covariance
+        noise = _normal_draws(self.seed, spread.shape[1]) @ spread.T
+        distances: Floats = np.abs(_SIZES[:, None, None] * self._gap[points] + noise)
+        return distances
+
+    def _percentiles(self, distance: Floats, shares: Floats) -> Floats:
+        order = np.argsort(distance)
+        counts = self._weight[order] * self.support.n
+        last = np.cumsum(counts) - np.minimum(counts, 1)
+        ranks = np.column_stack([np.cumsum(counts) - counts, last]).ravel()
+        return np.interp(shares * last[-1], ranks, np.repeat(distance[order], 2))
+
+    def _measure(
+        self, value: float, emphasis: Floats, own_part: Floats, summary: Callable[[Floats], Floats]
+    ) -> Measured:
+        """`emphasis` is how far each bin's distance moves the value, and `own_part` how far a row there does."""
+        design = self.ranking.sample.design
+        through_curve = (emphasis * np.sign(self._gap)) @ self._basis @ self.loess.operator
+        direct = design.share * own_part[self._bin]
+        parts = design.influence(self._residual * through_curve[self._bin] + direct)
+        se = math.sqrt(parts @ parts)
+        draws = summary(self._simulated)
+        spread = np.sqrt(draws.var(axis=1) + (design.influence(direct) ** 2).sum())
+        measure = Measure(
+            value,
+            METHOD,
+            self.support.n,
+            self.support.events,
+            patients=design.patients,
+            se=se,
+            interval=partial(_inverted, value, se, draws.mean(axis=1), spread) if spread.all() else None,
+            influence=Influence(design.ids, parts),
+        )
+        return self.support.demand(FEWEST_FOR_CURVE, measure)
+
+
+@cache
+def _normal_draws(seed: int, size: int) -> Floats:
+    """Mirrored, and with exactly the identity as covariance, so that few are enough."""
+    basis, _ = np.linalg.qr(stream(seed, "calibration curve").standard_normal((_DRAWS, size)))
+    return np.concatenate([basis, -basis]) * math.sqrt(_DRAWS)
+
+
+def _ninetieth(draws: Floats) -> Floats:
+    rank = round(0.9 * _POINTS)
+    return np.asarray(np.sort(draws, axis=-1)[..., rank - 1 : rank + 1].mean(axis=-1))
+
+
+def _inverted(value: float, se: float, centre: Floats, spread: Floats, level: float) -> Interval:
+    """Noise alone lifts a distance, so the lower limit is the least true one that could give `value`."""
+    z = normal_quantile(level)
+    reach = np.maximum.accumulate(centre + z * spread)
+    lower = min(float(np.interp(value, reach, _SIZES * value)), value)
+    return lower, value + z * float(spread[_SIZES == 1][0])

@@ -1,0 +1,247 @@
+"""The two-by-two table of calls against outcomes, and the metrics that follow from it."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from .contrasts import linear, ratio
+from .influence import rescaled, transformed
+from .intervals import wald
+from .measure import Measure, Measured, NotEstimable
+from .proportions import ProportionMethod, proportion
+from .sample import Mask, Sample
+
+COUNT = "count"
+SIMEL = "Wald on the log scale"
+
+
+@dataclass(frozen=True)
+class Rates:
+    """Proportions of a binary sample. Each carries the number of events in its denominator."""
+
+    sample: Sample
+    method: ProportionMethod = "default"
+
+    @cached_property
+    def event(self) -> Mask:
+        mask: Mask = self.sample.outcome == 1
+        return mask
+
+    def rate(self, hit: Mask, among: Mask | None = None, if_empty: str = "no cases") -> Measured:
+        design, event = self.sample.design, self.event
+        if among is not None:
+            rows = np.flatnonzero(among)
+            hit, design, event = hit[rows], design.take(rows), event[rows]
+        if not len(hit):
+            return NotEstimable(if_empty if len(self.sample) else "no cases", 0, 0)
+        events = int(np.count_nonzero(event))
+        one_outcome = among is not None and (among is self.event or among is self.non_event)
+        unseen = 0.0 if one_outcome and self._weighted_by_outcome else self._usual_weight
+        return replace(proportion(hit, design, self.method, unseen), events=events)
+
+    @cached_property
+    def non_event(self) -> Mask:
+        return ~self.event
+
+    @cached_property
+    def _usual_weight(self) -> float:
+        design = self.sample.design
+        return float(design.share @ design.weight) if design.weighted else 0.0
+
+    @cached_property
+    def _weighted_by_outcome(self) -> bool:
+        """Then cases with one outcome are a simple sample of their kind."""
+        design = self.sample.design
+        return not design.weighted or not any(
+            design.take(rows).weighted for rows in (self.event, ~self.event)
+        )
+
+
+@dataclass(frozen=True)
+class Confusion:
+    """Metrics at the sample's own prevalence."""
+
+    rates: Rates
+    flagged: Mask
+
+    def cell(self, flagged: bool, event: bool) -> Mask:
+        rows: Mask = (self.flagged == flagged) & (self.rates.event == event)
+        return rows
+
+    @cached_property
+    def sensitivity(self) -> Measured:
+        return self.rates.rate(self.flagged, self.rates.event, "no events")
+
+    @cached_property
+    def specificity(self) -> Measured:
+        return self.rates.rate(~self.flagged, self.rates.non_event, "no non-events")
+
+    @cached_property
+    def ppv(self) -> Measured:
+        return self.rates.rate(self.rates.event, self.flagged, "nobody was flagged")
+
+    @property
+    def npv(self) -> Measured:
+        return self.rates.rate(self.rates.non_event, ~self.flagged, "everybody was flagged")
+
+    @property
+    def error_rate(self) -> Measured:
+        return self.rates.rate(self.flagged != self.rates.event)
+
+    @property
+    def alerts(self) -> Measured:
+        return self.rates.rate(self.flagged)
+
+    @cached_property
+    def false_alerts(self) -> Measured:
+        return self.rates.rate(self.cell(True, False))
+
+    @property
+    def misses(self) -> Measured:
+        return self.rates.rate(self.cell(False, True))
+
+    @cached_property
+    def finds(self) -> Measured:
+        return self.rates.rate(self.cell(True, True))
+
+    @property
+    def overlap(self) -> Measured:
+        """TP / (TP + FP + FN)."""
+        either = self.flagged | self.rates.event
+        return self.rates.rate(self.cell(True, True), either, "no events, and nobody was flagged")
+
+    def whole(self, measured: Measured) -> Measured:
+        """With the counts of the whole sample, for a metric that draws on events and non-events."""
+        n, events = len(self.flagged), int(np.count_nonzero(self.rates.event))
+        if isinstance(measured, NotEstimable):
+            return NotEstimable(measured.reason, n, events)
+        return replace(measured, n=n, events=events, patients=self.rates.sample.design.patients)
+
+    @property
+    def balanced_accuracy(self) -> Measured:
+        return self.whole(linear([(0.5, self.sensitivity), (0.5, self.specificity)]))
+
+    @cached_property
+    def positive_ratio(self) -> Measured:
+        """Se / (1 − Sp), which may be infinite."""
+        return self._ratio(self.sensitivity, complement(self.specificity), "nobody was flagged")
+
+    @cached_property
+    def negative_ratio(self) -> Measured:
+        """(1 − Se) / Sp, which may be infinite."""
+        return self._ratio(complement(self.sensitivity), self.specificity, "everybody was flagged")
+
+    def _ratio(self, top: Measured, bottom: Measured, if_both_zero: str) -> Measured:
+        """Simel's interval, var log = 1/a − 1/n₁ + 1/b − 1/n₀, if rows are independent and no cell is empty."""
+        measured, design = ratio(top, bottom), self.rates.sample.design
+        if isinstance(top, Measure) and isinstance(bottom, Measure):
+            plain = not (design.clustered or design.weighted) and 0 < top.value < 1 and 0 < bottom.value < 1
+            if isinstance(measured, NotEstimable):
+                measured = replace(measured, reason=if_both_zero)
+            elif plain and measured.se:
+                rule = wald(measured.value, measured.se, "log")
+                measured = replace(measured, method=SIMEL, interval=rule, strict=None)
+        return self.whole(measured)
+
+
+@dataclass(frozen=True)
+class AtPrevalence:
+    """The same metrics from sensitivity and specificity, at a prevalence f that is taken as known."""
+
+    table: Confusion
+    prevalence: float
+
+    @cached_property
+    def ppv(self) -> Measured:
+        """logit PPV = logit f + log LR+ (Mercaldo, Lau and Zhou 2007)."""
+        return self._after(self.table.positive_ratio)
+
+    @property
+    def npv(self) -> Measured:
+        return complement(self._after(self.table.negative_ratio))
+
+    @property
+    def error_rate(self) -> Measured:
+        return self.table.whole(linear([(1.0, self.misses), (1.0, self.false_alerts)]))
+
+    @property
+    def alerts(self) -> Measured:
+        return self.table.whole(linear([(1.0, self.finds), (1.0, self.false_alerts)]))
+
+    @property
+    def false_alerts(self) -> Measured:
+        return rescaled(complement(self.table.specificity), 1 - self.prevalence)
+
+    @property
+    def misses(self) -> Measured:
+        return rescaled(complement(self.table.sensitivity), self.prevalence)
+
+    @property
+    def finds(self) -> Measured:
+        return rescaled(self.table.sensitivity, self.prevalence)
+
+    @property
+    def overlap(self) -> Measured:
+        return self.table.whole(ratio(self.finds, rescaled(self.false_alerts, 1.0, self.prevalence)))
+
+    def whole(self, measured: Measured) -> Measured:
+        return self.table.whole(measured)
+
+    def _after(self, likelihood_ratio: Measured) -> Measured:
+        odds = self.prevalence / (1 - self.prevalence)
+        return _smoothly(
+            likelihood_ratio, lambda r: 1 - 1 / (1 + odds * r), lambda r: odds / (1 + odds * r) ** 2
+        )
+
+
+def count(rows: Mask) -> Measure:
+    """A number of rows, whatever their weights."""
+    return Measure(int(np.count_nonzero(rows)), COUNT, len(rows))
+
+
+def complement(measured: Measured) -> Measured:
+    return rescaled(measured, -1.0, 1.0)
+
+
+def per_1000(measured: Measured) -> Measured:
+    return rescaled(measured, 1000.0)
+
+
+def finite(likelihood_ratio: Measured, reason: str) -> Measured:
+    if isinstance(likelihood_ratio, Measure) and math.isinf(likelihood_ratio.value):
+        return NotEstimable(f"{reason}, so it is infinite", likelihood_ratio.n, likelihood_ratio.events)
+    return likelihood_ratio
+
+
+def f1(table: Confusion | AtPrevalence) -> Measured:
+    """2TP / (2TP + FP + FN) = 2J / (1 + J), where J = TP / (TP + FP + FN) is a proportion."""
+    return _smoothly(table.overlap, lambda j: min(2 * j / (1 + j), 1.0), lambda j: 2 / (1 + j) ** 2)
+
+
+def reviewed_per_true_case(table: Confusion | AtPrevalence) -> Measured:
+    """1 / PPV."""
+    ppv = table.ppv
+    if isinstance(ppv, Measure) and not ppv.value:
+        return NotEstimable("no true case was flagged", ppv.n, ppv.events)
+    return _smoothly(ppv, lambda p: 1 / p if p else math.inf, lambda p: -1 / p**2)
+
+
+def net_benefit(table: Confusion | AtPrevalence, threshold: float) -> Measured:
+    """TP/n − FP/n × t/(1 − t) (Vickers and Elkin 2006)."""
+    return table.whole(linear([(1.0, table.finds), (-threshold / (1 - threshold), table.false_alerts)]))
+
+
+def treat_all(prevalence: Measured, threshold: float) -> Measured:
+    """f − (1 − f) t/(1 − t)."""
+    return rescaled(prevalence, 1 / (1 - threshold), -threshold / (1 - threshold))
+
+
+def _smoothly(
+    measured: Measured, function: Callable[[float], float], derivative: Callable[[float], float]
+) -> Measured:
+    return transformed(
+        measured, function, derivative(measured.value) if isinstance(measured, Measure) else 0.0
+    )

@@ -1,0 +1,155 @@
+"""AUROC and average precision."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Literal
+
+import numpy as np
+
+from .distributions import normal_quantile
+from .influence import from_influence
+from .intervals import UNIT, wald
+from .measure import Influence, Interval, Measure, Measured
+from .proportions import wilson
+from .ranking import Ranking, from_here_up
+from .roots import crossing
+from .sample import Floats, Ints, Sample
+from .support import Support
+
+AurocMethod = Literal["default", "delong_wald", "bootstrap"]
+
+FEWEST_FOR_AUROC = 5
+FEWEST_FOR_WALD = 100
+FEWEST_FOR_PRECISION = 20
+SCORE = "Newcombe score"
+
+
+def auroc(ranking: Ranking, support: Support, method: AurocMethod = "default") -> Measured:
+    """The weighted share of (event, non-event) pairs in the right order; a tie counts one half."""
+    if support.one_sided:
+        return support.one_sided
+    lower_non_events, higher_events = _below(ranking.non_events), _below(ranking.events[::-1])[::-1]
+    totals = ranking.non_events.sum(), ranking.events.sum()
+    return _from_pairs(
+        ranking.sample, support, lower_non_events[ranking.step], higher_events[ranking.step], *totals, method
+    )
+
+
+def auroc_within(sample: Sample, strata: Sequence[Ints], method: AurocMethod = "default") -> Measured:
+    """The same over the pairs that share a stratum, so each stratum counts by its number of pairs."""
+    stratum = np.full(len(sample), -1)
+    for code, rows in enumerate(strata):
+        stratum[rows] = code
+    sample, stratum = sample.take(stratum >= 0), stratum[stratum >= 0]
+    support, share = Support.of(sample), sample.design.share
+    events, non_events = (
+        np.bincount(stratum, share * side, len(strata)) for side in (sample.outcome, 1 - sample.outcome)
+    )
+    if not events @ non_events:
+        return support.one_sided or support.lacking("no stratum has both events and non-events")
+    # One ranking by stratum and then score; each row then gives back the strata before its own.
+    place = stratum * float(len(sample)) + Ranking.of(sample).step
+    ranking = Ranking.of(replace(sample, prediction=place))
+    lower_non_events = (
+        _below(ranking.non_events)[ranking.step] - (np.cumsum(non_events) - non_events)[stratum]
+    )
+    higher_events = np.cumsum(events)[stratum] - _below(ranking.events)[ranking.step]
+    paired = Support.of(sample.take((events * non_events > 0)[stratum]))
+    support = replace(paired, n=support.n, events=support.events)
+    return _from_pairs(
+        sample, support, lower_non_events, higher_events, non_events[stratum], events[stratum], method
+    )
+
+
+def average_precision(ranking: Ranking, support: Support) -> Measured:
+    """Σ over steps of the gain in recall times the precision there, with no interpolation."""
+    if support.one_sided:
+        return support.one_sided
+    sample, events = ranking.sample, ranking.events
+    flagged = from_here_up(events + ranking.non_events)
+    precision, total = from_here_up(events) / flagged, events.sum()
+    value = min(float(events @ precision / total), 1.0)
+    # A row changes the precision at every step that flags it, and an event adds a term of its own.
+    if_non_event = -np.cumsum(events * precision / flagged)
+    extra_if_event = precision - value + np.cumsum(events / flagged)
+    rows = (if_non_event[ranking.step] + sample.outcome * extra_if_event[ranking.step]) / total
+    measure = from_influence(
+        value, sample.design.share * rows, sample.design, "logit t", scale="logit", events=support.events
+    )
+    binomial = partial(wilson, value, support.with_event)
+    if not measure.interval or value > 1 - 1e-12:
+        measure = replace(measure, method="Wilson on the events", interval=binomial, sparse=False, note="")
+    return support.demand(FEWEST_FOR_PRECISION, measure)
+
+
+def score_interval(value: float, events: float, non_events: float, level: float) -> Interval:
+    """All t with (A − t)² ≤ z² t(1 − t)[1 + N(1 − t)/(2 − t) + Nt/(1 + t)]/mn, where N = (m + n)/2 − 1.
+
+    Newcombe 2006, method 5.
+    """
+    k, half = normal_quantile(level) ** 2 / (events * non_events), (events + non_events) / 2 - 1
+
+    def lower(a: float) -> float:
+        def inside(t: float) -> float:
+            return math.sqrt(k * t * (1 - t) * (1 + half * ((1 - t) / (2 - t) + t / (1 + t)))) - (a - t)
+
+        return crossing(inside, 0.0, min(a, 1 - 1e-13))
+
+    return lower(value), 1 - lower(1 - value)
+
+
+def _below(by_step: Floats) -> Floats:
+    return np.cumsum(by_step) - by_step / 2
+
+
+def _from_pairs(
+    sample: Sample,
+    support: Support,
+    lower_non_events: Floats,
+    higher_events: Floats,
+    non_events: Floats | float,
+    events: Floats | float,
+    method: AurocMethod,
+) -> Measured:
+    """Takes, for each row, the weight of the other outcome that it is rightly ordered with and paired with.
+
+    With a and b a patient's summed, centred placements as event and as non-event, the variance is
+    K₁/(K₁ − 1) Σa² + K₀/(K₀ − 1) Σb² + 2K/(K − 1) Σab (Obuchowski 1997). With one row each it is DeLong's.
+    """
+    design = sample.design
+    as_event, as_non_event = design.share * sample.outcome, design.share * (1 - sample.outcome)
+    pairs = float((as_event * non_events).sum())
+    value = min(max(round(float(as_event @ lower_non_events) / pairs, 14), 0.0), 1.0)
+    a = design.by_patient(as_event * (lower_non_events - value * non_events)) / pairs
+    b = design.by_patient(as_non_event * (higher_events - value * events)) / pairs
+    counts = [int(np.count_nonzero(design.by_patient(side))) for side in (as_event, as_non_event)]
+    k1, k0, k = (count / max(count - 1, 1) for count in (*counts, design.patients))
+    parts = math.sqrt(k) * (a + b), math.sqrt(max(k1 - k, 0)) * a, math.sqrt(max(k0 - k, 0)) * b
+    se = math.sqrt(sum(float(part @ part) for part in parts))
+    score = partial(score_interval, value, support.with_event, support.with_non_event)
+    measure = Measure(
+        value,
+        SCORE,
+        support.n,
+        support.events,
+        patients=design.patients,
+        se=0.0,
+        interval=score,
+        influence=Influence(design.ids, np.zeros(design.patients)),
+        note="below one half: the score may be reversed" if value < 0.5 else "",
+    )
+    if se < 1e-12 or value in UNIT:
+        return support.demand(FEWEST_FOR_AUROC, measure)
+    name = "Obuchowski" if design.clustered else "DeLong"
+    measure = replace(measure, se=se, influence=Influence(design.ids, parts[0], parts[1:]))
+    if method == "delong_wald":
+        measure = replace(measure, method=f"{name} Wald", interval=wald(value, se, bounds=UNIT))
+        return support.demand(FEWEST_FOR_WALD, measure)
+    variances = k1 * float(a @ a), k0 * float(b @ b)
+    df = sum(variances) ** 2 / sum(
+        v**2 / max(count - 1, 1) for v, count in zip(variances, counts, strict=True)
+    )
+    rule = wald(value, se, "logit", min(df, max(design.patients - 1, 1)))
+    return support.demand(FEWEST_FOR_AUROC, replace(measure, method=f"{name} logit t", interval=rule))
