@@ -1,3 +1,46 @@
-from .metric import Metric
+"""Metrics of latent classes, and of how well they carry to another cohort."""
 
-PHENOTYPES: tuple[Metric, ...] = ()
+from functools import partial
+
+from .metric import ANY, POSITIVE, SIGNED_UNIT, Metric
+
+CLASS = "phenotype"
+"""The `variable` of a row whose `level` is a class."""
+
+_metric = partial(Metric, topic="phenotypes", digits=2, rests_on="patients")
+_share = partial(_metric, style="percent", digits=1)
+_plain = partial(_metric, range=ANY, better=None)
+_ratio = partial(_plain, range=POSITIVE, scale="log", rests_on="events")
+_correlation = partial(_metric, range=SIGNED_UNIT)
+
+PHENOTYPES = (
+    _metric("ari", "adjusted Rand index", range=SIGNED_UNIT),
+    _metric("nmi", "normalised mutual information"),
+    _share("matched_accuracy", "matched accuracy"),
+    _metric("class_brier", "Brier score of class probabilities", better="lower", digits=3),
+    _metric("class_ece", "expected calibration error of class probabilities", better="lower", digits=3),
+    _plain("log_likelihood", "mean log-likelihood"),
+    _plain("bic", "BIC", digits=1),
+    _plain("aic", "AIC", digits=1),
+    _plain("icl", "ICL", digits=1),
+    _metric("relative_entropy", "relative entropy"),
+    _metric("mean_posterior", "mean probability of the assigned class"),
+    _share("confidently_assigned", "share assigned with confidence"),
+    _share("class_share", "class prevalence", better=None),
+    _share("class_event_rate", "share with the event", better=None),
+    _ratio("odds_ratio", "odds ratio"),
+    _ratio("hazard_ratio", "hazard ratio"),
+    _plain("log_effect_difference", "difference in log ratio", better=0.0, rests_on="events"),
+    _plain("proportional_hazards", "chi-square for proportional hazards", range=POSITIVE, digits=1),
+    _correlation("effect_pearson", "Pearson correlation of effects"),
+    _correlation("effect_spearman", "Spearman correlation of effects"),
+    _correlation("effect_ccc", "Lin's concordance of effects"),
+    _share("sign_agreement", "sign agreement", digits=0),
+)
+
+# The metrics that can carry a claim, by what they are measured on.
+CALIBRATION = ("class_brier", "class_ece")
+OF_REFIT = ("ari", "nmi", "matched_accuracy", *CALIBRATION)
+OF_COHORT = ("log_likelihood", "relative_entropy", "mean_posterior")
+OF_CLASS = ("class_share", "mean_posterior")
+EFFECTS = ("odds_ratio", "hazard_ratio", "log_effect_difference")

@@ -1,0 +1,37 @@
+"""The simulated cohort of the phenotype benchmarks: four classes, with the same effects at every site."""
+
+import numpy as np
+import pandas as pd
+
+SHARES = (0.40, 0.28, 0.20, 0.12)
+CONTINUOUS = [f"x{number}" for number in range(1, 9)]
+LEVELS = {"c1": 2, "c2": 2, "c3": 3, "c4": 4}
+CATEGORICAL = list(LEVELS)
+LOG_EFFECTS = np.array([0.0, 0.6, -0.6, 1.2])
+
+
+def simulate(
+    n: int = 5000, sites: int = 6, missing: float = 0.05, separation: float = 1.0, seed: int = 0
+) -> pd.DataFrame:
+    """`seed` draws the patients. The classes are always the same; `separation` scales their distances."""
+    classes, rng = np.random.default_rng(2024), np.random.default_rng(seed)
+    truth = rng.choice(len(SHARES), n, p=SHARES)
+    means = separation * classes.normal(size=(len(SHARES), len(CONTINUOUS)))
+    spreads = classes.uniform(0.8, 1.2, means.shape)
+    frame = pd.DataFrame(rng.normal(means[truth], spreads[truth]).round(4), columns=CONTINUOUS)
+    for name, levels in LEVELS.items():
+        odds = np.exp(separation * classes.normal(size=(len(SHARES), levels)))
+        cumulative = (odds / odds.sum(axis=1, keepdims=True)).cumsum(axis=1)[truth]
+        frame[name] = np.array(list("abcd"))[(rng.random((n, 1)) > cumulative).sum(axis=1)]
+    frame = frame.mask(rng.random(frame.shape) < missing)
+    effect = LOG_EFFECTS[truth]
+    event_time, censoring = rng.exponential(600 / np.exp(effect)), rng.uniform(100, 700, n)
+    return frame.assign(
+        id=[f"P{number:07}" for number in range(n)],
+        site=np.char.add("S", (1 + rng.integers(sites, size=n)).astype(str)),
+        admitted=np.datetime64("2018-01-01") + rng.integers(5 * 365, size=n),
+        died=(rng.random(n) < 1 / (1 + np.exp(1.2 - effect))).astype(int),
+        days=np.minimum(event_time, censoring).round(2),
+        relapsed=(event_time <= censoring).astype(int),
+        truth=truth,
+    )
