@@ -67,7 +67,7 @@ def _vertices(x: Floats, rows: Floats) -> Floats:
         if end - first > 1 and through[end] - through[first] > most:
             middle = (through[first] + 1 + through[end]) // 2
             cut = first + 1 + int(np.abs(through[first + 1 : end] - middle - 0.25).argmin())
-            vertices.append((x[cut - 1] + x[cut]) / 2)
+            vertices.append(x[cut - 1])
             cells += [(first, cut), (cut, end)]
     return np.unique(vertices)
 

@@ -48,7 +48,7 @@ def proportion(
         influence=Influence(design.ids, parts, grain=1 / size),
     )
     if method == "default" and (unseen_weight or not independent):
-        rule = _korn_graubard(p, size, n, patients)
+        rule = korn_graubard(p, size, n, patients)
         if unseen_weight or design.weighted:
             further = max(unseen_weight / design.weight.sum(), float(design.share @ design.share))
             rule = widest(rule, partial(_with_further_case, p, variance, float(further)))
@@ -91,7 +91,7 @@ def _effective_size(p: float, variance: float, design: Design) -> float:
     return min(max(p * (1 - p) / variance, least), len(design))
 
 
-def _korn_graubard(p: float, size: float, rows: int, patients: int) -> IntervalRule:
+def korn_graubard(p: float, size: float, rows: int, patients: int) -> IntervalRule:
     """Clopper–Pearson at the effective size times (t for rows / t for patients)² (Korn and Graubard 1998)."""
 
     def limits(level: float) -> Interval:

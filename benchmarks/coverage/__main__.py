@@ -1,0 +1,54 @@
+"""Runs the coverage study and prints its tables."""
+
+import argparse
+import re
+from pathlib import Path
+
+import pandas as pd
+
+from reportgen.parallel import parallel_map
+
+from .harness import scenarios, simulate
+from .tables import summary
+
+DOCS = Path(__file__).parents[2] / "docs"
+MARKED = re.compile(r"(?<=<!-- results -->\n).*(?=<!-- end of results -->)", re.DOTALL)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.coverage", description=__doc__)
+    parser.add_argument("--replicates", type=int, default=2000)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument(
+        "--only", default="", help="run the scenarios whose 'file: name' matches this pattern"
+    )
+    parser.add_argument("--write", action="store_true", help="update docs/coverage.md and docs/coverage.csv")
+    options = parser.parse_args()
+
+    every = scenarios()
+    chosen = [(source, each) for source, each in every if re.search(options.only, f"{source}: {each.name}")]
+    results = parallel_map(
+        lambda job: simulate(job[1], options.replicates, options.seed, job[0]),
+        chosen,
+        "Simulating",
+        "processes",
+    )
+    cells = pd.DataFrame([cell for result in results for cell in result])
+    print(summary(cells))
+    if options.write:
+        write(cells, [scenario.name for _, scenario in every])
+
+
+def write(cells: pd.DataFrame, order: list[str]) -> None:
+    """Scenarios that were not run keep their counts."""
+    counts, page = DOCS / "coverage.csv", DOCS / "coverage.md"
+    if counts.exists():
+        old = pd.read_csv(counts)
+        cells = pd.concat([old[old.scenario.isin(order) & ~old.scenario.isin(cells.scenario)], cells])
+    cells = cells.sort_values("scenario", key=lambda names: names.map(order.index), kind="stable")
+    cells.to_csv(counts, index=False)
+    page.write_text(MARKED.sub(lambda _: summary(cells) + "\n", page.read_text("utf-8")), "utf-8")
+
+
+if __name__ == "__main__":
+    main()
