@@ -72,18 +72,20 @@ class Drawing:
     def _tree(self, hover: bool) -> etree._Element:
         root = etree.fromstring(self.converted)
         root.set("font-family", f"{FONT}, Arial, Helvetica, sans-serif")
-        for element in reversed(list(root.iterdescendants())):
+        for text in root.findall(f".//{SVG}text[{SVG}tspan]"):
+            _part_lines(text)
+        for parent, element in reversed([(node, child) for node in root.iter() for child in node]):
             is_mark = element.tag != f"{SVG}g"
             value = element.get("aria-label") if is_mark else None
             if _draws_nothing(element) or (element.get("opacity") == "0" and not (hover and value)):
-                element.getparent().remove(element)
+                parent.remove(element)
                 continue
             for name in [name for name in element.attrib if _NEEDLESS.fullmatch(name)]:
                 del element.attrib[name]
             if hover and value:
                 etree.SubElement(element, f"{SVG}title").text = value
             if not is_mark and len(element) == 1 and not element.attrib:
-                element.getparent().replace(element, element[0])
+                parent.replace(element, element[0])
         return root
 
 
@@ -99,6 +101,15 @@ def _shift(element: etree._Element) -> float:
     """How far down an element is moved."""
     moved = re.match(r"translate\([^,]+,([^)]+)", element.get("transform", ""))
     return float(moved[1]) if moved else 0.0
+
+
+def _part_lines(text: etree._Element) -> None:
+    """Makes each line a text of its own: the rasteriser mixes up the lines of one that has Arabic in it."""
+    text.tag, drop = f"{SVG}g", 0.0
+    for line in text:
+        drop += float(line.attrib.pop("dy", 0))
+        line.tag = f"{SVG}text"
+        line.attrib.update({"x": "0", "y": f"{drop:g}"})
 
 
 def _draws_nothing(element: etree._Element) -> bool:

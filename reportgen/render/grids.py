@@ -14,6 +14,7 @@ SIZE = 11.0
 DETAIL_SIZE = 9.7
 PADDING = 11.0
 """Both sides of a cell, and a pixel for rounding."""
+BADGE_PADDING = 8.0
 LONGEST_WORD = 125.0
 """A longer word is broken, so that it cannot push a table off the page."""
 LEAST_PROSE = 105.0
@@ -134,8 +135,9 @@ def _demand(title: str, entries: list[Entry], padding: float) -> _Demand:
     lengths = []
     for entry in entries:
         text, bold = "".join(run.text for run in entry.runs), any(run.kind != "plain" for run in entry.runs)
-        length = width(f"{text} {entry.interval}".rstrip(), SIZE, bold)
-        least = _least(text, SIZE, bold, LEAST_PROSE)
+        frames = BADGE_PADDING * sum(run.kind == "badge" for run in entry.runs)
+        length = width(f"{text} {entry.interval}".rstrip(), SIZE, bold) + frames
+        least = _least(text, SIZE, bold, LEAST_PROSE) + frames
         detail = width(entry.detail, DETAIL_SIZE)
         stacked = max(
             stacked, least, width(entry.interval, SIZE), _least(entry.detail, DETAIL_SIZE, False, 80)

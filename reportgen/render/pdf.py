@@ -4,6 +4,7 @@ import contextlib
 import datetime
 import io
 import logging
+import warnings
 from collections.abc import Iterator
 from types import ModuleType
 from typing import TYPE_CHECKING
@@ -81,7 +82,8 @@ def write_pdf(page: str, document: Document, attachments: dict[str, bytes]) -> b
         for name, data in sorted(attachments.items())
     ]
     try:
-        with _telling_of_missing_glyphs():
+        # WeasyPrint leaves its colour profile's file for the garbage collector to close.
+        with _telling_of_missing_glyphs(), warnings.catch_warnings(action="ignore", category=ResourceWarning):
             pdf: bytes = lay_out(page).write_pdf(
                 pdf_variant="pdf/a-3a", attachments=attached, finisher=_declare_pdf_ua
             )

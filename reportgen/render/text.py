@@ -44,7 +44,7 @@ def _advances(bold: bool) -> dict[str, float]:
 
 
 def width(text: str, size: float, bold: bool = False) -> float:
-    """A character that the font lacks counts as a full square, which is right for Chinese and safe for most."""
+    """A character that the font lacks counts as a square, which is right for Chinese and safe for most."""
     advances = _advances(bold)
     return size * sum(advances.get(character, 1.0) for character in text)
 
@@ -53,10 +53,12 @@ def widest(lines: list[str], size: float, bold: bool = False) -> float:
     return max((width(line, size, bold) for line in lines), default=0.0)
 
 
-def wrap(text: str, room: float, size: float, bold: bool = False, most: int = 4) -> list[str]:
+def wrap(text: str, room: float, size: float, bold: bool = False, most: int = 5) -> list[str]:
     """Lines no wider than `room`. Past `most` lines the middle goes, since labels often differ at the end."""
     lines = [line for part in text.split("\n") for line in _lines(part, room, size, bold)] or [""]
-    return lines if len(lines) <= most else [*lines[: most - 2], "…", lines[-1]]
+    if len(lines) <= most:
+        return lines
+    return [*lines[: most - 2], lines[most - 2][:-2] + "…", lines[-1]]
 
 
 def _lines(text: str, room: float, size: float, bold: bool) -> Iterator[str]:

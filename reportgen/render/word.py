@@ -1,4 +1,4 @@
-"""Writes an editable Word file. python-docx keeps the package; the templates in templates/word fill its parts."""
+"""Writes an editable Word file. python-docx keeps the package, and templates/word fills its parts."""
 
 import base64
 import datetime

@@ -1,5 +1,12 @@
 {% from "text.xml" import close_field, field, image, open_field, paragraph, run %}
 {% from "blocks.xml" import block %}
+{# LibreOffice fills in the page numbers of the contents only if it does not see the field around them. #}
+{% macro in_word(content) %}
+<mc:AlternateContent xmlns:mc="http://schemas.openxmlformats.org/markup-compatibility/2006"
+  xmlns:w15="http://schemas.microsoft.com/office/word/2012/wordml">
+<mc:Choice Requires="w15">{{ content }}</mc:Choice><mc:Fallback/>
+</mc:AlternateContent>
+{% endmacro %}
 <w:document xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"
   xmlns:r="http://schemas.openxmlformats.org/officeDocument/2006/relationships"
   xmlns:wp="http://schemas.openxmlformats.org/drawingml/2006/wordprocessingDrawing"
@@ -14,12 +21,12 @@
 {% call paragraph("TOCHeading", new_page=contents_on_new_page) %}{{ run("Contents") }}{% endcall %}
 {% for entry in contents %}
 {% call paragraph("TOC" ~ entry.depth, not loop.last) %}
-{% if loop.first %}{{ open_field('TOC \\o "1-2" \\h \\z') }}{% endif %}
+{% if loop.first %}{{ in_word(open_field('TOC \\o "1-2" \\h \\z')) }}{% endif %}
 <w:hyperlink w:anchor="_Ref_{{ entry.anchor }}">
 {% if entry.kind == "Appendix" %}{{ run(entry.label ~ "  ") }}{% elif entry.number %}{{ run(entry.number) }}<w:r><w:tab/></w:r>{% endif %}
-{{ run(entry.title) }}<w:r><w:tab/></w:r>
-</w:hyperlink><w:fldSimple w:instr="PAGEREF _Ref_{{ entry.anchor }} \h">{{ run("–") }}</w:fldSimple>
-{% if loop.last %}{{ close_field() }}{% endif %}
+{{ run(entry.title) }}<w:r><w:tab/></w:r>{{ field("PAGEREF _Ref_" ~ entry.anchor ~ " \\h", "–") }}
+</w:hyperlink>
+{% if loop.last %}{{ in_word(close_field()) }}{% endif %}
 {% endcall %}
 {% endfor %}
 {% for section in document.body + document.appendix %}{{ block(section) }}{% endfor %}

@@ -7,11 +7,14 @@ from reportgen.report import blocks as b
 from reportgen.report import charts as c
 
 PROSE = (
-    "The model was frozen before any of these patients was seen, and its threshold was not changed afterwards. "
+    "The model was frozen before any patient was seen, and its threshold was not changed afterwards. "
     "Each estimate is given with its interval and with the count on which it rests. "
 )
 GRID = tuple(step / 50 for step in range(51))
 UNIT = (0.0, 1.0)
+ATTACHMENTS = {"results.json": b"{}", "estimates.csv": b"metric,estimate\n"}
+MARKUP = "=<b>{{7*7}}</b>&amp;\"'"
+AWKWARD = f"{MARKUP} ../a.b[0] \x00\x1b\uffff Ελλάδα שלום {'Long' * 25}" + " and many more words" * 4
 
 
 def mark(value, spread=0.06, hollow=False):
@@ -46,7 +49,7 @@ def forest(groups=3, columns=2, label="Level"):
     return c.Forest(tuple(lanes), tuple(rows))
 
 
-def charts(word="Site"):
+def charts(word="Site", groups=8):
     """One of each kind, with `word` wherever a user's text can stand."""
     bins = GRID[2::5]
     scores = (
@@ -77,7 +80,7 @@ def charts(word="Site"):
         "periods": c.Plot(
             (c.Panel(word, (trend, steps), periods, c.Axis(word, log=True)),) * 2, square=False
         ),
-        "forest": forest(8, label=word),
+        "forest": forest(groups, label=word),
         "narrow forest": forest(1, 1, word),
         "bars": c.Bars(c.Axis(word, percent=True), tuple(bars), (0.5,)),
         "heat map": c.HeatMap(
@@ -97,9 +100,9 @@ def wide_table(word="Site"):
     return b.Table("wide", f"AUROC at twelve of {word}.", header, (("AUROC", *cells),))
 
 
-def long_table(word="Site"):
+def long_table(word="Site", groups=8):
     rows = []
-    for group in range(8):
+    for group in range(groups):
         rows.append(b.Heading(f"{word} group {group + 1}"))
         cell = b.Cell("85.0% (80.1 to 89.0)", "170/200")
         rows += [
@@ -110,7 +113,13 @@ def long_table(word="Site"):
     return b.Table("long", "Performance by place.", header, tuple(rows), notes=(("† Too sparse; ", word),))
 
 
-def specimen(word="Site", **changes):
+def holding(*blocks, **changes):
+    """The smallest document around some blocks."""
+    body = (b.Section("only", "Only", blocks),)
+    return replace(b.Document("Title", "", datetime.date(2024, 3, 1), (), body), **changes)
+
+
+def specimen(word="Site", groups=8, **changes):
     claims = b.Table(
         "claims",
         "",
@@ -145,7 +154,7 @@ def specimen(word="Site", **changes):
             name.capitalize(),
             (b.Paragraph(PROSE), b.Figure(name, f"The {name} of {word}.", chart)),
         )
-        for name, chart in charts(word).items()
+        for name, chart in charts(word, groups).items()
     ]
     pages = tuple((name, b.Ref(name), b.Ref(name, "page")) for name in ("model", "long", "flow"))
     document = b.Document(
@@ -155,7 +164,7 @@ def specimen(word="Site", **changes):
         front=(b.Section("summary", "Summary", summary),),
         body=(
             b.Section("model", f"The model at {word}", model),
-            b.Section("tables", "Tables", (wide_table(word), long_table(word))),
+            b.Section("tables", "Tables", (wide_table(word), long_table(word, groups))),
             b.Section("figures", "Figures", tuple(figures)),
             b.Section(
                 "references", "References", (b.Bullets(("One", "Two"), numbered=True), b.Bibliography())

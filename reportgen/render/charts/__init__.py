@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import vl_convert
+from altair import SCHEMA_URL
 from altair.utils.schemapi import debug_mode
 
 from reportgen.report.charts import Bars, Chart, Flow, Forest, HeatMap, Plot
@@ -28,7 +29,8 @@ def draw(chart: Chart) -> list[Drawing]:
 
 
 def _converted(sketch: Sketch, view: View) -> Drawing:
-    spec = view.to_dict(validate=False) | {"config": CONFIG, "padding": 2, "datasets": sketch.datasets}
+    frame = {"$schema": SCHEMA_URL, "config": CONFIG, "padding": 2}
+    spec = frame | view.to_dict(validate=False) | {"datasets": sketch.datasets}
     return Drawing(spec, vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]), tuple(sketch.cuts))
 
 

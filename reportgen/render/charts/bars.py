@@ -50,7 +50,7 @@ def draw_bars(chart: Bars) -> Iterator[tuple[Sketch, View]]:
                 y += _height(bar)
             top += heights[place]
         layers = [track.layer(sketch, wrap(chart.axis.title, width, SIZE)), *sketch.texts(texts), *legend]
-        yield sketch, canvas(layers, left + width + beside, bottom).resolve_scale(x="independent")
+        yield sketch, canvas(layers, left + width + beside, bottom)
 
 
 def _height(bar: Bar) -> float:

@@ -126,7 +126,7 @@ def _page(
         *(track.layer(sketch) for track in tracks),
         *sketch.texts(texts, size),
     ]
-    return sketch, canvas(layers, x + 2, bottom).resolve_scale(x="independent")
+    return sketch, canvas(layers, x + 2, bottom)
 
 
 def _cuts(lines: list[_Line], y: float) -> Iterator[float]:

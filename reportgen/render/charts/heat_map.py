@@ -8,7 +8,7 @@ from reportgen.report.charts import HeatMap
 
 from ..text import TEXT_WIDTH, widest, wrap
 from .intervals import pages
-from .sketch import Row, Sketch, View, canvas, hover, spanning, words
+from .sketch import HOVER, SPAN, Layers, Row, Sketch, View, canvas, words
 from .style import LEADING, SIZE
 
 # Both ends are light enough for dark text.
@@ -45,11 +45,11 @@ def draw_heat_map(chart: HeatMap) -> Iterator[tuple[Sketch, View]]:
                     shaded.append({**place, "value": chart.values[row][column], "hover": text})
                 y += heights[row]
             sketch = Sketch()
-            layers = [_shades(sketch, chart, shaded), *sketch.texts(written)]
+            layers = [*_shades(sketch, chart, shaded), *sketch.texts(written)]
             yield sketch, canvas(layers, left + len(columns) * width, y)
 
 
-def _shades(sketch: Sketch, chart: HeatMap, cells: list[Row]) -> alt.Chart:
+def _shades(sketch: Sketch, chart: HeatMap, cells: list[Row]) -> Layers:
     values = [0.0, *(value for row in chart.values for value in row if value is not None)]
     reach = max(map(abs, values)) or 1.0
     if chart.diverging:
@@ -59,5 +59,5 @@ def _shades(sketch: Sketch, chart: HeatMap, cells: list[Row]) -> alt.Chart:
             domain=[min(values), max(values) or 1.0], range=[NEUTRAL, POSITIVE], interpolate="rgb"
         )
     shade = alt.Color(field="value", type="quantitative", scale=scale, legend=None)
-    known = sketch.of("cells", cells).mark_rect(stroke="white", strokeWidth=1.5)
-    return spanning(known).encode(color=shade, description=hover())
+    mark = alt.MarkDef(type="rect", stroke="white", strokeWidth=1.5)
+    return sketch.layer("cells", cells, mark, {**SPAN, **HOVER, "color": shade})

@@ -8,7 +8,7 @@ import altair as alt
 from reportgen.report.charts import Mark
 
 from .scales import Ruler
-from .sketch import Layers, Row, Sketch, hover, own, pixel_y
+from .sketch import ENDS, HOVER, RULES, Row, Sketch, own, pixels
 from .style import TALLEST
 
 
@@ -65,33 +65,23 @@ class Track:
             {"x": x, "y": y, "shape": shape, "colour": colour, "fill": fill, "size": size, "hover": text}
         )
 
-    def layer(self, sketch: Sketch, title: list[str] | None = None) -> alt.LayerChart:
-        ends = {"x2": alt.X2(field="x2"), "y2": alt.Y2(field="y2")}
-        layers: Layers = []
-        if self.bars:
-            bars = sketch.of("bars", self.bars).mark_rect(
-                fill=own("fill"), stroke=own("colour"), strokeWidth=0.8
-            )
-            layers.append(bars.encode(x2=ends["x2"], y2=ends["y2"], description=hover()))
-        rules = sketch.of("intervals", self.rules).mark_rule(
-            color=own("colour"), strokeDash=own("dash"), strokeWidth=own("weight"), aria=False
+    def layer(self, sketch: Sketch, title: list[str] | None = None) -> alt.LayerSpec:
+        bars = alt.MarkDef(type="rect", fill=own("fill"), stroke=own("colour"), strokeWidth=0.8)
+        points = alt.MarkDef(
+            type="point",
+            shape=own("shape"),
+            stroke=own("colour"),
+            fill=own("fill"),
+            size=own("size"),
+            strokeWidth=1,
+            opacity=1,
         )
-        layers.append(rules.encode(x2=ends["x2"], y2=ends["y2"]))
-        if self.points:
-            points = sketch.of("estimates", self.points).mark_point(
-                shape=own("shape"),
-                stroke=own("colour"),
-                fill=own("fill"),
-                size=own("size"),
-                strokeWidth=1,
-                opacity=1,
-            )
-            layers.append(points.encode(description=hover()))
+        layers = [
+            *sketch.layer("bars", self.bars, bars, {**ENDS, **HOVER}),
+            *sketch.layer("intervals", self.rules, RULES, ENDS),
+            *sketch.layer("estimates", self.points, points, HOVER),
+        ]
         values, style = self.ruler.ticks(self.width)
-        across = alt.X(
-            field="x",
-            type="quantitative",
-            scale=self.ruler.scale(self.left, self.left + self.width),
-            axis=alt.Axis(values=values, format=style, title=title, grid=False, orient="bottom"),
-        )
-        return alt.LayerChart(layer=layers, encoding=alt.SharedEncoding(x=across, y=pixel_y()))
+        axis = alt.Axis(values=values, format=style, title=title, grid=False, orient="bottom")
+        across = self.ruler.position("x", self.left, self.left + self.width, axis)
+        return alt.LayerSpec(layer=layers, encoding={"x": across, "y": pixels("y")})

@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
+from typing import Literal
 
 import altair as alt
 
@@ -13,7 +14,7 @@ from reportgen.report.numbers import decimal
 
 from ..text import TEXT_WIDTH, widest, wrap
 from .scales import Ruler, ruler
-from .sketch import Key, Layers, Row, Sketch, View, canvas, hover, own
+from .sketch import ENDS, HOVER, Key, Layers, Row, Sketch, View, canvas, own
 from .style import SIZE, Look, guide_look, series_look
 
 GUTTER = 56
@@ -22,12 +23,14 @@ INSET = 4
 """Keeps marks at the end of an axis whole."""
 HOVER_POINTS = 24
 PANELS_A_PAGE = 9
+_BOUNDS = {"y": {"field": "lower"}, "y2": {"field": "upper"}}
 
 
 def draw_plot(plot: Plot) -> Iterator[tuple[Sketch, View]]:
     keys = _keys(plot)
     looks = {name: key.look for name, key in keys.items()}
     named = [key for key in keys.values() if key.name]
+    curves = [key for key in keys.values() if "guide" not in key.marks]
     count = len(plot.panels)
     columns = min(count, 2 if count == 4 or (not plot.square and count < 7) else 3)
     width = min(TEXT_WIDTH // columns - GUTTER - 4, (190 if count == 4 else 225) if plot.square else 520)
@@ -35,17 +38,20 @@ def draw_plot(plot: Plot) -> Iterator[tuple[Sketch, View]]:
     for start in range(0, count, PANELS_A_PAGE):
         sketch = Sketch()
         panels = [_panel(sketch, p, looks, width, height) for p in plot.panels[start : start + PANELS_A_PAGE]]
-        grid = alt.ConcatChart(concat=panels, columns=columns, spacing=12)
-        if len(named) < 2:
+        grid = alt.ConcatSpecGenericSpec(concat=panels, columns=columns, spacing=12)
+        if not named or (len(named) == 1 and named == curves):
             yield sketch, grid
         elif count == 1 and plot.square:
             room = min(widest([key.name for key in named], SIZE) + 32, 240)
-            layers, tall = sketch.legend(named, room, top=16)
-            yield sketch, alt.HConcatChart(hconcat=[grid, canvas(layers, room, tall)], spacing=20)
+            layers, tall = sketch.legend(named, room, top=4, upright=True)
+            yield sketch, alt.HConcatSpecGenericSpec(hconcat=[grid, canvas(layers, room, tall)], spacing=20)
         else:
             room = columns * (width + GUTTER) - GUTTER - 10
             layers, tall = sketch.legend(named, room)
-            yield sketch, alt.VConcatChart(vconcat=[grid, canvas(layers, room, tall - 4)], spacing=10)
+            yield (
+                sketch,
+                alt.VConcatSpecGenericSpec(vconcat=[grid, canvas(layers, room, tall - 4)], spacing=10),
+            )
 
 
 def _identity(series: Series) -> tuple[str, bool]:
@@ -65,7 +71,7 @@ def _keys(plot: Plot) -> dict[tuple[str, bool], Key]:
 
 def _panel(
     sketch: Sketch, panel: Panel, looks: dict[tuple[str, bool], Look], width: int, height: int
-) -> alt.LayerChart:
+) -> alt.LayerSpec:
     bars = [series for series in panel.series if series.mark == "bars"]
     slot = min((abs(b - a) for s in bars for a, b in pairwise(s.x) if a != b), default=1.0)
     edges = [x + side * slot / 2 for series in bars for x in series.x for side in (-1, 1)]
@@ -94,22 +100,16 @@ def _panel(
             curves += _curve(sketch, series, points, look)
             if series.mark != "guide":
                 rows["hover"] += inside[:: math.ceil(len(inside) / HOVER_POINTS) or 1]
-    chart = canvas(_marks(sketch, rows, curves), width, height)
-    chart.encoding = alt.SharedEncoding(
-        x=alt.X(
-            field="x",
-            type="quantitative",
-            scale=across.scale(INSET, width - INSET),
-            axis=_axis(across, width, True),
-        ),
-        y=alt.Y(
-            field="y",
-            type="quantitative",
-            scale=up.scale(height - INSET, INSET),
-            axis=_axis(up, height, False),
-        ),
+    return alt.LayerSpec(
+        layer=_marks(sketch, rows, curves),
+        encoding={
+            "x": across.position("x", INSET, width - INSET, _axis(across, width, horizontal=True)),
+            "y": up.position("y", height - INSET, INSET, _axis(up, height, horizontal=False)),
+        },
+        width=width,
+        height=height,
+        title=alt.TitleParams(text=wrap(panel.title, width, SIZE, True)) if panel.title else alt.Undefined,
     )
-    return chart.properties(title=alt.Title(wrap(panel.title, width, SIZE, True))) if panel.title else chart
 
 
 def _shown(x: float, y: float | None, across: Ruler, up: Ruler) -> bool:
@@ -130,7 +130,6 @@ def _points(series: Series, look: Look, across: Ruler, up: Ruler) -> list[Row]:
                 "y": y if drawable else None,
                 "lower": up.clamp(-math.inf if lower is None else lower) if bounded else None,
                 "upper": up.clamp(math.inf if upper is None else upper) if bounded else None,
-                "order": place,
                 "colour": look.colour,
                 "shape": look.shape,
                 "hover": text,
@@ -147,47 +146,47 @@ def _reading(axis: Axis, value: float) -> str:
 
 
 def _curve(sketch: Sketch, series: Series, points: list[Row], look: Look) -> Layers:
-    base = sketch.of(
-        "curve", [{key: p[key] for key in ("x", "y", "lower", "upper", "order")} for p in points]
-    )
-    shape: alt.typing.Optional[alt.Interpolate] = alt.Interpolate(
-        "step-after" if series.mark == "step" else "linear"
-    )
-    stroke = base.mark_line(
+    shape: Literal["step-after", "linear"] = "step-after" if series.mark == "step" else "linear"
+    # An area's points are sorted along x, and a line's are kept in their order.
+    band = alt.MarkDef(type="area", color=look.colour, opacity=0.14, interpolate=shape, clip=True, aria=False)
+    stroke = alt.MarkDef(
+        type="line",
         color=look.colour,
         strokeDash=list(look.dash),
         strokeWidth=1 if series.mark == "guide" else 1.6,
         strokeJoin="round",
         interpolate=shape,
+        order=False,
         clip=True,
         aria=False,
-    ).encode(order=alt.Order(field="order", type="quantitative"))
-    if not series.lower:
-        return [stroke]
-    band = base.mark_area(color=look.colour, opacity=0.14, interpolate=shape, clip=True, aria=False)
-    return [band.encode(y=alt.Y(field="lower"), y2=alt.Y2(field="upper")), stroke]
+    )
+    bounds = [{key: point[key] for key in ("x", "lower", "upper")} for point in points if series.lower]
+    path = [{key: point[key] for key in ("x", "y")} for point in points]
+    return sketch.layer("band", bounds, band, _BOUNDS) + sketch.layer("curve", path, stroke)
 
 
 def _marks(sketch: Sketch, rows: dict[str, list[Row]], curves: Layers) -> Layers:
-    layers: Layers = []
-    if rows["bars"]:
-        bars = sketch.of("bars", rows["bars"]).mark_rect(fill=own("colour"), clip=True)
-        layers.append(bars.encode(x2=alt.X2(field="x2"), y2=alt.Y2(field="y2"), description=hover()))
-    layers += curves
-    if rows["whiskers"]:
-        whiskers = sketch.of("whiskers", rows["whiskers"]).mark_rule(color=own("colour"), aria=False)
-        layers.append(whiskers.encode(y=alt.Y(field="lower"), y2=alt.Y2(field="upper")))
-    if rows["hover"]:
-        unseen = sketch.of("hover", rows["hover"]).mark_point(
-            color=own("colour"), filled=True, size=110, opacity=0
-        )
-        layers.append(unseen.encode(description=hover()))
-    if rows["points"] or not layers:
-        points = sketch.of("points", rows["points"]).mark_point(
-            fill=own("colour"), shape=own("shape"), stroke="white", strokeWidth=0.6, size=42, opacity=1
-        )
-        layers.append(points.encode(description=hover()))
-    return layers
+    bars = alt.MarkDef(type="rect", fill=own("colour"), clip=True)
+    whiskers = alt.MarkDef(type="rule", color=own("colour"), aria=False)
+    unseen = alt.MarkDef(type="point", color=own("colour"), filled=True, size=110, opacity=0)
+    points = alt.MarkDef(
+        type="point",
+        fill=own("colour"),
+        shape=own("shape"),
+        stroke="white",
+        strokeWidth=0.6,
+        size=42,
+        opacity=1,
+    )
+    layers = [
+        *sketch.layer("bars", rows["bars"], bars, {**ENDS, **HOVER}),
+        *curves,
+        *sketch.layer("whiskers", rows["whiskers"], whiskers, _BOUNDS),
+        *sketch.layer("hover", rows["hover"], unseen, HOVER),
+        *sketch.layer("points", rows["points"], points, HOVER),
+    ]
+    # Without any layer there would be no axes either.
+    return layers or sketch.layer("nothing", [{"x": None, "y": None}], unseen)
 
 
 def _axis(along: Ruler, length: int, horizontal: bool) -> alt.Axis:

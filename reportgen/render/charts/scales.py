@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Literal
 
 import altair as alt
 
@@ -25,11 +26,11 @@ class Ruler:
     def clamp(self, value: float) -> float:
         return min(max(value, self.low), self.high)
 
-    def scale(self, start: float, end: float) -> alt.Scale:
-        domain, pixels = [self.low, self.high], [start, end]
-        if self.axis.log:
-            return alt.Scale(type="log", domain=domain, range=pixels, nice=False)
-        return alt.Scale(domain=domain, range=pixels, nice=False, zero=False)
+    def position(self, field: str, start: float, end: float, axis: alt.Axis) -> alt.PositionFieldDef:
+        """Places a field's values between two pixel positions."""
+        kind: Literal["log", "linear"] = "log" if self.axis.log else "linear"
+        scale = alt.Scale(type=kind, domain=[self.low, self.high], range=[start, end], nice=False)
+        return alt.PositionFieldDef(field=field, type="quantitative", scale=scale, axis=axis)
 
     def ticks(self, length: float) -> tuple[list[float], str]:
         """Values whose labels have room along `length` pixels, and their d3 format."""

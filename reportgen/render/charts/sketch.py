@@ -1,17 +1,22 @@
-"""Altair layers over named data. Users' words are only ever values, never field names or expressions."""
+"""Altair layers over named data. Users' words are only ever values, never field names or expressions.
+
+Charts are built from Altair's schema classes: `alt.Chart` copies itself at every step, which takes
+several times as long, and obeys whatever theme the caller's notebook has switched on.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 import altair as alt
+from altair.utils.schemapi import debug_mode
 
 from ..text import widest, wrap
 from .style import INK, LEADING, SIZE, Look
 
 Row = Mapping[str, object]
-Layers = list[alt.Chart | alt.LayerChart]
-View = alt.LayerChart | alt.VConcatChart | alt.HConcatChart | alt.ConcatChart
+Layers = list[alt.UnitSpec | alt.LayerSpec]
+View = alt.LayerSpec | alt.VConcatSpecGenericSpec | alt.HConcatSpecGenericSpec | alt.ConcatSpecGenericSpec
 
 
 def own(name: str) -> alt.ExprRef:
@@ -19,12 +24,22 @@ def own(name: str) -> alt.ExprRef:
     return alt.ExprRef(expr=f"datum.{name}")
 
 
-def pixel_y(name: str = "y") -> alt.Y:
-    return alt.Y(field=name, type="quantitative", scale=None, axis=None)
+def pixels(name: str) -> alt.PositionFieldDef:
+    return alt.PositionFieldDef(field=name, type="quantitative", scale=None, axis=None)
 
 
-def hover() -> alt.Description:
-    return alt.Description(field="hover", type="nominal")
+# Altair checks each object against its schema, which is slow to load, unless it is told not to.
+with debug_mode(False):
+    ENDS = {"x2": alt.SecondaryFieldDef(field="x2"), "y2": alt.SecondaryFieldDef(field="y2")}
+    SPAN = {"x": pixels("x"), "y": pixels("y"), **ENDS}
+    HOVER = {"description": alt.Description(field="hover", type="nominal")}
+    RULES = alt.MarkDef(
+        type="rule", color=own("colour"), strokeDash=own("dash"), strokeWidth=own("weight"), aria=False
+    )
+    _BOXES = alt.MarkDef(type="rect", fill=own("fill"), stroke=own("edge"), strokeWidth=0.8, aria=False)
+    _SYMBOLS = alt.MarkDef(
+        type="point", shape=own("shape"), color=own("colour"), filled=True, size=40, opacity=1, aria=False
+    )
 
 
 def words(
@@ -66,13 +81,19 @@ class Sketch:
         self.cuts: list[float] = []
         """Heights at which a page may end. What is above the first and below the last is then repeated."""
 
-    def of(self, name: str, rows: Sequence[Row]) -> alt.Chart:
+    def layer(
+        self, name: str, rows: Sequence[Row], mark: alt.MarkDef, encoding: Mapping[str, object] | None = None
+    ) -> Layers:
+        """A layer, or none if there are no rows."""
+        if not rows:
+            return []
         name = f"{name}_{len(self.datasets) + 1}"
         self.datasets[name] = rows
-        return alt.Chart(alt.NamedData(name=name))
+        return [alt.UnitSpec(data=alt.NamedData(name=name), mark=mark, encoding=encoding or {})]
 
     def texts(self, rows: Sequence[Row], size: float = SIZE) -> Layers:
-        layer = self.of("text", rows).mark_text(
+        mark = alt.MarkDef(
+            type="text",
             x=own("x"),
             y=own("y"),
             text=own("text"),
@@ -83,37 +104,21 @@ class Sketch:
             baseline="middle",
             aria=False,
         )
-        return [layer] if rows else []
+        return self.layer("text", rows, mark)
 
     def lines(self, rows: Sequence[Row]) -> Layers:
-        layer = self.of("lines", rows).mark_rule(
-            color=own("colour"), strokeDash=own("dash"), strokeWidth=own("weight"), aria=False
-        )
-        return [spanning(layer)] if rows else []
+        return self.layer("lines", rows, RULES, SPAN)
 
     def boxes(self, rows: Sequence[Row]) -> Layers:
-        layer = self.of("boxes", rows).mark_rect(
-            fill=own("fill"), stroke=own("edge"), strokeWidth=0.8, aria=False
-        )
-        return [spanning(layer)] if rows else []
+        return self.layer("boxes", rows, _BOXES, SPAN)
 
     def symbols(self, rows: Sequence[Row]) -> Layers:
-        layer = self.of("symbols", rows).mark_point(
-            x=own("x"),
-            y=own("y"),
-            shape=own("shape"),
-            color=own("colour"),
-            filled=True,
-            size=40,
-            opacity=1,
-            aria=False,
-        )
-        return [layer] if rows else []
+        return self.layer("symbols", rows, _SYMBOLS, {"x": pixels("x"), "y": pixels("y")})
 
     def legend(
-        self, keys: Sequence[Key], room: float, left: float = 0, top: float = 0
+        self, keys: Sequence[Key], room: float, left: float = 0, top: float = 0, upright: bool = False
     ) -> tuple[Layers, float]:
-        """Entries in rows no wider than `room`, and the height that they take."""
+        """Entries in rows no wider than `room`, or one under another, and the height that they take."""
         texts: list[Row] = []
         lines, boxes = [], []
         symbols: list[Row] = []
@@ -121,7 +126,7 @@ class Sketch:
         for key in keys:
             label = wrap(key.name, min(room - 30, 280), SIZE)
             length = widest(label, SIZE) + 30
-            if x > left and x + length > left + room:
+            if x > left and (upright or x + length > left + room):
                 x, y, tallest = left, y + tallest, 0
             middle = y + LEADING / 2
             if key.marks & {"line", "step", "guide"}:
@@ -136,10 +141,7 @@ class Sketch:
         return layers, y + tallest - top
 
 
-def spanning(layer: alt.Chart) -> alt.Chart:
-    across = alt.X(field="x", type="quantitative", scale=None, axis=None)
-    return layer.encode(x=across, y=pixel_y(), x2=alt.X2(field="x2"), y2=alt.Y2(field="y2"))
-
-
-def canvas(layers: Layers, width: float, height: float) -> alt.LayerChart:
-    return alt.LayerChart(layer=layers, width=round(width), height=round(height))
+def canvas(layers: Layers, width: float, height: float) -> alt.LayerSpec:
+    """Layers side by side in one space of pixels, each with a horizontal scale of its own."""
+    resolve = {"scale": {"x": "independent"}}
+    return alt.LayerSpec(layer=layers, width=round(width), height=round(height), resolve=resolve)

@@ -1,0 +1,118 @@
+import json
+import re
+
+import altair as alt
+import jsonschema
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from lxml import etree
+
+from reportgen.render.charts import draw
+from reportgen.render.charts.scales import ruler
+from reportgen.render.charts.style import TALLEST
+from reportgen.render.text import TEXT_WIDTH
+from reportgen.report import charts as c
+from tests.render.specimen import charts, forest, mark, roc
+
+
+def hovers(drawing):
+    return [title.text for title in etree.fromstring(drawing.inline("x", "alt")).iterfind(".//{*}title")]
+
+
+def texts(drawing):
+    return [text.text for text in etree.fromstring(drawing.svg).iterfind(".//{*}text")]
+
+
+def plot(*series, x=None, y=None):
+    return c.Plot((c.Panel("", series, x or c.Axis("x"), y or c.Axis("y")),))
+
+
+@pytest.mark.parametrize("name", ["single", "histogram", "narrow forest", "bars", "heat map", "flow"])
+def test_specs_are_valid_vega_lite(name):
+    (drawing,) = draw(charts()[name])
+    jsonschema.Draft7Validator(alt.load_schema()).validate(json.loads(json.dumps(drawing.spec)))
+
+
+@pytest.mark.parametrize("name", ["risk.v2", "risk [%]", "it's", "__proto__", 'a"b\\'])
+def test_any_column_name_draws_its_points_and_is_the_label(name):
+    points = c.Series(name, "points", (0.0, 1.0, 2.0), (0.1, 0.5, 0.9))
+    (drawing,) = draw(plot(points, x=c.Axis("x", ticks=(name, "b", "c")), y=c.Axis(name)))
+    assert len(hovers(drawing)) == 3
+    assert texts(drawing).count(name) == 2
+
+
+def test_a_point_is_drawn_where_its_axes_say():
+    unit = c.Axis("", (0, 1))
+    (drawing,) = draw(plot(c.Series("", "points", (0.0, 0.25, 1.0), (0.0, 0.6, 1.0)), x=unit, y=unit))
+    marks = etree.fromstring(drawing.inline("x", "alt")).xpath("//*[*[local-name()='title']]/@transform")
+    (x0, y0), (x, y), (x1, y1) = (map(float, re.findall(r"[\d.]+", place)) for place in marks)
+    assert ((x - x0) / (x1 - x0), (y - y0) / (y1 - y0)) == pytest.approx((0.25, 0.6), abs=0.001)
+
+
+def test_a_line_keeps_its_order_and_breaks_at_a_gap():
+    line = c.Series("", "line", (3.0, 2.0, 1.5, 1.0, 0.0), (1.0, 2.0, None, 3.0, 4.0))
+    (path,) = etree.fromstring(draw(plot(line))[0].svg).xpath("//*[@stroke-linejoin]/@d")
+    across = [float(x) for x in re.findall(r"[ML]([\d.]+)", path)]
+    assert path.count("M") == 2
+    assert across == sorted(across, reverse=True)
+
+
+def test_series_differ_in_dash_as_well_as_colour():
+    lines = etree.fromstring(draw(c.Plot((roc(""),)))[0].svg).xpath("//*[@stroke-linejoin]")
+    assert (
+        len({line.get("stroke") for line in lines})
+        == len({line.get("stroke-dasharray") for line in lines})
+        == 4
+    )
+
+
+@pytest.mark.parametrize(
+    "chart",
+    [
+        plot(),
+        plot(c.Series("a", "line", (), ())),
+        plot(c.Series("a", "bars", (0.5,), (1.0,)), c.Series("b", "points", (0.5,), (None,))),
+        plot(
+            c.Series("a", "points", (1.0, 2.0), (0.0, 4.0), (0.0, 1.0), (None, 9.0)), y=c.Axis("y", log=True)
+        ),
+        c.Forest((c.ForestColumn(c.Axis("x", log=True)),), (c.ForestRow("a", (c.Mark(0, 0, None, "0"),)),)),
+        c.Forest((c.ForestColumn(c.Axis("x")),), (c.ForestRow("a", (c.Mark(None, None, None, "none"),)),)),
+        c.Bars(c.Axis("x"), (c.Bar("a", c.Mark(0.0, None, None, "0")),)),
+        c.HeatMap(("a",), ("b",), ((None,),), (("–",),)),
+    ],
+)
+def test_degenerate_charts_are_drawn_without_nan(chart):
+    (drawing,) = draw(chart)
+    assert texts(drawing)
+    assert not re.search("NaN|undefined|Infinity", drawing.svg)
+
+
+@pytest.mark.parametrize(
+    ("chart", "label", "count"),
+    [
+        (forest(30), "Level two", 30),
+        (c.Bars(c.Axis("x"), tuple(c.Bar(f"Bar {n}", mark(0.5)) for n in range(90))), mark(0.5).text, 90),
+        (c.HeatMap(("r",) * 50, ("c",) * 20, ((1.0,) * 20,) * 50, (("0.123",) * 20,) * 50), "0.123", 1000),
+        (c.Plot((roc("Panel", ("a",)),) * 11), "Panel", 11),
+    ],
+)
+def test_a_chart_too_large_for_a_page_is_drawn_in_parts(chart, label, count):
+    parts = draw(chart)
+    assert len(parts) > 1
+    assert sum(texts(part).count(label) for part in parts) == count
+    assert all(part.size[0] <= TEXT_WIDTH + 10 and part.size[1] <= TALLEST for part in parts)
+
+
+def test_a_forest_of_the_promised_rows_is_one_drawing():
+    tall = forest(11)
+    assert len(draw(c.Forest(tall.columns, tall.rows[: c.FOREST_ROWS]))) == 1
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(st.lists(st.floats(-1e9, 1e9), min_size=1, max_size=4), st.booleans(), st.integers(80, 500))
+def test_an_axis_holds_its_values_and_has_distinct_ticks(values, log, length):
+    along = ruler(c.Axis("", log=log), [v for v in values if abs(v) > 1e-12])
+    ticks, _ = along.ticks(length)
+    assert all(along.holds(v) for v in values if abs(v) > 1e-12 and (v > 0 or not log))
+    assert 2 <= len(set(ticks)) == len(ticks) <= 8

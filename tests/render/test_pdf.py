@@ -1,0 +1,132 @@
+import builtins
+import io
+import logging
+import os
+import re
+import shlex
+import shutil
+import subprocess
+
+import pytest
+from pypdf import PdfReader
+
+from reportgen.errors import InputError
+from reportgen.render import print_html, render_files
+from reportgen.render.pdf import lay_out
+from reportgen.report import blocks as b
+from tests.render.specimen import ATTACHMENTS, AWKWARD, PROSE, forest, holding, specimen, wide_table
+
+VERAPDF = os.environ.get("VERAPDF") or shutil.which("verapdf")
+
+
+def pages(content):
+    return [" ".join(page.extract_text().split()) for page in PdfReader(io.BytesIO(content)).pages]
+
+
+def printed(document):
+    return render_files(document, ["pdf"], {}, exports=False)["report.pdf"]
+
+
+def boxes(page, kind):
+    return [box for box in page._page_box.descendants() if type(box).__name__ == kind]
+
+
+@pytest.mark.skipif(not VERAPDF, reason="veraPDF is neither on PATH nor named by VERAPDF")
+@pytest.mark.parametrize("flavour", ["3a", "ua1"])
+def test_one_file_meets_both_standards(files, awkward_files, tmp_path, flavour):
+    for name, content in (("plain", files), ("awkward", awkward_files)):
+        (tmp_path / f"{name}.pdf").write_bytes(content["report.pdf"])
+    command = [*shlex.split(VERAPDF), "-f", flavour, "--format", "text", "-v", *tmp_path.glob("*.pdf")]
+    verdicts = subprocess.run(command, capture_output=True, text=True).stdout
+    assert verdicts.count("PASS") == 2, verdicts
+
+
+def test_bookmarks_attachments_and_fonts(pdf):
+    assert [item.title for item in pdf.outline if not isinstance(item, list)][:3] == [
+        "Summary",
+        "Contents",
+        "1 The model at Site",
+    ]
+    assert {name: content[0] for name, content in pdf.attachments.items()} == ATTACHMENTS
+    fonts = [font.get_object()["/BaseFont"] for font in pdf.pages[0]["/Resources"]["/Font"].values()]
+    assert all("Liberation-Sans" in font for font in fonts)
+
+
+def test_every_page_has_the_stamp_the_identifier_and_its_number(files):
+    texts = pages(files["report.pdf"])
+    for number, text in enumerate(texts, 1):
+        assert "Draft" in text
+        assert "VAL-001, version 2" in text
+        assert f"Page {number} of {len(texts)}" in text
+
+
+def test_page_references_and_the_contents_point_at_the_right_pages(files):
+    texts = pages(files["report.pdf"])
+    whole = " ".join(texts)
+    for row, start in (("long Table 2", "Table 2. Performance"), ("flow Figure 10", "Figure 10. The flow")):
+        assert start in texts[int(re.search(rf"{row} (\d+)", whole)[1]) - 1]
+    assert "3.8 Bars The model" in texts[int(re.search(r"Bars[ .]+(\d+)", whole)[1]) - 1]
+
+
+def test_a_long_table_repeats_its_header(files):
+    holding_rows = [text for text in pages(files["report.pdf"]) if "Site group" in text]
+    assert len(holding_rows) > 1
+    assert all("Place Patients" in text for text in holding_rows)
+
+
+def test_a_tall_forest_runs_on_with_its_head_and_loses_no_row():
+    document = holding(*[b.Paragraph(PROSE * 3)] * 5, b.Figure("forest", "A forest.", forest(10, 1)))
+    first, second = (text.replace(" ", "") for text in pages(printed(document)))
+    assert all("Sensitivity(95%CI)" in text and "Levelone" in text for text in (first, second))
+    assert (first + second).count("Leveltwo") == 10
+
+
+@pytest.mark.parametrize(
+    "document",
+    [holding(wide_table()), holding(wide_table(), page_size="Letter"), specimen(AWKWARD, groups=1)],
+    ids=["A4", "Letter", "awkward"],
+)
+def test_nothing_passes_the_margin_or_its_cell(document, caplog):
+    with caplog.at_level(logging.WARNING, "weasyprint"):
+        laid_out = lay_out(print_html(document)).pages
+    assert not caplog.records
+    shown = []
+    for page in laid_out:
+        frame = page._page_box
+        for box in boxes(page, "TextBox") + boxes(page, "BlockReplacedBox"):
+            assert box.position_x + box.width <= frame.content_box_x() + frame.width + 1
+        for cell in boxes(page, "TableCellBox"):
+            lines = [box for box in cell.descendants() if type(box).__name__ == "TextBox"]
+            assert all(
+                line.position_x + line.width <= cell.position_x + cell.border_width() for line in lines
+            )
+            shown += [line.text for line in lines]
+    assert all(any(f"(0.{40 + site} to 0.{80 + site})" in line for line in shown) for site in range(12))
+
+
+def test_letter_paper():
+    page = PdfReader(io.BytesIO(printed(holding(page_size="Letter")))).pages[0]
+    assert (page.mediabox.width, page.mediabox.height) == (612, 792)
+
+
+def test_a_glyph_that_no_font_has_is_reported_once(caplog):
+    printed(holding(b.Paragraph("\U000e1234 twice \U000e1234")))
+    (record,) = (record for record in caplog.records if record.levelno >= logging.WARNING)
+    assert record.name == "reportgen"
+    assert "No installed font" in record.getMessage()
+
+
+def test_without_pango_the_error_names_the_packages_and_html_still_works(monkeypatch, capsys):
+    real = builtins.__import__
+
+    def failing(name, *arguments, **keywords):
+        if name == "weasyprint":
+            print("WeasyPrint's own advice")
+            raise OSError("cannot load library 'libpango-1.0-0'")
+        return real(name, *arguments, **keywords)
+
+    monkeypatch.setattr(builtins, "__import__", failing)
+    with pytest.raises(InputError, match=r"Linux.*libpango.*macOS.*brew.*Windows.*MSYS2"):
+        printed(holding())
+    assert list(render_files(holding(), ["html"], {}, exports=False)) == ["report.html"]
+    assert not capsys.readouterr().out
