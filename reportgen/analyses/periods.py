@@ -27,7 +27,7 @@ def analyse(study: Study) -> Iterator[Recorded]:
 def _performance(scorer: Scorer, periods: dict[str, Ints]) -> Iterator[Recorded]:
     date = scorer.study.spec.columns.date or ""
     for period, rows in periods.items():
-        measured = {"count": count(scorer, rows), **scorer.measure(rows, scorer.headline)}
+        measured = {"count": count(scorer, scorer.rows(rows)), **scorer.measure(rows, scorer.headline)}
         for metric, measure in measured.items():
             yield scorer.record("periods", measure, variable=date, level=period, metric=metric)
 

@@ -13,6 +13,7 @@ from reportgen.stats.measure import Measure, Measured, NotEstimable
 from reportgen.stats.random_effects import on_scale, summarise
 from reportgen.stats.sample import Ints, Sample
 
+from .counting import count
 from .recording import Recorded
 from .scoring import Scorer, scorers
 
@@ -33,6 +34,10 @@ def analyse(study: Study) -> Iterator[Recorded]:
             if ranking := scorer.assessor.ranking:
                 for term, measured in _ranking(scorer, ranking, list(sites.values())).items():
                     yield scorer.record("sites", measured, metric=ranking, term=term)
+            for site, rows in cohort.sites.members.items():
+                if len(rows):
+                    size = count(scorer, scorer.rows(rows))
+                    yield scorer.record("sites", size, variable=cohort.sites.name, level=site, metric="count")
             yield from _pooled(scorer, cohort.sites.name, sites)
 
 

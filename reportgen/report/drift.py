@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from reportgen.results import Estimate
+from reportgen.spec import Spec
 
 from .blocks import Cell, Table, Text
 from .charts import Axis, Bar, Bars, HeatMap, Mark
@@ -17,11 +18,18 @@ PSI_NOTE = "PSI: population stability index. By convention 0.1 is a notable shif
 CHANCE_NOTE = f"{SPARSE} Few patients: a PSI of 0.1 can arise by chance, or the p-value is approximate."
 
 
+def subject(row: Estimate, spec: Spec) -> str:
+    """What drifts: the column in `variable`, or else a model's output."""
+    if row.variable:
+        return spec.label(row.variable)
+    name = f"output of {row.model}" if len(spec.models) > 1 else "model output"
+    return f"{name} for {row.term.partition('=')[2]}" if row.term else name
+
+
 def by_feature(rows: Iterable[Estimate], numbers: Numbers) -> dict[str, dict[str, Estimate]]:
-    """Rows whose `variable` is a column, under that column's label."""
     features: dict[str, dict[str, Estimate]] = {}
     for row in rows:
-        features.setdefault(numbers.spec.label(row.variable), {})[row.metric] = row
+        features.setdefault(subject(row, numbers.spec), {})[row.metric] = row
     return features
 
 

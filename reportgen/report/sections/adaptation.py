@@ -1,0 +1,90 @@
+"""The adapted model beside the frozen one."""
+
+from collections.abc import Iterator
+
+from reportgen.spec.adaptation import Adaptation
+
+from ..blocks import Block, Notice, Paragraph, Section
+from ..prose import counted, joined
+from ..side_by_side import bare, by_place, paired_table, place_name
+from ..view import View
+
+_METHODS = {
+    "intercept": "The intercept was updated",
+    "recalibration": "A new intercept and slope were fitted",
+    "threshold": "A new threshold was set",
+    "external": "Scores were adapted outside this analysis",
+}
+
+
+def sections(view: View) -> list[Section]:
+    places = by_place(view.select(analysis="adaptation"))
+    if not places:
+        return []
+    blocks: list[Block] = [
+        Paragraph(
+            "Every other result in this report is for the frozen model. An adapted model is a separate procedure: "
+            "it used data from the target, so its results hold only where the same adaptation is made."
+        )
+    ]
+    for cohort in view.spec.targets:
+        for name, model in places:
+            if name == cohort.name and cohort.adaptation:
+                blocks += _procedure(view, cohort.adaptation, name, model)
+    fitted = {
+        place_name(view, *place): rows for place, rows in places.items() if any(row.versus for row in rows)
+    }
+    if fitted:
+        caption = f"The frozen and the adapted model on the same evaluation cases{view.about()}; adapted minus frozen."
+        columns = {"frozen": "Frozen", "adapted": "Adapted"}
+        blocks.append(paired_table(view, view.id("adaptation", "table"), caption, columns, fitted))
+    if any(c.adaptation and c.adaptation.method in ("intercept", "recalibration") for c in view.spec.targets):
+        text = (
+            "Recalibration changes what the predictions mean, not the information in them. Unchanged ranking after "
+            "it is no evidence that the model has become more robust."
+        )
+        blocks.append(Paragraph(text))
+    return [Section(view.id("adaptation"), "Frozen and adapted", tuple(blocks))]
+
+
+def _procedure(view: View, adaptation: Adaptation, cohort: str, model: str) -> Iterator[Block]:
+    rows = view.select(analysis="adaptation", cohort=cohort, model=model)
+    sizes = {row.term: row.n for row in rows if row.metric == "count"}
+    parameters = [
+        f"{row.term} {bare(view.numbers, row)}" for row in rows if row.metric == "adaptation_parameter"
+    ]
+    aims = (("sensitivity", adaptation.sensitivity), ("specificity", adaptation.specificity))
+    done = _METHODS[adaptation.method] + "".join(
+        f" for a {metric} of {view.numbers.value(metric, aim)}" for metric, aim in aims if aim
+    )
+    if adaptation.components:
+        done += f", revising the {joined(name.replace('_', ' ') for name in adaptation.components)},"
+    if not any(row.versus for row in rows):
+        reasons = dict.fromkeys(row.note for row in rows if row.term == "adapted")
+        yield Notice(
+            f"No adapted model{view.about(cohort, model)}",
+            (f"There is none because {joined(reasons)}.",),
+            "warning",
+        )
+        return
+    sentences = [
+        f"{done} on {counted(sizes['adaptation'], view.unit)}{view.about(cohort, model)}"
+        + (f" ({joined(parameters)})." if parameters else "."),
+        f"Both models were evaluated on {counted(sizes['evaluation'], f'other {view.unit}')}.",
+        "No patient is on both sides."
+        if view.spec.columns.patient
+        else "Each row is taken to be another patient.",
+        f"{adaptation.description.rstrip('.')}." if adaptation.description else "",
+    ]
+    yield Paragraph(" ".join(filter(None, sentences)))
+
+
+def methods(view: View) -> list[Block]:
+    if not view.select(analysis="adaptation"):
+        return []
+    text = (
+        "Each adaptation was fitted on its declared cases only. The frozen and the adapted model were then measured "
+        "on the target's other patients, with paired intervals for the difference. These intervals treat the fitted "
+        "adaptation as fixed: they do not cover the variation from fitting it again on other cases."
+    )
+    return [Paragraph(text)]

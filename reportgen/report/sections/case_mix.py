@@ -1,0 +1,252 @@
+"""The change from source to target, split into mixture change and within-group change."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from reportgen.results import Estimate
+
+from ..blocks import Block, Bullets, Cite, Figure, Heading, Paragraph, Section, Table, Text
+from ..charts import Bar, Bars, Mark
+from ..numbers import capitalised
+from ..prose import joined
+from ..side_by_side import Row, bare, by_place, change_cell, place_name, sparse_notes
+from ..view import View
+
+_KITAGAWA = Cite(
+    "Kitagawa EM. Components of a difference between two rates. J Am Stat Assoc 1955;50:1168–1194."
+)
+_PRICE = Cite(
+    "Price RM, Bonett DG. An improved confidence interval for a linear function of binomial proportions. "
+    "Comput Stat Data Anal 2004;45:449–456."
+)
+_TERMS = {
+    "total_change": "Change",
+    "mixture_change": "Mixture change",
+    "within_group_change": "Within-group change",
+}
+_MIXTURES = ("source", "target", "pooled", "declared")
+_MOST_VARIABLES = 3
+
+
+def sections(view: View) -> list[Section]:
+    places = by_place(view.select(analysis="case_mix"))
+    if not places:
+        return []
+    blocks: list[Block] = []
+    for (cohort, model), rows in places.items():
+        blocks += _Change(view, cohort, model, rows).blocks()
+    if view.select(analysis="case_mix", term="total_change"):
+        text = (
+            "Mixture change is what would follow if only the groups' shares changed from source to target. "
+            "Within-group change is the rest. This is algebra, not cause: a within-group change can still come from "
+            "case mix that the groups do not capture, from acquisition or from labels. Each variable splits the same "
+            "change in its own way, so the rows do not add up."
+        )
+        blocks.insert(0, Paragraph(text))
+    return [Section(view.id("case_mix"), "Case mix", (*blocks, *_stand_in(view)))]
+
+
+@dataclass(frozen=True)
+class _Change:
+    view: View
+    cohort: str
+    model: str
+    rows: list[Estimate]
+
+    def blocks(self) -> Iterator[Block]:
+        if self.variables:
+            yield self._table()
+            yield from self._left_out()
+            if self.model == self.view.models[0].name:
+                yield from self._waterfall(self.metrics[0], self.variables[0])
+            if self.model == self.view.models[0].name or self.view.spec.mixtures:
+                yield self._standardised()
+
+    @cached_property
+    def _found(self) -> dict[tuple[str, str, str], Estimate]:
+        return {(row.metric, row.variable, row.term): row for row in self.rows if not row.level}
+
+    @cached_property
+    def metrics(self) -> list[str]:
+        metrics = dict.fromkeys(row.metric for row in self.rows if row.term == "total_change")
+        return sorted(metrics, key=lambda metric: metric != "error_rate")
+
+    @cached_property
+    def _ranked(self) -> list[str]:
+        """By the mixture change in the first metric that the interval vouches for, then by its estimate."""
+        rows = [row for row in self.rows if row.term == "mixture_change" and row.metric == self.metrics[0]]
+        rows.sort(key=lambda row: (-max(row.lower or 0, -(row.upper or 0), 0), -abs(row.estimate or 0)))
+        return [row.variable for row in rows]
+
+    @cached_property
+    def variables(self) -> list[str]:
+        return list(dict.fromkeys([*self._ranked[:_MOST_VARIABLES], *self.view.spec.mixtures]))
+
+    @property
+    def _about(self) -> str:
+        source = self.view.spec.source
+        return f"from {source.name if source else ''} to {self.cohort}{self.view.about(model=self.model)}"
+
+    def _id(self, name: str) -> str:
+        return self.view.id("case_mix", name, self.cohort, self.model)
+
+    def _table(self) -> Table:
+        numbers, shown = self.view.numbers, []
+        rows: list[Heading | Row] = []
+        for metric in self.metrics:
+            rows.append(Heading(capitalised(numbers.label(metric))))
+            for variable in self.variables:
+                terms = [self._found[metric, variable, term] for term in _TERMS]
+                rows.append(
+                    (self.view.spec.label(variable), *(numbers.cell(row, counts=False) for row in terms))
+                )
+                shown += terms
+        notes: list[Text] = list(sparse_notes(shown))
+        if len(self._ranked) > len(self.variables):
+            notes.append(
+                f"Of {len(self._ranked)} variables, those with the clearest mixture change in "
+                f"{numbers.label(self.metrics[0])} are shown. All are in estimates.csv."
+            )
+        caption = f"The change {self._about}, split by each variable, with {numbers.interval_name}s."
+        return Table(
+            self._id("table"), caption, ("Variable", *_TERMS.values()), tuple(rows), notes=tuple(notes)
+        )
+
+    def _left_out(self) -> Iterator[Block]:
+        items = [text for variable in self.variables for text in self._gaps(variable)]
+        if items:
+            yield Paragraph(
+                "A group that one cohort lacks cannot be compared, so the split leaves these cases out:"
+            )
+            yield Bullets(tuple(items))
+
+    def _gaps(self, variable: str) -> Iterator[str]:
+        """Metrics that leave out the same cases share a sentence."""
+        numbers = self.view.numbers
+        metrics: dict[str, list[str]] = {}
+        for metric in self.metrics:
+            for own, other in (("source", "target"), ("target", "source")):
+                term = f"{metric}_left_out_of_{own}"
+                if total := self._found.get(("share", variable, term)):
+                    levels = (
+                        r.level for r in self.rows if (r.variable, r.term) == (variable, term) and r.level
+                    )
+                    text = (
+                        f"{joined(levels, 6)}, absent from the {other}: {bare(numbers, total)} "
+                        f"({numbers.basis(total) or 'count hidden'}) of the {own}'s {self.view.spec.metric(metric).rests_on}"
+                    )
+                    metrics.setdefault(text, []).append(numbers.label(metric))
+        for text, labels in metrics.items():
+            yield f"{capitalised(self.view.spec.label(variable))}, for {joined(labels)}: {text}."
+
+    def _waterfall(self, metric: str, variable: str) -> Iterator[Block]:
+        numbers = self.view.numbers
+        terms = ("source_at_source_mixture", "source_at_target_mixture", "target_at_target_mixture")
+        stops = [self._found.get((metric, variable, term)) for term in terms]
+        values = [row.estimate for row in stops if row and row.estimate is not None]
+        if len(values) < len(terms):
+            return
+        steps = (
+            Bar(
+                _TERMS[term],
+                _moved(numbers.mark(self._found[metric, variable, term]), start),
+                start,
+                "Change",
+            )
+            for term, start in zip(("mixture_change", "within_group_change"), values, strict=False)
+        )
+        source, target = (
+            Bar(name, Mark(value, None, None, numbers.value(metric, value)), group="Cohort")
+            for name, value in (("Source", values[0]), ("Target", values[2]))
+        )
+        caption = (
+            f"{capitalised(numbers.label(metric))} {self._about}, split by {self.view.spec.label(variable)}, in the "
+            f"groups that both cohorts have. Whiskers are the {numbers.interval_name}s of the two changes."
+        )
+        yield Figure(
+            self._id("waterfall"),
+            caption,
+            Bars(replace(numbers.axis(metric), log=False), (source, *steps, target)),
+        )
+
+    def _standardised(self) -> Table:
+        numbers, declared = self.view.numbers, self.view.spec.mixtures
+        mixtures, shown = _MIXTURES if declared else _MIXTURES[:-1], []
+        rows: list[Heading | Row] = []
+        for variable in declared or self.variables[:1]:
+            shares = joined(
+                f"{level} {numbers.value('share', s)}" for level, s in declared.get(variable, {}).items()
+            )
+            rows.append(
+                Heading(capitalised(self.view.spec.label(variable)) + f" (declared: {shares})" * bool(shares))
+            )
+            for metric in self.metrics:
+                found = [
+                    [
+                        self._found.get((metric, variable, f"{part}_at_{name}_mixture"))
+                        for part in ("change", "source", "target")
+                    ]
+                    for name in mixtures
+                ]
+                rows.append(
+                    (capitalised(numbers.label(metric)), *(change_cell(numbers, *parts) for parts in found))
+                )
+                shown += [parts[0] for parts in found]
+        caption = f"The change {self._about} with both cohorts standardised to one mixture, with {numbers.interval_name}s."
+        header = ("Metric", *(f"{capitalised(name)} mixture" for name in mixtures))
+        return Table(self._id("standardised"), caption, header, tuple(rows), notes=sparse_notes(shown))
+
+
+def _moved(mark: Mark, start: float) -> Mark:
+    value, lower, upper = (
+        None if each is None else start + each for each in (mark.value, mark.lower, mark.upper)
+    )
+    return replace(mark, value=value, lower=lower, upper=upper, count="")
+
+
+def _stand_in(view: View) -> Iterator[Block]:
+    rows: list[Heading | Row] = []
+    gaps = view.select(analysis="case_mix", metric="squared_gap")
+    for (cohort, model), own in by_place(gaps).items():
+        rows.append(Heading(place_name(view, cohort, model)))
+        for gap in own:
+            variance = view.one(
+                analysis="case_mix", cohort=cohort, model=model, metric="source_variance", term=gap.term
+            )
+            rows.append(
+                (
+                    capitalised(view.numbers.label(gap.term)),
+                    view.numbers.text(variance),
+                    view.numbers.text(gap),
+                )
+            )
+    if rows:
+        yield Paragraph(
+            "As a stand-in for the target, the source's estimate has a mean squared error equal to its variance plus "
+            "the squared gap between the cohorts. More source data would shrink the variance, and leave the gap."
+        )
+        yield Table(
+            view.id("case_mix", "stand_in"),
+            f"The source's estimate as a stand-in for each target{view.about()}. Shares run from 0 to 1 here.",
+            ("Metric", "Variance of the source's estimate", f"Squared gap ({view.numbers.interval_name})"),
+            tuple(rows),
+            notes=sparse_notes(gaps),
+        )
+
+
+def methods(view: View) -> list[Block]:
+    if not view.select(analysis="case_mix", term="total_change"):
+        return []
+    text = (
+        "For each partition, mixture change is the sum over groups of the change in share times the source's result, "
+        "and within-group change the sum of the target's share times the change in result",
+        _KITAGAWA,
+        ". Shares, declared ones too, are of the cases that the metric rests on, such as the events for sensitivity, "
+        "in the groups that both cohorts have. Intervals use the delta method over patients, allowing for error in "
+        "both shares and results, with a few imaginary patients added at each extreme so that no small group counts "
+        "as known exactly",
+        _PRICE,
+        ".",
+    )
+    return [Paragraph(text)]

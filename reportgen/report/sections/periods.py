@@ -1,0 +1,122 @@
+"""Performance and drift by calendar period."""
+
+from collections.abc import Iterator
+
+from reportgen.results import MISSING_LEVEL, Estimate
+
+from ..blocks import Block, Cell, Figure, Paragraph, Section, Table, Text
+from ..charts import Axis, Panel, Plot, Series
+from ..drift import CHANCE_NOTE, CHART_FEATURES, PSI_NOTE, drift_map, psi_text, subject
+from ..numbers import capitalised
+from ..side_by_side import Row, by_place, size_cell, size_header, sparse_notes
+from ..view import View
+
+_PANELS = 4
+_TABLED_FEATURES = 5
+_DRIFT = ("psi", "missing")
+
+
+def sections(view: View) -> list[Section]:
+    blocks: list[Block] = []
+    for cohort in view.targets:
+        rows = view.select(analysis="periods", cohort=cohort)
+        for (_, model), own in by_place(row for row in rows if row.metric not in _DRIFT).items():
+            blocks += _performance(view, cohort, model, own)
+        if rows:
+            blocks += _drift(view, cohort, [row for row in rows if row.metric in _DRIFT])
+    return [Section(view.id("periods"), "Calendar time", tuple(blocks))] if blocks else []
+
+
+def _performance(view: View, cohort: str, model: str, rows: list[Estimate]) -> Iterator[Block]:
+    numbers, found = view.numbers, {(row.level, row.metric): row for row in rows}
+    periods = list(dict.fromkeys(row.level for row in rows))
+    metrics = list(dict.fromkeys(row.metric for row in rows if row.metric != "count"))
+    dated = [period for period in periods if period != MISSING_LEVEL]
+    about = f"by calendar period{view.about(cohort, model)}, with {numbers.interval_name}s"
+    panels = tuple(_panel(view, [found[period, metric] for period in dated]) for metric in metrics[:_PANELS])
+    caption = f"Performance {about}. The line is broken wherever a period has no estimate."
+    yield Figure(view.id("periods", "chart", cohort, model), caption, Plot(panels, square=False))
+    table: tuple[Row, ...] = tuple(
+        (
+            _name(period),
+            size_cell(found[period, "count"]),
+            *(numbers.cell(found[period, metric], counts=False) for metric in metrics),
+        )
+        for period in periods
+    )
+    header = ("Period", size_header(view), *(capitalised(numbers.label(metric)) for metric in metrics))
+    yield Table(
+        view.id("periods", "table", cohort, model),
+        f"Performance {about}.",
+        header,
+        table,
+        notes=sparse_notes(rows),
+    )
+
+
+def _name(period: str) -> str:
+    return "No date" if period == MISSING_LEVEL else period
+
+
+def _panel(view: View, rows: list[Estimate]) -> Panel:
+    x, y = tuple(map(float, range(len(rows)))), tuple(row.estimate for row in rows)
+    lower, upper = tuple(row.lower for row in rows), tuple(row.upper for row in rows)
+    labels = tuple(f"{row.level}: {view.numbers.text(row)}" for row in rows)
+    series = (Series("", "line", x, y), Series("", "points", x, y, lower, upper, labels))
+    return Panel(
+        "", series, Axis("Period", ticks=tuple(row.level for row in rows)), view.numbers.axis(rows[0].metric)
+    )
+
+
+def _drift(view: View, cohort: str, rows: list[Estimate]) -> Iterator[Block]:
+    found = {(subject(row, view.spec), row.level, row.metric): row for row in rows}
+    periods, indices = (
+        list(dict.fromkeys(row.level for row in rows)),
+        [row for row in rows if row.metric == "psi"],
+    )
+    if not indices:
+        return
+    largest_first = sorted(indices, key=lambda row: (not row.model, row.sparse, -(row.estimate or 0)))
+    names = list(dict.fromkeys(subject(row, view.spec) for row in largest_first))
+    about = f"in each calendar period{view.about(cohort)}, against {indices[0].versus}"
+    notes: list[Text] = [PSI_NOTE, *[CHANCE_NOTE] * any(row.sparse for row in indices)]
+    if len(names) > _TABLED_FEATURES:
+        psi = {
+            name: [found.get((name, period, "psi")) for period in periods] for name in names[:CHART_FEATURES]
+        }
+        chart = drift_map(psi, list(map(_name, periods)), view.numbers)
+        yield Figure(view.id("periods", "map", cohort), f"Population stability index {about}.", chart)
+        notes.append("The scores and the features that moved most are shown; all are in estimates.csv.")
+    names = names[:_TABLED_FEATURES]
+    table: tuple[Row, ...] = tuple(
+        (
+            _name(period),
+            *(_drift_cell(view, found.get((n, period, "psi")), found[n, period, "missing"]) for n in names),
+        )
+        for period in periods
+    )
+    caption = f"Population stability index and missing rate {about}."
+    yield Table(
+        view.id("periods", "drift", cohort),
+        caption,
+        ("Period", *map(capitalised, names)),
+        table,
+        notes=tuple(notes),
+    )
+
+
+def _drift_cell(view: View, psi: Estimate | None, missing: Estimate) -> Cell:
+    detail = psi.note if psi and psi.estimate is None else ""
+    if missing.estimate:
+        detail = f"{view.numbers.value('missing', missing.estimate)} missing ({view.numbers.basis(missing)})"
+    return Cell(psi_text(psi, view.numbers) if psi else "baseline", detail)
+
+
+def methods(view: View) -> list[Block]:
+    if not view.select(analysis="periods"):
+        return []
+    text = (
+        "Each target was divided into calendar periods from its first date to its last, including any with no cases. "
+        "Intervals for periods are not adjusted for their number, and no trend was tested."
+    )
+    return [Paragraph(text)]

@@ -1,0 +1,69 @@
+"""Agreement between two references, and performance against each."""
+
+from collections.abc import Iterator
+
+from reportgen.results import Estimate
+
+from ..blocks import Block, Heading, Paragraph, Section, Table
+from ..numbers import capitalised
+from ..side_by_side import Row, paired_table, place_name, sparse_notes
+from ..view import View
+
+_AMONG = {
+    "primary_positive": "Agreement where the primary reference is positive",
+    "primary_negative": "Agreement where the primary reference is negative",
+}
+
+
+def sections(view: View) -> list[Section]:
+    agreement: dict[str, list[Estimate]] = {}
+    performance: dict[str, list[Estimate]] = {}
+    for row in view.select(analysis="reference"):
+        name = f"{row.variable} in {place_name(view, row.cohort, row.model)}"
+        (performance if row.model else agreement).setdefault(name, []).append(row)
+    if not agreement:
+        return []
+    text = (
+        "Some cases have a second reference result. Where the two disagree, measured performance changes although "
+        "the model's output does not. The comparison does not say which reference is right."
+    )
+    caption = (
+        f"Agreement of each second reference with the primary one{view.about()}, in cases that have both."
+    )
+    table = Table(
+        view.id("references", "agreement"),
+        caption,
+        ("Measure", f"Estimate ({view.numbers.interval_name})"),
+        tuple(_agreement_rows(view, agreement)),
+        notes=sparse_notes(row for rows in agreement.values() for row in rows),
+    )
+    against = paired_table(
+        view,
+        view.id("references", "performance"),
+        f"Performance against each reference{view.about()}, in cases that have both; second minus primary.",
+        {"primary": "Primary reference", "second": "Second reference"},
+        performance,
+    )
+    return [Section(view.id("references"), "Two references", (Paragraph(text), table, against))]
+
+
+def _agreement_rows(view: View, groups: dict[str, list[Estimate]]) -> Iterator[Heading | Row]:
+    for name, rows in groups.items():
+        yield Heading(name)
+        for row in rows:
+            yield _AMONG.get(row.term) or capitalised(view.numbers.label(row.metric)), view.numbers.cell(row)
+
+
+def methods(view: View) -> list[Block]:
+    if not view.select(analysis="reference"):
+        return []
+    agreement = (
+        "the mean difference (second minus primary) and the mean absolute difference"
+        if view.endpoint.outcome.kind == "continuous"
+        else "the share of identical results and Cohen's kappa"
+    )
+    text = (
+        f"Two references were compared on the cases that have both, by {agreement}. Intervals for the change in "
+        "performance allow for both estimates coming from the same patients."
+    )
+    return [Paragraph(text)]

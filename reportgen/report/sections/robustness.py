@@ -1,0 +1,244 @@
+"""What perturbations of the input do to outputs, decisions and performance."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from reportgen.results import Estimate
+from reportgen.spec.robustness import Perturbation, Severity
+
+from ..blocks import Block, Cell, Heading, Notice, Paragraph, Section, Table, Text
+from ..numbers import HIDDEN, NOT_APPLICABLE, capitalised, count
+from ..prose import joined
+from ..side_by_side import Row, change_cell, place_name, sparse_notes
+from ..view import View
+
+_SHIFTS = {
+    "flip_rate": "Decisions that flip",
+    "score_shift": "Mean score shift",
+    "absolute_shift": "Mean absolute shift",
+}
+_MARGINS = {"certified": "Beyond the margin", "certified_right": "and right", "certified_wrong": "and wrong"}
+_EXPECTED = {"invariant": "Stay the same", "equivariant": "Move along"}
+_COMPARED = {"point": "distance", "box": "overlap (IoU)", "agreement": "supplied agreement"}
+_MOST_CHANGES = 4
+
+
+@dataclass(frozen=True)
+class _Test:
+    """One perturbation at one severity in one cohort."""
+
+    view: View
+    perturbation: Perturbation
+    severity: Severity
+    cohort: str
+    rows: list[Estimate]
+
+    def one(self, metric: str, term: str = "", versus: str = "") -> Estimate | None:
+        return next(
+            (row for row in self.rows if (row.metric, row.term, row.versus) == (metric, term, versus)), None
+        )
+
+    def cell(self, metric: str, difference: bool = False) -> Cell:
+        return self.view.numbers.cell(self.one(metric), difference)
+
+    @property
+    def heading(self) -> str:
+        destroyed = " (destroys the evidence)" * (self.perturbation.evidence == "destroyed")
+        return (
+            f"{self.perturbation.name}{destroyed} in {place_name(self.view, self.cohort, self.rows[0].model)}"
+        )
+
+    @property
+    def untested(self) -> str:
+        row = self.one("missing")
+        if row is None or row.estimate is None:
+            return HIDDEN if row and row.suppressed else NOT_APPLICABLE
+        return (
+            self.view.numbers.basis(row)
+            if row.numerator is not None
+            else self.view.numbers.value("missing", row.estimate)
+        )
+
+    @property
+    def breaches(self) -> str:
+        row = self.one("bound_breaches")
+        return (
+            self.view.numbers.text(row)
+            if not row or row.estimate is None
+            else f"{count(row.estimate)}/{count(row.n)}"
+        )
+
+
+def sections(view: View) -> list[Section]:
+    tests = [
+        _Test(view, perturbation, severity, cohort, rows)
+        for perturbation in view.spec.perturbations
+        for cohort in view.cohorts
+        for severity in perturbation.severities
+        if (
+            rows := view.select(
+                analysis="robustness", cohort=cohort, variable=perturbation.name, level=severity.name
+            )
+        )
+    ]
+    if not tests:
+        return []
+    blocks = [
+        *_declared(view, tests),
+        *_scores(view, [test for test in tests if test.perturbation.output == "score"]),
+        *_margins(view, [test for test in tests if test.perturbation.bound]),
+        *_outputs(view, [test for test in tests if test.perturbation.output != "score"]),
+    ]
+    return [Section(view.id("robustness"), "Robustness", tuple(blocks))]
+
+
+def _table(
+    name: str,
+    caption: str,
+    header: Sequence[str],
+    tests: list[_Test],
+    cells: Callable[[_Test], Row],
+    *notes: Text,
+) -> Table:
+    view = tests[0].view
+    groups: dict[str, list[Row]] = {}
+    for test in tests:
+        groups.setdefault(test.heading, []).append((test.severity.name, *cells(test)))
+    rows = tuple(row for heading, own in groups.items() for row in (Heading(heading), *own))
+    caption = f"{caption}{view.about()}, with {view.numbers.interval_name}s."
+    sparse = sparse_notes(row for test in tests for row in test.rows)
+    return Table(view.id("robustness", name), caption, ("Severity", *header), rows, notes=(*notes, *sparse))
+
+
+def _declared(view: View, tests: list[_Test]) -> Iterator[Block]:
+    declared = {test.perturbation.name: test.perturbation for test in tests}
+    sentences = [
+        "Each perturbation tests one defined change to the input. It does not reproduce a device's whole acquisition "
+        "process, and the shifts seen here are no bound on the shifts that other changes could cause."
+    ]
+    if destroyed := [name for name, each in declared.items() if each.evidence == "destroyed"]:
+        sentences.append(
+            f"The clinical evidence does not survive {joined(destroyed)}. A sound model may well change its output "
+            "then, so those results cannot support a claim of robustness."
+        )
+    for cohort in view.targets:
+        if untested := [
+            name
+            for name in declared
+            if not any((t.cohort, t.perturbation.name) == (cohort, name) for t in tests)
+        ]:
+            sentences.append(f"Not tested in {cohort}: {joined(untested)}.")
+    yield Paragraph(" ".join(sentences))
+    rows: tuple[Row, ...] = tuple(
+        (Cell(name, each.description or ""), _EXPECTED[each.expect], capitalised(each.evidence))
+        for name, each in declared.items()
+    )
+    header = ("Perturbation", "The output should", "Clinical evidence")
+    yield Table(
+        view.id("robustness", "declared"),
+        f"The declared perturbations{view.about()}.",
+        header,
+        rows,
+        prose=True,
+    )
+
+
+def _scores(view: View, tests: list[_Test]) -> Iterator[Block]:
+    if not tests:
+        return
+    shifts = [metric for metric in _SHIFTS if any(test.one(metric) for test in tests)]
+    yield _table(
+        "stability",
+        "Decision flips and score shifts (perturbed minus original) by severity",
+        [*(_SHIFTS[metric] for metric in shifts), "Not tested"],
+        tests,
+        lambda test: (*(test.cell(metric, metric == "score_shift") for metric in shifts), test.untested),
+        "Not tested: cases with an original result and no perturbed one.",
+    )
+    metrics = list(dict.fromkeys(row.metric for test in tests for row in test.rows if row.versus))[
+        :_MOST_CHANGES
+    ]
+    yield _table(
+        "performance",
+        "Change in performance on the same cases (perturbed minus original) by severity",
+        [capitalised(view.numbers.label(metric)) for metric in metrics],
+        tests,
+        lambda test: tuple(
+            change_cell(view.numbers, test.one(m, versus="original"), test.one(m, "original"), test.one(m))
+            for m in metrics
+        ),
+    )
+
+
+def _margins(view: View, tests: list[_Test]) -> Iterator[Block]:
+    if not tests:
+        return
+    yield Paragraph(
+        "If a declared bound Lε on the score's shift holds, a case whose score lies further than that from the "
+        "threshold keeps its decision. That is stability, not correctness: a wrong decision stays wrong."
+    )
+    broken = [
+        test for test in tests if (row := test.one("bound_breaches")) and (row.estimate or row.suppressed)
+    ]
+    if broken:
+        items = tuple(
+            f"{test.heading}, {test.severity.name}: {test.breaches} cases shifted by more." for test in broken
+        )
+        yield Notice("The data break a declared bound, so it guarantees nothing", items, "warning")
+    bounds = {test.perturbation.name: test.perturbation.bound for test in tests}
+    margins = [metric for metric in _MARGINS if any(test.one(metric) for test in tests)]
+    yield _table(
+        "margins",
+        "Cases whose score is further from the threshold than the declared bound",
+        ["Bound Lε", *(_MARGINS[metric] for metric in margins), "Shifts beyond the bound"],
+        tests,
+        lambda test: (
+            f"{test.perturbation.limit(test.severity):.4g}",
+            *(Cell("no guarantee") if test in broken else test.cell(metric) for metric in margins),
+            test.breaches,
+        ),
+        *(
+            f"The authors' reason for L = {b.lipschitz:g} under {name}: {b.justification}"
+            for name, b in bounds.items()
+            if b
+        ),
+    )
+
+
+def _outputs(view: View, tests: list[_Test]) -> Iterator[Block]:
+    if tests:
+        yield _table(
+            "outputs",
+            "Outputs on perturbed inputs against those expected from the originals",
+            ["Compared by", "Mean", "Within tolerance", "Not tested"],
+            tests,
+            lambda test: (
+                _compared_by(test.perturbation),
+                test.cell(test.perturbation.metrics[0]),
+                test.cell("within_tolerance_rate"),
+                test.untested,
+            ),
+            "Not tested: cases that lack either output, including any whose output vanished under the perturbation.",
+        )
+
+
+def _compared_by(perturbation: Perturbation) -> Cell:
+    side = "at most" if perturbation.output == "point" else "at least"
+    tolerance = f"tolerance: {side} {perturbation.tolerance:g}" if perturbation.tolerance else ""
+    return Cell(_COMPARED[perturbation.output], tolerance)
+
+
+def methods(view: View) -> list[Block]:
+    if not view.select(analysis="robustness"):
+        return []
+    outputs = {perturbation.output for perturbation in view.spec.perturbations}
+    sentences = [
+        "The authors supplied the outputs on perturbed inputs. Each was paired with the original output of the same "
+        "case, and intervals allow for that pairing.",
+        "Perturbed scores were combined by the frozen rule, in cases where every scored row had one; a bound was "
+        "checked on each row." * bool(view.spec.aggregate and "score" in outputs),
+        "Points were compared with the mapped original by Euclidean distance." * ("point" in outputs),
+        "Boxes were compared with the smallest upright box around the mapped original, by intersection over union "
+        "(IoU)." * ("box" in outputs),
+    ]
+    return [Paragraph(" ".join(filter(None, sentences)))]

@@ -1,0 +1,74 @@
+"""Pieces of the tables that set two results for the same cases side by side."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from reportgen.results import Estimate
+
+from .blocks import Cell, Heading, Table, Text
+from .numbers import HIDDEN, SPARSE_NOTE, Numbers, capitalised, count
+from .view import View
+
+Row = tuple[Text | Cell, ...]
+Place = tuple[str, str]
+"""A cohort and a model."""
+
+
+def by_place(rows: Iterable[Estimate]) -> dict[Place, list[Estimate]]:
+    places: dict[Place, list[Estimate]] = {}
+    for row in rows:
+        places.setdefault((row.cohort, row.model), []).append(row)
+    return places
+
+
+def place_name(view: View, cohort: str, model: str) -> str:
+    return f"{cohort}, {model}" if model and len(view.models) > 1 else cohort
+
+
+def sparse_notes(rows: Iterable[Estimate | None]) -> tuple[Text, ...]:
+    return (SPARSE_NOTE,) if any(row and row.sparse for row in rows) else ()
+
+
+def size_cell(row: Estimate | None) -> Cell:
+    if row is None or row.n is None:
+        return Cell(HIDDEN)
+    return Cell(count(row.n) if row.events is None or not row.n else f"{count(row.n)} ({count(row.events)})")
+
+
+def size_header(view: View) -> str:
+    return capitalised(view.unit) + " (events)" * bool(view.endpoint.outcome.positive)
+
+
+def bare(numbers: Numbers, row: Estimate | None) -> str:
+    """An estimate without its interval."""
+    return (
+        numbers.text(row) if row is None or row.estimate is None else numbers.value(row.metric, row.estimate)
+    )
+
+
+def change_cell(
+    numbers: Numbers, change: Estimate | None, before: Estimate | None, after: Estimate | None
+) -> Cell:
+    """A difference, above the two values that it lies between."""
+    if change is None or change.estimate is None:
+        return numbers.cell(change)
+    return Cell(numbers.text(change), f"from {bare(numbers, before)} to {bare(numbers, after)}")
+
+
+def paired_table(
+    view: View, id: str, caption: str, columns: dict[str, str], groups: Mapping[str, Sequence[Estimate]]
+) -> Table:
+    """For each group of rows, every metric under the two terms in `columns`, and the second minus the first."""
+    header = ("Metric", *columns.values(), "Difference")
+    rows = tuple(
+        row for name, group in groups.items() for row in (Heading(name), *_pairs(view, columns, group))
+    )
+    shown = (row for group in groups.values() for row in group if row.versus or row.term in columns)
+    caption = f"{caption} Each estimate has its {view.numbers.interval_name}."
+    return Table(id, caption, header, rows, notes=sparse_notes(shown))
+
+
+def _pairs(view: View, terms: Iterable[str], rows: Sequence[Estimate]) -> Iterator[Row]:
+    values = {(row.metric, row.term): row for row in rows if not row.versus}
+    for change in (row for row in rows if row.versus):
+        cells = (view.numbers.cell(values[change.metric, term]) for term in terms)
+        yield (capitalised(view.numbers.label(change.metric)), *cells, view.numbers.text(change))
