@@ -156,7 +156,6 @@ class Document:
     colour: str = "#1f4e79"
     logo: str = ""
     """A data: URL."""
-    pdf_standard: Literal["pdf/a", "pdf/ua"] = "pdf/a"
     templates: dict[str, str] = field(default_factory=dict)
     """The authors' overrides, by template name."""
     byline: tuple[str, ...] = ()

@@ -1,12 +1,12 @@
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
-from reportgen.render import render_files
-from reportgen.render.outline import Outline
-from reportgen.render.text import printable, width, wrap
+from reportgen.rendering import render_files
+from reportgen.rendering.outline import Outline
+from reportgen.rendering.text import printable, width, wrap
 from reportgen.report import blocks as b
-from tests.render.specimen import holding, specimen
+from tests.rendering.specimen import holding, specimen
 
 
 def test_parts_are_numbered_in_order_and_appendices_are_lettered():
@@ -59,7 +59,6 @@ def test_width_is_that_of_the_font():
     assert width("0.81", 1000) == pytest.approx(3 * 556 + 278, abs=1)
 
 
-@settings(derandomize=True, max_examples=100, deadline=None)
 @given(st.text("aW. 北", max_size=80), st.integers(30, 200))
 def test_wrapping_fits_and_loses_nothing(text, room):
     lines = wrap(text, room, 10, most=100)

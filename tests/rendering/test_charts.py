@@ -8,12 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from lxml import etree
 
-from reportgen.render.charts import draw
-from reportgen.render.charts.scales import ruler
-from reportgen.render.charts.style import TALLEST
-from reportgen.render.text import TEXT_WIDTH
+from reportgen.rendering.charts import draw
+from reportgen.rendering.charts.scales import ruler
+from reportgen.rendering.charts.style import TALLEST
+from reportgen.rendering.text import TEXT_WIDTH
 from reportgen.report import charts as c
-from tests.render.specimen import charts, forest, mark, roc
+from tests.rendering.specimen import charts, forest, mark, roc
 
 
 def hovers(drawing):
@@ -109,7 +109,7 @@ def test_a_forest_of_the_promised_rows_is_one_drawing():
     assert len(draw(c.Forest(tall.columns, tall.rows[: c.FOREST_ROWS]))) == 1
 
 
-@settings(derandomize=True, max_examples=200, deadline=None)
+@settings(max_examples=300)
 @given(st.lists(st.floats(-1e9, 1e9), min_size=1, max_size=4), st.booleans(), st.integers(80, 500))
 def test_an_axis_holds_its_values_and_has_distinct_ticks(values, log, length):
     along = ruler(c.Axis("", log=log), [v for v in values if abs(v) > 1e-12])

@@ -9,9 +9,9 @@ import pytest
 from PIL import Image
 from pypdf import PdfReader
 
-from reportgen.render import render_files
+from reportgen.rendering import render_files
 from reportgen.report import blocks as b
-from tests.render.specimen import holding
+from tests.rendering.specimen import holding
 
 
 @pytest.fixture(scope="module")

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import count
 from typing import Literal
 
 import altair as alt
@@ -37,10 +38,13 @@ class Ruler:
         unit = 100 if self.axis.percent else 1
         label = width(f"{max(-self.low, self.high) * unit:,.0f}", 10) + 22
         most = min(max(int(length / label), 2), 6)
-        if self.axis.log and self.high / self.low > 3:
+        if self.axis.log and self.high / self.low > 6:
             return self._log_ticks(most + 1), ",~%" if self.axis.percent else ",~r"
-        step = _step(self.high - self.low, most)
-        first, last = math.ceil(self.low / step - 1e-9), math.floor(self.high / step + 1e-9)
+        for pieces in count(most):
+            step = _step(self.high - self.low, pieces)
+            first, last = math.ceil(self.low / step - 1e-9), math.floor(self.high / step + 1e-9)
+            if first < last:
+                break
         digits = max(-math.floor(math.log10(step * unit) + 1e-9), 0)
         values = [round(place * step, digits + 2) for place in range(first, last + 1)]
         return values, f",.{digits}{'%' if self.axis.percent else 'f'}"

@@ -3,8 +3,8 @@ import io
 import pytest
 from pypdf import PdfReader
 
-from reportgen.render import render_files
-from tests.render.specimen import ATTACHMENTS, AWKWARD, specimen
+from reportgen.rendering import render_files
+from tests.rendering.specimen import ATTACHMENTS, AWKWARD, specimen
 
 
 @pytest.fixture(scope="session")

@@ -11,10 +11,10 @@ import pytest
 from pypdf import PdfReader
 
 from reportgen.errors import InputError
-from reportgen.render import print_html, render_files
-from reportgen.render.pdf import lay_out
+from reportgen.rendering import print_html, render_files
+from reportgen.rendering.pdf import lay_out
 from reportgen.report import blocks as b
-from tests.render.specimen import ATTACHMENTS, AWKWARD, PROSE, forest, holding, specimen, wide_table
+from tests.rendering.specimen import ATTACHMENTS, AWKWARD, PROSE, forest, holding, specimen, wide_table
 
 VERAPDF = os.environ.get("VERAPDF") or shutil.which("verapdf")
 

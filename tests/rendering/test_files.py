@@ -15,12 +15,12 @@ from lxml import etree, html
 from PIL import Image
 from pypdf import PdfReader
 
-from tests.render.specimen import MARKUP
+from tests.rendering.specimen import MARKUP
 
 DIGESTS = """
 import hashlib, json
-from reportgen.render import render_files
-from tests.render.specimen import ATTACHMENTS, specimen
+from reportgen.rendering import render_files
+from specimen import ATTACHMENTS, specimen
 files = render_files(specimen(), ("html", "pdf", "docx"), ATTACHMENTS, exports=True)
 print(json.dumps({name: hashlib.sha256(content).hexdigest() for name, content in files.items()}))
 """
@@ -32,9 +32,9 @@ def rows(content):
 
 def test_another_process_writes_the_same_bytes(files):
     elsewhere = os.environ | {"PYTHONHASHSEED": "7", "TZ": "Asia/Tokyo"}
-    root = Path(__file__).parents[2]
+    here = Path(__file__).parent
     done = subprocess.run(
-        [sys.executable, "-c", DIGESTS], cwd=root, env=elsewhere, capture_output=True, check=True
+        [sys.executable, "-c", DIGESTS], cwd=here, env=elsewhere, capture_output=True, check=True
     )
     assert json.loads(done.stdout) == {name: hashlib.sha256(data).hexdigest() for name, data in files.items()}
 

@@ -1,8 +1,8 @@
 import pytest
 
 from reportgen.errors import InputError
-from reportgen.render import render_files
-from tests.render.specimen import holding
+from reportgen.rendering import render_files
+from tests.rendering.specimen import holding
 
 
 def page(templates, kind="html", **changes):
