@@ -1,20 +1,119 @@
-"""Agreement between two classifications of the same cases."""
+"""How closely predicted measurements agree with observed ones. An error is predicted minus observed."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from .influence import from_influence
+from .distributions import normal_quantile
+from .influence import from_influence, sparse_if, transformed
+from .intervals import Scale
+from .means import mean
 from .measure import Measured, NotEstimable
-from .sample import Design, Floats
+from .sample import Floats, Sample
+
+FEWEST_FOR_SPREAD = 50
+AGREEMENT_Z = normal_quantile(0.95)
+"""Limits of agreement hold 95% of errors by definition, whatever the level of their own intervals."""
 
 
-def kappa(first: Floats, second: Floats, design: Design) -> Measured:
-    """Cohen's (observed − chance) / (1 − chance), for classes given by their positions."""
-    a, b = first.astype(int), second.astype(int)
-    size = max(a.max(initial=0), b.max(initial=0)) + 1
-    p, q = (np.bincount(side, design.share, size) for side in (a, b))
-    if not len(a) or (chance := float(p @ q)) > 1 - 1e-12:
-        return NotEstimable("every case is of one class", len(a))
-    observed = float(design.share @ (a == b))
-    value = (observed - chance) / (1 - chance)
-    rows = ((a == b) - observed - (1 - value) * (q[a] + p[b] - 2 * chance)) / (1 - chance)
-    return from_influence(value, design.share * rows, design, "sandwich t", bounds=(-1.0, 1.0))
+@dataclass(frozen=True)
+class Agreement:
+    """Takes a sample with at least one case."""
+
+    sample: Sample
+
+    @cached_property
+    def errors(self) -> Floats:
+        return self.sample.prediction - self.sample.outcome
+
+    @property
+    def bias(self) -> Measured:
+        return mean(self.errors, self.sample.design)
+
+    @property
+    def mae(self) -> Measured:
+        return self._mean_of(np.abs(self.errors))
+
+    @property
+    def mse(self) -> Measured:
+        return self._mean_of(self.errors**2)
+
+    @property
+    def rmse(self) -> Measured:
+        root = math.sqrt(self._mean(self.errors**2))
+        return transformed(self.mse, math.sqrt, 0.5 / root if root else 0.0)
+
+    @property
+    def r_squared(self) -> Measured:
+        """1 − Σ(predicted − observed)² / Σ(observed − mean)², with no refitting; so it can be negative."""
+        if not np.ptp(self.sample.outcome):
+            return NotEstimable("every observed value is the same", len(self.sample))
+        unexplained = self._ratio(self.errors**2, self._centred(self.sample.outcome) ** 2)
+        return transformed(unexplained, lambda share: 1 - share, -1.0)
+
+    @property
+    def concordance(self) -> Measured:
+        """2 cov / (var₁ + var₂ + bias²) (Lin 1989), with its interval on Fisher's z scale.
+
+        (1 − ρ)/(1 + ρ) = mean error² / (var(observed + predicted) + bias²), and z is half its logarithm.
+        """
+        bias = self._mean(self.errors)
+        together = self._centred(self.sample.outcome + self.sample.prediction) ** 2
+        if not (np.ptp(self.sample.outcome) and self._mean(together) + bias**2):
+            return NotEstimable("the values do not vary", len(self.sample))
+        # These terms have the mean bias², and the influence of bias² too.
+        odds = self._ratio(self.errors**2, together + bias * (2 * self.errors - bias))
+        at = 0.0 if isinstance(odds, NotEstimable) else odds.value
+        return transformed(odds, lambda value: 2 / (1 + value) - 1, -2 / (1 + at) ** 2)
+
+    def limit(self, side: float) -> Measured:
+        """bias ± 1.96 SD of the errors (Bland and Altman 1986), over all rows if patients have several."""
+        n, centred = len(self.sample), self._centred(self.errors)
+        if n < 2:
+            return NotEstimable("too few cases", n)
+        variance, reach = self._mean(centred**2), side * AGREEMENT_Z * math.sqrt(n / (n - 1))
+        sd = math.sqrt(variance)
+        moves = centred + reach * (centred**2 - variance) / (2 * sd or 1.0)
+        return self._measure(self._mean(self.errors) + reach * sd, moves, "identity")
+
+    @property
+    def line(self) -> tuple[float, float] | NotEstimable:
+        """The intercept and slope of the least-squares line of observed on predicted."""
+        predicted, observed = self.sample.prediction, self.sample.outcome
+        if not np.ptp(predicted):
+            return NotEstimable("every prediction is the same", len(self.sample))
+        x = self._centred(predicted)
+        slope = self._mean(x * self._centred(observed)) / self._mean(x * x)
+        return self._mean(observed) - slope * self._mean(predicted), slope
+
+    @property
+    def slope(self) -> Measured:
+        """With residuals enlarged by their leverage (HC2), since a few far predictions can decide it."""
+        if isinstance(line := self.line, NotEstimable):
+            return line
+        x, design = self._centred(self.sample.prediction), self.sample.design
+        spread = self._mean(x * x)
+        leverage = np.minimum(design.share * (1 + x * x / spread), 0.9)
+        residuals = (self._centred(self.sample.outcome) - line[1] * x) / np.sqrt(1 - leverage)
+        return self._measure(line[1], x * residuals / spread, "identity")
+
+    def _mean(self, values: Floats) -> float:
+        return float(self.sample.design.share @ values)
+
+    def _centred(self, values: Floats) -> Floats:
+        return values - self._mean(values)
+
+    def _mean_of(self, losses: Floats) -> Measured:
+        return self._measure(self._mean(losses), self._centred(losses), "log")
+
+    def _ratio(self, top: Floats, bottom: Floats) -> Measured:
+        value = self._mean(top) / self._mean(bottom)
+        return self._measure(value, (top - value * bottom) / self._mean(bottom), "log")
+
+    def _measure(self, value: float, moves: Floats, scale: Scale) -> Measured:
+        design = self.sample.design
+        method = "sandwich t on the log scale" if scale == "log" else "sandwich t"
+        measure = from_influence(value, design.share * moves, design, method, scale=scale)
+        return sparse_if(design.effective_patients < FEWEST_FOR_SPREAD, measure, "too few patients")

@@ -1,0 +1,218 @@
+"""An outcome with several classes, in order or not. Each class against the rest is a binary outcome."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from itertools import combinations
+
+import numpy as np
+
+from reportgen.results import Curve, terms
+from reportgen.results.outcome_terms import FULL_TABLES, against, called
+from reportgen.spec.adaptation import Adaptation
+from reportgen.stats.calibration import clipped
+from reportgen.stats.classes import EMPTY_CLASS, fit_multinomial, kappa, mean_auroc, softmax
+from reportgen.stats.confusion import COUNT
+from reportgen.stats.contrasts import linear
+from reportgen.stats.intervals import POSITIVE
+from reportgen.stats.means import mean
+from reportgen.stats.measure import Measure, Measured, NotEstimable
+from reportgen.stats.proportions import proportion
+from reportgen.stats.sample import Average, Floats, Ints, Mask, Sample, present
+
+from . import binary_curves
+from .base import Adapted, Assessor, Detail
+from .binary import BinaryAssessor
+from .binary_metrics import AGREEMENT, Evidence
+
+_KAPPA_POWERS = {"kappa": 0, "linear_kappa": 1, "quadratic_kappa": 2}
+_OF_CALLS = ("accuracy", "error_rate", "balanced_accuracy", "kappa")
+_OF_ORDER = ("within_one_class", "linear_kappa", "quadratic_kappa")
+_OF_PROBABILITIES = ("auroc", "pairwise_auroc", "multiclass_brier", "log_loss")
+_OF_COMPARATOR = {"auroc", "pairwise_auroc", *_KAPPA_POWERS, "within_one_class"}
+_WHATEVER_THE_MIX = ("pairwise_auroc", "balanced_accuracy")
+_CLASS_CALLS = ("prevalence", "sensitivity", "specificity", *AGREEMENT, "ppv", "npv")
+_CLASS_RISKS = ("auroc", "observed_expected", "calibration_slope", "ici", "brier")
+_ENRICHED = "depends on the mix of classes, which an enriched sample does not have"
+_SMALLEST = 1e-12  # stands in for a probability of 0 in a recalibration
+
+
+@dataclass(frozen=True)
+class ClassAssessor(Assessor):
+    """A model that gives probabilities calls the most probable class, and the first listed of equal ones."""
+
+    @cached_property
+    def metrics(self) -> tuple[str, ...]:
+        names = _OF_PROBABILITIES * self._probabilities + _OF_CALLS + _OF_ORDER * self._ordinal
+        return tuple(name for name in names if not self.cohort.comparator_only or name in _OF_COMPARATOR)
+
+    @property
+    def headline(self) -> tuple[str, ...]:
+        names = (
+            "pairwise_auroc",
+            "accuracy",
+            "balanced_accuracy",
+            "quadratic_kappa" if self._ordinal else "kappa",
+        )
+        return tuple(name for name in names if name in self.metrics and not self._barred(name))
+
+    def measure(self, sample: Sample, metrics: Collection[str] | None = None) -> dict[str, Measured]:
+        wanted = [name for name in self.metrics if metrics is None or name in metrics]
+        return {name: self._measure(name, sample) for name in wanted}
+
+    def details(self, sample: Sample) -> Iterator[Detail]:
+        calls = self._calls(sample)
+        for position, code in enumerate(self._codes):
+            outcome = (sample.outcome == position) * 1.0
+            labels = Sample(outcome, (calls == position) * 1.0, sample.design)
+            measures = self._binary("label").measure(labels, _CLASS_CALLS)
+            if self._probabilities:
+                measures |= self._binary("probability").measure(_one_class(sample, position), _CLASS_RISKS)
+            for name, measured in measures.items():
+                yield name, terms.of_class(code), measured
+        yield from self._confusion(sample.outcome.astype(np.intp), calls)
+        if self._probabilities and len(self._codes) <= FULL_TABLES:
+            yield from self._pairs(sample)
+
+    def curves(self, sample: Sample) -> Iterator[Curve]:
+        for position, code in enumerate(self._codes if self._probabilities else ()):
+            evidence = Evidence(_one_class(sample, position), self.statistics, self.model.clip)
+            if evidence.support.one_sided or len(self._codes) > FULL_TABLES:
+                continue
+            curves = list(binary_curves.roc(evidence))
+            if not (self.cohort.enriched or self.cohort.comparator_only):
+                curves += binary_curves.calibration_curve(evidence)
+                curves += binary_curves.calibration_groups(evidence, None)
+            for each in curves:
+                yield replace(each, metric=f"class_{each.metric}", term=terms.of_class(code))
+
+    def averages(self, sample: Sample) -> dict[str, Average]:
+        values = {"error_rate": (self._calls(sample) != sample.outcome) * 1.0}
+        if self._probabilities:
+            values["multiclass_brier"] = _squared_errors(sample)
+        usable = [name for name in values if name in self.metrics and not self._barred(name)]
+        return {name: Average(values[name], np.ones(len(sample))) for name in usable}
+
+    def decisions(self, prediction: Floats) -> Floats:
+        if prediction.ndim == 1:
+            return prediction
+        return np.where(present(prediction), prediction.argmax(axis=1), np.nan)
+
+    def correct(self, sample: Sample) -> Mask:
+        return np.equal(self._calls(sample), sample.outcome)
+
+    def adapt(self, sample: Sample, adaptation: Adaptation) -> Adapted | NotEstimable:
+        true, free_slope = sample.outcome.astype(np.intp), adaptation.method == "recalibration"
+        if not self._probabilities or adaptation.method == "threshold":
+            return NotEstimable("only class probabilities can be recalibrated", len(sample))
+        if self.cohort.enriched:
+            return NotEstimable("an enriched sample has no mix of classes to recalibrate to", len(sample))
+        if len(np.unique(true)) < len(self._codes):
+            return NotEstimable(EMPTY_CLASS, len(sample))
+        clip = self.model.clip or _SMALLEST
+        fit = fit_multinomial(true, np.log(clipped(sample.prediction, clip)), sample.design.share, free_slope)
+        if fit is None:
+            return NotEstimable("the fit does not converge", len(sample))
+        intercepts, slope = fit
+        parameters = {
+            f"intercept of {code}": float(a) for code, a in zip(self._codes, intercepts, strict=True)
+        }
+        transform = partial(_recalibrated, clip, intercepts, slope)
+        return Adapted(self.model, transform, parameters | ({"slope": slope} if free_slope else {}))
+
+    @property
+    def _codes(self) -> tuple[str, ...]:
+        return self.endpoint.outcome.classes
+
+    @property
+    def _ordinal(self) -> bool:
+        return self.endpoint.outcome.kind == "ordinal"
+
+    @property
+    def _probabilities(self) -> bool:
+        return self.model.kind == "probability"
+
+    def _barred(self, metric: str) -> bool:
+        return self.cohort.enriched and metric not in _WHATEVER_THE_MIX
+
+    def _calls(self, sample: Sample) -> Ints:
+        return self.decisions(sample.prediction).astype(np.intp)
+
+    def _binary(self, kind: str) -> BinaryAssessor:
+        model = self.model.model_copy(update={"kind": kind})
+        return BinaryAssessor(self.endpoint, model, self.cohort, self.statistics)
+
+    def _measure(self, metric: str, sample: Sample) -> Measured:
+        if self._barred(metric):
+            return NotEstimable(_ENRICHED, len(sample))
+        if metric in _OF_PROBABILITIES:
+            return self._of_probabilities(metric, sample)
+        true, calls, design = sample.outcome.astype(np.intp), self._calls(sample), sample.design
+        positions, share = (
+            np.arange(len(self._codes)),
+            partial(proportion, method=self.statistics.proportion_interval),
+        )
+        if metric in _KAPPA_POWERS:
+            distance = np.abs(positions[:, None] - positions) / positions[-1]
+            return kappa(true, calls, (distance > 0) * distance ** _KAPPA_POWERS[metric], design)
+        if metric == "balanced_accuracy":
+            members = [true == position for position in positions]
+            if not all(rows.any() for rows in members):
+                return NotEstimable(EMPTY_CLASS if len(sample) else "no cases", len(sample))
+            recalls = [share(np.equal(calls, true)[rows], design.take(rows)) for rows in members]
+            return _of_all(linear([(1 / len(recalls), recall) for recall in recalls]), sample)
+        off = np.abs(calls - true)
+        return share(
+            {"accuracy": off == 0, "error_rate": off > 0, "within_one_class": off <= 1}[metric], design
+        )
+
+    def _of_probabilities(self, metric: str, sample: Sample) -> Measured:
+        if metric == "multiclass_brier":
+            return mean(_squared_errors(sample), sample.design, (0.0, 2.0))
+        if metric == "log_loss":
+            given = clipped(_of_true_class(sample), self.model.clip)
+            if not given.all():
+                return NotEstimable("infinite, since a class with a probability of 0 occurred", len(sample))
+            return mean(-np.log(given), sample.design, POSITIVE)
+        return mean_auroc(sample, pairwise=metric == "pairwise_auroc")
+
+    def _confusion(self, true: Ints, calls: Ints) -> Iterator[Detail]:
+        codes = self._codes
+        table = np.bincount(true * len(codes) + calls, minlength=len(codes) ** 2).reshape(len(codes), -1)
+        totals = table.sum(axis=1).tolist()
+        for row, column in np.argwhere((table > 0) | (len(codes) <= FULL_TABLES)).tolist():
+            cell = Measure(int(table[row, column]), COUNT, totals[row])
+            yield "confusion", called(codes[row], codes[column]), cell
+
+    def _pairs(self, sample: Sample) -> Iterator[Detail]:
+        binary = self._binary("probability")
+        for pair in combinations(range(len(self._codes)), 2):
+            both = sample.take(np.isin(sample.outcome, pair))
+            halves = [(0.5, binary.measure(_one_class(both, own), ["auroc"])["auroc"]) for own in pair]
+            measured = _of_all(linear(halves), both)
+            if isinstance(measured, NotEstimable):
+                measured = replace(measured, reason=EMPTY_CLASS)
+            yield "pairwise_auroc", against(*(self._codes[own] for own in pair)), measured
+
+
+def _one_class(sample: Sample, position: int) -> Sample:
+    return Sample((sample.outcome == position) * 1.0, sample.prediction[:, position], sample.design)
+
+
+def _of_all(measured: Measured, sample: Sample) -> Measured:
+    """With the counts of the whole sample, for a mean over its classes."""
+    measured = replace(measured, n=len(sample), events=None)
+    return replace(measured, patients=sample.design.patients) if isinstance(measured, Measure) else measured
+
+
+def _of_true_class(sample: Sample) -> Floats:
+    return sample.prediction[np.arange(len(sample)), sample.outcome.astype(np.intp)]
+
+
+def _squared_errors(sample: Sample) -> Floats:
+    errors: Floats = (sample.prediction**2).sum(axis=1) - 2 * _of_true_class(sample) + 1
+    return errors
+
+
+def _recalibrated(clip: float, intercepts: Floats, slope: float, probabilities: Floats) -> Floats:
+    return softmax(intercepts + slope * np.log(clipped(probabilities, clip)))

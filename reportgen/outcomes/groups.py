@@ -1,0 +1,16 @@
+"""Cases in groups of about equal size, by a value."""
+
+import numpy as np
+
+from reportgen.stats.sample import Design, Floats, Mask
+from reportgen.stats.thinning import Crowd
+
+
+def equal_groups(values: Floats, design: Design, most: int, usual_size: int) -> list[Mask]:
+    """From low to high. Equal values stay together, and no group has fewer than five patients."""
+    if design.patients < usual_size:
+        return []
+    crowd = Crowd.of(values, design)
+    cuts = crowd.keep(crowd.quantiles(min(most, design.patients // usual_size)))
+    group = np.searchsorted(cuts, values, side="right")
+    return [group == each for each in range(len(cuts) + 1)]

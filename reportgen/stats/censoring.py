@@ -1,0 +1,162 @@
+"""Follow-up to a horizon: censoring weights, the observed risk, and means that allow for censoring."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from .influence import from_influence
+from .measure import Measure, Measured, NotEstimable
+from .pairs import dense_ranks
+from .proportions import proportion
+from .sample import Design, Floats, Ints, Mask, Rows, Sample
+from .support import Support
+
+FEWEST_FOR_RISK = 5
+BEYOND_FOLLOW_UP = "the horizon lies beyond the longest follow-up"
+CENSORED, EVENT, COMPETING = 0, 1, 2
+
+
+@dataclass(frozen=True)
+class FollowUp:
+    """A sample whose follow-up stops at the horizon. A case censored exactly there has reached it."""
+
+    sample: Sample
+    time: Floats
+    step: Ints
+    """The rank of each row's time."""
+    horizon: float
+
+    @classmethod
+    def of(cls, sample: Sample, horizon: float) -> "FollowUp":
+        assert sample.time is not None
+        time = np.minimum(sample.time, horizon)
+        status = np.where(sample.time > horizon, CENSORED, sample.outcome)
+        return cls(Sample(status, sample.prediction, sample.design), time, dense_ranks(time), horizon)
+
+    def take(self, rows: Rows) -> "FollowUp":
+        """Some of the cases, with censoring weights of their own."""
+        return FollowUp(self.sample.take(rows), self.time[rows], self.step[rows], self.horizon)
+
+    def __len__(self) -> int:
+        return len(self.time)
+
+    @property
+    def design(self) -> Design:
+        return self.sample.design
+
+    @cached_property
+    def event(self) -> Mask:
+        return np.equal(self.sample.outcome, EVENT)
+
+    @cached_property
+    def competing(self) -> Mask:
+        return np.equal(self.sample.outcome, COMPETING)
+
+    @cached_property
+    def lost(self) -> Mask:
+        """Censored before the horizon, so that the outcome there is unknown."""
+        return np.equal(self.sample.outcome, CENSORED) & (self.time < self.horizon)
+
+    @cached_property
+    def events(self) -> int:
+        return int(np.count_nonzero(self.event))
+
+    def lacking(self, reason: str) -> NotEstimable:
+        return NotEstimable(reason, len(self), self.events)
+
+    @property
+    def unfinished(self) -> NotEstimable | None:
+        """Why there is no risk at the horizon, if the last case to leave was censored before it."""
+        if not len(self):
+            return self.lacking("no cases")
+        return self.lacking(BEYOND_FOLLOW_UP) if self.lost[self.step == self.step.max()].any() else None
+
+    @cached_property
+    def inverse_survival(self) -> Floats:
+        """1/G(T−), with G the Kaplan–Meier estimate for censoring. Events at a tied time leave first."""
+        censored, remaining = self._censorings
+        return np.cumprod(np.append(1.0, 1 + censored / remaining))[self.step]
+
+    @cached_property
+    def weight(self) -> Floats:
+        """The censoring weights: 0 for a lost case, whose share passes to those followed for longer."""
+        return np.where(self.lost, 0.0, self.inverse_survival)
+
+    @cached_property
+    def known(self) -> Sample:
+        """The cases whose outcome at the horizon is known, as a binary sample that stands for all."""
+        design = replace(self.design, weight=self.design.weight * self.weight)
+        return Sample(self.event * 1.0, self.sample.prediction, design).take(~self.lost)
+
+    @cached_property
+    def support(self) -> Support:
+        return replace(Support.of(self.known), n=len(self))
+
+    def mean(self, values: Floats) -> tuple[float, Floats]:
+        """Σ w x / G(T−) over Σw, and each row's influence, which includes its part in estimating G."""
+        share = self.design.share * self.weight
+        value = float(share @ values)
+        direct = share * (values - value)
+        censored, remaining = self._censorings
+        # A censoring at one step moves the weight of every row that is followed for longer.
+        moved = _after(np.bincount(self.step, direct)) / remaining
+        rate = moved * censored / (censored + remaining)
+        through_weights = self.lost * (moved - rate)[self.step] - (np.cumsum(rate) - rate)[self.step]
+        return value, direct + self.design.share * through_weights
+
+    @cached_property
+    def incidence(self) -> tuple[float, Floats]:
+        """This mean of the events is 1 − Kaplan–Meier, or Aalen–Johansen with competing events."""
+        return self.mean(self.event * 1.0)
+
+    @property
+    def observed_risk(self) -> Measured:
+        if self.unfinished:
+            return self.unfinished
+        support = self.support
+        if support.one_sided or not self.lost.any():
+            measured = replace(proportion(self.known.outcome == 1, self.known.design), events=self.events)
+            if isinstance(measured, NotEstimable) or not self.lost.any():
+                return measured
+            measured = replace(measured, n=len(self), numerator=None)
+        else:
+            method = "Aalen–Johansen" if self.competing.any() else "Kaplan–Meier"
+            measured = from_influence(
+                *self.incidence, self.design, f"{method}, logit t", scale="logit", events=self.events
+            )
+        return support.demand(FEWEST_FOR_RISK, measured)
+
+    @property
+    def pseudo_values(self) -> Floats:
+        """Each case's stand-in for the event by the horizon, by the infinitesimal jackknife (R's `pseudo`)."""
+        risk, influence = self.incidence
+        return risk + influence / self.design.share
+
+    def incidence_at(self, times: Floats) -> Floats:
+        after = np.searchsorted(times, self.time[self.event])
+        weight = (self.design.share * self.weight)[self.event]
+        return np.cumsum(np.bincount(after, weight, len(times)))[: len(times)].astype(float)
+
+    @cached_property
+    def _censorings(self) -> tuple[Floats, Floats]:
+        """By step: the weight that is lost there, and the weight that is followed beyond it."""
+        remaining = _after(np.bincount(self.step, self.design.share))
+        return np.bincount(self.step, self.design.share * self.lost) * 1.0, np.where(
+            remaining, remaining, 1.0
+        )
+
+
+def median_follow_up(sample: Sample) -> Measured:
+    """The time at which the Kaplan–Meier estimate for censoring falls to one half (reverse Kaplan–Meier)."""
+    if not len(sample):
+        return NotEstimable("no cases", 0)
+    whole = FollowUp.of(sample, np.inf)
+    past_half = whole.inverse_survival >= 2 - 1e-9
+    if not past_half.any() and not whole.unfinished:
+        return NotEstimable("too few cases are censored", len(sample))
+    return Measure(float(whole.time[~past_half].max()), "reverse Kaplan–Meier", len(sample))
+
+
+def _after(by_step: Floats) -> Floats:
+    return np.append(np.cumsum(by_step[:0:-1])[::-1], 0.0)[: len(by_step)]

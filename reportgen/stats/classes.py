@@ -1,0 +1,111 @@
+"""Estimators for several classes: kappa, mean AUROCs and multinomial recalibration."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from .concordance import ordered_share
+from .contrasts import ratio
+from .discrimination import FEWEST_FOR_AUROC
+from .influence import from_influence, sparse_if, transformed
+from .intervals import UNIT
+from .means import mean
+from .measure import Measure, Measured, NotEstimable
+from .ranking import Ranking
+from .sample import Design, Floats, Ints, Sample
+from .support import Support
+
+FEWEST_FOR_KAPPA = 30
+EMPTY_CLASS = "a class has no cases"
+_ITERATIONS = 50
+
+
+def kappa(true: Ints, called: Ints, disagreement: Floats, design: Design) -> Measured:
+    """1 − the mean disagreement over what chance would give (Cohen 1968).
+
+    `disagreement` holds each cell's weight, from 0 to 1. The limits are those of the ratio (MOVER), so they
+    stay apart when agreement is perfect.
+    """
+    true_shares, called_shares = (
+        np.bincount(side, design.share, len(disagreement)) for side in (true, called)
+    )
+    chance = float(true_shares @ disagreement @ called_shares)
+    if not chance:
+        return NotEstimable("every case and call is of one class" if len(true) else "no cases", len(true))
+    moves = (disagreement @ called_shares)[true] + (true_shares @ disagreement)[called] - 2 * chance
+    expected = from_influence(chance, design.share * moves, design, "", scale="log", df=design.patients - 1)
+    observed = mean(disagreement[true, called], design, UNIT)
+    if not expected.interval:
+        expected = replace(expected, se=0.0, interval=lambda _: (chance, chance), sparse=False)
+    measured = transformed(ratio(observed, expected), lambda share: max(1 - share, -1.0), -1.0)
+    if isinstance(measured, Measure):
+        measured = replace(measured, method="MOVER on observed and chance disagreement")
+    one_class = min(np.count_nonzero(true_shares), np.count_nonzero(called_shares)) < 2
+    measured = sparse_if(one_class, measured, "only one class occurs, or is ever predicted")
+    return sparse_if(design.effective_patients < FEWEST_FOR_KAPPA, measured, "too few patients")
+
+
+def mean_auroc(sample: Sample, pairwise: bool) -> Measured:
+    """The mean over classes of the AUROC of a class's probability against all other cases.
+
+    With `pairwise` every other class weighs the same, which gives the mean over pairs of classes of Hand and
+    Till (2001).
+    """
+    true, design, classes = sample.outcome.astype(np.intp), sample.design, sample.prediction.shape[1]
+    totals = np.bincount(true, design.share, classes)
+    if not totals.all():
+        return NotEstimable(EMPTY_CLASS if len(sample) else "no cases", len(sample))
+    value, rows = 0.0, np.zeros(len(sample))
+    for own in range(classes):
+        ranking, inside = Ranking.of(replace(sample, prediction=sample.prediction[:, own])), true == own
+        # Each stratum's share of the weight is fixed: the class itself, and the rest as one or by class.
+        stratum = true if pairwise else inside.astype(np.intp)
+        strata = np.bincount(stratum, design.share)
+        weight = design.share / strata[stratum] / np.where(inside, 1, len(strata) - 1)
+        ours, theirs = ranking.totals(weight * inside), ranking.totals(weight * ~inside)
+        beaten, beating = np.cumsum(theirs) - theirs / 2, 1 - np.cumsum(ours) + ours / 2
+        placement = np.where(inside, beaten[ranking.step], beating[ranking.step])
+        value += float(ours @ beaten) / classes
+        rows += weight * (placement - (np.bincount(stratum, design.share * placement) / strata)[stratum])
+    rarest = Support.of(replace(sample, outcome=(true == totals.argmin()) * 1.0))
+    measure = replace(ordered_share(value, rows / classes, design, rarest), events=None)
+    return sparse_if(round(rarest.with_event) < FEWEST_FOR_AUROC, measure, "a class has too few cases")
+
+
+def softmax(linear: Floats) -> Floats:
+    odds = np.exp(linear - linear.max(axis=1, keepdims=True))
+    probabilities: Floats = odds / odds.sum(axis=1, keepdims=True)
+    return probabilities
+
+
+def fit_multinomial(true: Ints, logs: Floats, share: Floats, free_slope: bool) -> tuple[Floats, float] | None:
+    """P(class k) ∝ exp(aₖ + b log pₖ) by Newton's method, with a₁ = 0; None if there is no finite maximum."""
+    rows, classes = np.arange(len(true)), logs.shape[1]
+    free = slice(1, classes + free_slope)
+
+    def at(parameters: Floats) -> tuple[Floats, float]:
+        fitted = softmax(parameters[:-1] + parameters[-1] * logs)
+        return fitted, float(share @ np.log(np.maximum(fitted[rows, true], 1e-300)))
+
+    parameters = np.append(np.zeros(classes), 1.0)
+    fitted, likelihood = at(parameters)
+    for _ in range(_ITERATIONS):
+        weighted, centred = share[:, None] * fitted, logs - (fitted * logs).sum(axis=1, keepdims=True)
+        score = np.append(
+            np.bincount(true, share, classes) - weighted.sum(axis=0), share @ centred[rows, true]
+        )
+        cross = (weighted * centred).sum(axis=0)
+        information = np.block([
+            [np.diag(weighted.sum(axis=0)) - weighted.T @ fitted, cross[:, None]],
+            [cross, (weighted * centred**2).sum()],
+        ])[free, free]  # fmt: skip
+        if np.linalg.eigvalsh(information)[0] < 1e-11:
+            return None
+        step = np.zeros(classes + 1)
+        step[free] = np.linalg.solve(information, score[free])
+        if np.abs(step).max() < 1e-8:
+            return parameters[:-1], float(parameters[-1])
+        while (trial := at(parameters + step))[1] < likelihood - 1e-12:
+            step /= 2
+        parameters, (fitted, likelihood) = parameters + step, trial
+    return None

@@ -1,0 +1,90 @@
+"""Concordance of scores with times to an event: Harrell's C and Uno's C, up to a horizon."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from .censoring import FollowUp
+from .discrimination import SCORE, score_interval
+from .influence import from_influence, sparse_if
+from .measure import Measure, Measured
+from .pairs import PairSums, all_pairs, concordant_pairs, dense_ranks
+from .sample import Design, Floats, Ints
+from .support import Support
+
+FEWEST_FOR_CONCORDANCE = 10
+
+
+def harrell_c(follow_up: FollowUp, strata: Sequence[Ints] | None = None) -> Measured:
+    """Of the pairs in which one case has the event and the other outlasts it, the share ranked that way.
+
+    Tied scores count one half, and a case censored at an event's time outlasts it (Harrell and others 1982).
+    A case with a competing event outlasts every event, since it can never have one. With `strata`, only
+    pairs that share a stratum count.
+    """
+    ordered, compared = np.zeros(len(follow_up)), np.zeros(len(follow_up))
+    slot = np.where(follow_up.competing, 2 * follow_up.step.max(initial=0) + 1, _slots(follow_up))
+    weight, score = follow_up.design.share, follow_up.sample.prediction
+    for rows in [slice(None)] if strata is None else strata:
+        if (event := follow_up.event[rows]).any():
+            own = slot if strata is None else dense_ranks(slot[rows] * 1.0)
+            pairs = _pairs(own, dense_ranks(score[rows]), weight[rows] * event, weight[rows])
+            ordered[rows], compared[rows] = pairs
+    measured = _concordance(ordered, compared, follow_up)
+    few = round(follow_up.support.with_event) < FEWEST_FOR_CONCORDANCE
+    return sparse_if(few, measured, "too few events")
+
+
+def uno_c(follow_up: FollowUp) -> Measured:
+    """Harrell's C with pair weights 1/G(Tᵢ−)², so that it does not depend on censoring (Uno and others 2011).
+
+    A pair with an earlier competing event j weighs 1/(G(Tᵢ−) G(Tⱼ−)) (Wolbers and others 2014). The
+    influence takes G as known, as R's `survival::concordance` does.
+    """
+    if not follow_up.events:
+        return follow_up.lacking("no events")
+    weight, inverse = follow_up.design.share, follow_up.inverse_survival
+    rank, as_event = dense_ranks(follow_up.sample.prediction), weight * follow_up.event * inverse
+    slot = _slots(follow_up)
+    ordered, compared = _pairs(slot, rank, as_event * inverse, weight)
+    if follow_up.competing.any():
+        more = _pairs(slot.max() - slot, rank, as_event, weight * follow_up.competing * inverse)
+        ordered, compared = ordered + more[0], compared + more[1]
+    return follow_up.support.demand(FEWEST_FOR_CONCORDANCE, _concordance(ordered, compared, follow_up))
+
+
+def ordered_share(value: float, rows: Floats, design: Design, support: Support) -> Measure:
+    """A share of rightly ordered pairs: a logit t interval, or Newcombe's where the pairs do not vary."""
+    value = min(max(round(value, 12), 0.0), 1.0)
+    varies = 0 < value < 1 and np.abs(rows).max() > 1e-13
+    measure = from_influence(value, rows * varies, design, "logit t", scale="logit", events=support.events)
+    if not measure.interval:
+        score = partial(score_interval, value, max(support.with_event, 1), max(support.with_non_event, 1))
+        measure = replace(measure, method=SCORE, se=0.0, interval=score, sparse=False)
+    return replace(measure, note="below one half: the score may be reversed" if value < 0.5 else "")
+
+
+def _slots(follow_up: FollowUp) -> Ints:
+    """The order of leaving, in which events go first at a tied time."""
+    return 2 * follow_up.step + ~follow_up.event
+
+
+def _pairs(slot: Ints, rank: Ints, earlier: Floats, later: Floats) -> tuple[Floats, Floats]:
+    """For each row, the weight of its rightly ordered pairs and of all its pairs."""
+
+    def both_roles(sums: PairSums) -> Floats:
+        return sums.as_earlier + sums.as_later
+
+    return both_roles(concordant_pairs(slot, rank, earlier, later)), both_roles(
+        all_pairs(slot, earlier, later)
+    )
+
+
+def _concordance(ordered: Floats, compared: Floats, follow_up: FollowUp) -> Measured:
+    pairs = float(compared.sum()) / 2
+    if not pairs:
+        return follow_up.lacking("no case outlasts an event" if follow_up.events else "no events")
+    value = float(ordered.sum()) / 2 / pairs
+    return ordered_share(value, (ordered - value * compared) / pairs, follow_up.design, follow_up.support)

@@ -1,0 +1,86 @@
+"""Weighted counts of ordered pairs, in n log n time."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .sample import Floats, Ints, Mask
+
+
+@dataclass(frozen=True)
+class PairSums:
+    """For each row, the summed weight of the pairs in which it is the earlier and the later member."""
+
+    as_earlier: Floats
+    as_later: Floats
+
+
+def dense_ranks(values: Floats) -> Ints:
+    """0, 1, 2 and so on in order of size, with equal values sharing a rank."""
+    return np.unique(values, return_inverse=True)[1]
+
+
+def all_pairs(slot: Ints, earlier: Floats, later: Floats) -> PairSums:
+    """Pairs i, j with slot i < slot j, each weighing earlier[i] × later[j]."""
+    before, after = np.bincount(slot, earlier), np.bincount(slot, later)[::-1]
+    return PairSums(earlier * _sums_before(after)[-2::-1][slot], later * _sums_before(before)[slot])
+
+
+def concordant_pairs(slot: Ints, rank: Ints, earlier: Floats, later: Floats) -> PairSums:
+    """Those of `all_pairs` in which the earlier row has the higher rank, and half of those that tie."""
+    n = len(slot)
+    # Rows of one slot stand in rising rank, and rows of one rank in rising slot, so no tie counts as a descent.
+    by_rank = np.argsort(rank * (slot.max() + 1) + slot)
+    slot, rank, earlier, later = slot[by_rank], rank[by_rank], earlier[by_rank], later[by_rank]
+    lower_after, higher_before = _descents(np.sort(slot * n + np.arange(n)) % n, earlier, later)
+
+    new_rank = np.diff(rank, prepend=-1) != 0
+    rank_start, rank_end = _runs(new_rank)
+    cell_start, cell_end = _runs(new_rank | (np.diff(slot, prepend=-1) != 0))
+    earlier_sums, later_sums = _sums_before(earlier), _sums_before(later)
+    sums = PairSums(np.empty(n), np.empty(n))
+    sums.as_earlier[by_rank] = earlier * (lower_after + (later_sums[rank_end] - later_sums[cell_end]) / 2)
+    sums.as_later[by_rank] = later * (
+        higher_before + (earlier_sums[cell_start] - earlier_sums[rank_start]) / 2
+    )
+    return sums
+
+
+def _descents(sequence: Ints, earlier: Floats, later: Floats) -> tuple[Floats, Floats]:
+    """For each value of a permutation, the weight of the lower values after it and the higher ones before it.
+
+    A radix sort from the top bit: each pass splits every block into its low and high half, keeping their
+    order, and one cumulative sum for each half counts the pairs that this bit decides.
+    """
+    n, bits = len(sequence), max(len(sequence) - 1, 1).bit_length()
+    padding = (1 << bits) - n
+    values = np.concatenate([sequence, np.arange(n, n + padding)])
+    earlier, later = np.pad(earlier, (0, padding)), np.pad(later, (0, padding))
+    lower_after, higher_before = np.zeros(n + padding), np.zeros(n + padding)
+    for bit in reversed(range(bits)):
+        half = 1 << bit
+        blocks = -(-n // (2 * half))
+        values = values[: blocks * 2 * half]
+        is_high = (values & half) != 0
+        low_at, high_at = np.flatnonzero(~is_high), np.flatnonzero(is_high)
+        low, high = values[low_at], values[high_at]
+        # A value's position, less its count within its own half, is the count of the other half before it.
+        count = np.arange(len(low))
+        low_sums, high_sums = _sums_before(later[low]), _sums_before(earlier[high])
+        lower_after[high] += np.repeat(low_sums[half::half], half) - low_sums[high_at - count]
+        higher_before[low] += high_sums[low_at - count] - np.repeat(high_sums[:-1:half], half)
+        values = np.stack([low.reshape(blocks, half), high.reshape(blocks, half)], axis=1).ravel()
+    return lower_after[:n], higher_before[:n]
+
+
+def _sums_before(values: Floats) -> Floats:
+    sums = np.zeros(len(values) + 1)
+    np.cumsum(values, out=sums[1:])
+    return sums
+
+
+def _runs(is_first: Mask) -> tuple[Ints, Ints]:
+    """The start and the end of the run that each position lies in."""
+    edges = np.append(np.flatnonzero(is_first), len(is_first))
+    lengths = np.diff(edges)
+    return np.repeat(edges[:-1], lengths), np.repeat(edges[1:], lengths)

@@ -1,0 +1,240 @@
+"""How far risks at a horizon agree with censored follow-up: O/E, intercept, slope, curve and Brier score."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import ClassVar
+
+import numpy as np
+
+from .calibration import FEWEST_FOR_FIT, FEWEST_FOR_LOSS, FEWEST_FOR_RATIO, LOG_WALD, SANDWICH, WALD, clipped
+from .calibration_curve import CalibrationCurve
+from .censoring import FollowUp
+from .cloglog import CloglogFit, cloglog, fit_cloglog, inverse_cloglog
+from .cox import CoxFit, fit_cox
+from .influence import from_influence, rescaled, sparse_if
+from .intervals import POSITIVE, UNIT, wald
+from .means import METHOD
+from .measure import Measure, Measured, NotEstimable
+from .ranking import Ranking
+from .sample import Floats, Mask, Sample
+from .splines import spline_term
+
+FEWEST_FOR_BENEFIT = 5
+_KNOTS = (0.1, 0.5, 0.9)
+_NO_FIT = "the fit does not converge"
+
+
+@dataclass(frozen=True)
+class SurvivalCalibration:
+    """Takes follow-up that reaches the horizon. With `competing_risks`, fits are to pseudo-values."""
+
+    follow_up: FollowUp
+    competing_risks: bool
+    clip: float | None = None
+    always_wald: bool = False
+    seed: int = 1
+
+    @property
+    def risk(self) -> Floats:
+        return self.follow_up.sample.prediction
+
+    @property
+    def extreme(self) -> Mask:
+        return np.isin(self.risk, (0, 1))
+
+    @property
+    def contradicted(self) -> Mask:
+        return ~self.follow_up.lost & np.equal(self.risk, ~self.follow_up.event)
+
+    @property
+    def observed_expected(self) -> Measured:
+        """The observed risk over the mean risk. For independent rows se(log O/E) = se(O)/O."""
+        follow_up, design = self.follow_up, self.follow_up.design
+        if not (expected := float(design.share @ self.risk)):
+            return follow_up.lacking("every risk is zero")
+        if follow_up.support.one_sided:
+            measured = rescaled(follow_up.observed_risk, 1 / expected)
+            return follow_up.support.demand(FEWEST_FOR_RATIO, measured)
+        observed, influence = follow_up.incidence
+        value = observed / expected
+        rows = (influence - value * design.share * (self.risk - expected)) / expected
+        measure = from_influence(value, rows, design, SANDWICH, scale="log", events=follow_up.events)
+        if self._independent:
+            se = float(np.linalg.norm(influence)) / expected
+            measure = replace(measure, method=LOG_WALD, se=se, interval=wald(value, se, "log"))
+        return follow_up.support.demand(FEWEST_FOR_RATIO, measure)
+
+    @property
+    def squared_errors(self) -> Floats:
+        return (self.follow_up.event - self.risk) ** 2
+
+    @property
+    def brier(self) -> Measured:
+        """The censoring-weighted mean of (event − risk)² (Graf and others 1999)."""
+        value, rows = self.follow_up.mean(self.squared_errors)
+        return self._loss(value, rows, UNIT)
+
+    @property
+    def scaled_brier(self) -> Measured:
+        """1 − Brier / O(1 − O), with O the observed risk."""
+        if self.follow_up.support.one_sided:
+            return self.follow_up.support.one_sided
+        (brier, rows), (risk, risk_rows) = self.follow_up.mean(self.squared_errors), self.follow_up.incidence
+        null = risk * (1 - risk)
+        relative = self._loss(
+            brier / null, (rows - brier / null * (1 - 2 * risk) * risk_rows) / null, POSITIVE
+        )
+        return rescaled(relative, -1.0, 1.0)
+
+    @property
+    def intercept(self) -> Measured:
+        """a in cloglog(observed risk) = a + cloglog(risk), fitted to pseudo-values (van Geloven 2022)."""
+        return self._coefficient(self.intercept_fit, FEWEST_FOR_FIT)
+
+    @property
+    def slope(self) -> Measured:
+        """The coefficient of cloglog(risk): in a Cox model (McLernon 2023), or in the pseudo-value fit."""
+        return self._coefficient(self.slope_fit, FEWEST_FOR_FIT)
+
+    def distance(self, summary: Callable[[CalibrationCurve], Measured]) -> Measured:
+        curve = self.curve
+        return curve if isinstance(curve, NotEstimable) else self._noted(summary(curve))
+
+    @cached_property
+    def intercept_fit(self) -> CloglogFit | NotEstimable:
+        rows, x = self._usable
+        if lacking := rows.unfinished or rows.support.one_sided:
+            return lacking
+        fit = fit_cloglog(rows.pseudo_values, np.ones((len(x), 1)), rows.design.share, np.zeros(1), x)
+        return fit or rows.lacking(_NO_FIT)
+
+    @cached_property
+    def slope_fit(self) -> CloglogFit | CoxFit | NotEstimable:
+        rows, x = self._usable
+        if lacking := rows.unfinished or rows.support.one_sided:
+            return lacking
+        if not np.ptp(x):
+            return rows.lacking("every risk is the same")
+        if not self.competing_risks:
+            return fit_cox(rows.time, rows.event, x[:, None], rows.design.weight) or rows.lacking(_NO_FIT)
+        start = np.array([cloglog(np.array(rows.incidence[0])) - rows.design.share @ x / 2, 0.5])
+        fit = fit_cloglog(rows.pseudo_values, np.column_stack([np.ones(len(x)), x]), rows.design.share, start)
+        return fit or rows.lacking(_NO_FIT)
+
+    @cached_property
+    def curve(self) -> CalibrationCurve | NotEstimable:
+        """A Cox spline; or loess of the pseudo-values, with competing risks or too few distinct risks."""
+        rows, x = self._usable
+        if lacking := rows.unfinished or rows.support.one_sided:
+            return lacking
+        risk, knots = clipped(rows.sample.prediction, self.clip), np.quantile(x, _KNOTS).tolist()
+        if self.competing_risks or len(set(knots)) < len(knots):
+            return CalibrationCurve(
+                Ranking.of(Sample(rows.pseudo_values, risk, rows.design)), rows.support, self.seed
+            )
+        fit = fit_cox(rows.time, rows.event, np.column_stack([x, spline_term(x, knots)]), rows.design.weight)
+        if fit is None:
+            return rows.lacking(_NO_FIT)
+        ranking = Ranking.of(Sample(rows.event * 1.0, risk, rows.design))
+        return SplineCurve(ranking, rows.support, self.seed, fit=fit, knots=knots)
+
+    @cached_property
+    def _usable(self) -> tuple[FollowUp, Floats]:
+        """The rows whose risk has a cloglog, and that cloglog."""
+        x = cloglog(clipped(self.risk, self.clip))
+        finite = np.isfinite(x)
+        return (self.follow_up, x) if finite.all() else (self.follow_up.take(finite), x[finite])
+
+    @property
+    def _independent(self) -> bool:
+        return not (self.follow_up.design.clustered or self.follow_up.design.weighted)
+
+    def _coefficient(self, fit: CloglogFit | CoxFit | NotEstimable, fewest: int) -> Measured:
+        if isinstance(fit, NotEstimable):
+            return fit
+        rows, value = self._usable[0], float(fit.coefficients[-1])
+        measure = from_influence(value, fit.influence[:, -1], rows.design, SANDWICH, events=rows.events)
+        if self._independent and isinstance(fit, CoxFit):
+            measure = self._with_wald(measure, math.sqrt(fit.covariance[-1, -1]))
+        elif self._independent and self.always_wald:
+            measure = self._with_wald(measure, float(np.linalg.norm(fit.influence[:, -1])))
+        return rows.support.demand(fewest, self._noted(measure))
+
+    def _with_wald(self, measure: Measure, se: float) -> Measure:
+        if self.always_wald or (measure.se or 0.0) <= 1.05 * se:
+            return replace(
+                measure, method=WALD, se=se, interval=wald(measure.value, se), sparse=False, note=""
+            )
+        return measure
+
+    def _noted(self, measured: Measured) -> Measured:
+        if len(self._usable[0]) == len(self.follow_up) or isinstance(measured, NotEstimable):
+            return measured
+        if self.contradicted.any():
+            return sparse_if(
+                True, measured, "leaves out risks of exactly 0 or 1 that the outcome contradicts"
+            )
+        return replace(measured, note=measured.note or "leaves out risks of exactly 0 or 1")
+
+    def _loss(self, value: float, rows: Floats, bounds: tuple[float, float]) -> Measured:
+        follow_up = self.follow_up
+        measure = from_influence(
+            value, rows, follow_up.design, METHOD, bounds=bounds, events=follow_up.events
+        )
+        return follow_up.support.demand(FEWEST_FOR_LOSS, measure)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SplineCurve(CalibrationCurve):
+    """The risk from a Cox model with a three-knot spline of cloglog(risk) (Austin and others 2020)."""
+
+    fit: CoxFit
+    knots: list[float]
+    method: ClassVar[str] = "test inversion on the spline covariance"
+
+    def at(self, risks: Floats) -> tuple[Floats, Floats]:
+        fitted, gradient = self._evaluated(risks)
+        return fitted, np.linalg.norm(gradient @ self._root_covariance, axis=1)
+
+    def _evaluated(self, risks: Floats) -> tuple[Floats, Floats]:
+        """The curve, and its derivatives by the log baseline hazard and the coefficients."""
+        x = cloglog(risks)
+        terms = np.column_stack([np.ones(len(x)), x, spline_term(x, self.knots)])
+        fitted, derivative = inverse_cloglog(terms @ np.append(self.fit.log_hazard, self.fit.coefficients))
+        return fitted, derivative[:, None] * terms
+
+    @cached_property
+    def _fitted(self) -> Floats:
+        return self._evaluated(self._risk)[0]
+
+    @cached_property
+    def _basis(self) -> Floats:
+        return self._evaluated(self._risk)[1]
+
+    @cached_property
+    def _influence(self) -> Floats:
+        return np.column_stack([self.fit.log_hazard_influence, self.fit.influence])
+
+    @cached_property
+    def _root_covariance(self) -> Floats:
+        return np.linalg.qr(self.ranking.sample.design.by_patient(self._influence), mode="r").T
+
+    def _through_curve(self, direction: Floats) -> Floats:
+        return self._influence @ direction
+
+
+def net_benefit(follow_up: FollowUp, flagged: Mask, threshold: float) -> Measured:
+    """P(flagged) × [F − (1 − F) t/(1 − t)], with F the flagged cases' observed risk (Vickers and others 2008)."""
+    design, chosen = follow_up.design, np.flatnonzero(flagged)
+    group, share = follow_up.take(chosen), float(design.share @ flagged)
+    if len(group) and group.unfinished:
+        return follow_up.lacking("no flagged case was followed to the horizon")
+    risk, risk_rows = group.incidence if len(group) else (0.0, np.zeros(0))
+    gain = (risk - threshold) / (1 - threshold)
+    rows = gain * design.share * (flagged - share)
+    rows[chosen] += share * risk_rows / (1 - threshold)
+    measure = from_influence(share * gain + 0.0, rows, design, METHOD, events=follow_up.events)
+    few = round(min(group.support.with_event, group.support.with_non_event)) < FEWEST_FOR_BENEFIT
+    return sparse_if(few, measure, "too few events or non-events among the flagged cases")
