@@ -34,6 +34,14 @@ class Entry:
     interval: str = ""
     detail: str = ""
 
+    @property
+    def text(self) -> str:
+        return "".join(run.text for run in self.runs)
+
+    @property
+    def length(self) -> int:
+        return len(self.text)
+
 
 @dataclass(frozen=True)
 class Column:
@@ -60,10 +68,8 @@ class Grid:
 
     @property
     def short(self) -> bool:
-        texts = (
-            run.text for row in self.rows if isinstance(row, list) for entry in row for run in entry.runs
-        )
-        return len(self.rows) <= SHORT_ROWS and sum(map(len, texts)) < 700
+        length = sum(entry.length for row in self.rows if isinstance(row, list) for entry in row)
+        return len(self.rows) <= SHORT_ROWS and length < 700
 
 
 @dataclass(frozen=True)
@@ -119,7 +125,7 @@ def _entry(content: Text | Cell, outline: Outline) -> Entry:
 
 
 def _holds_bare_numbers(entries: list[Entry]) -> bool:
-    texts = ["".join(run.text for run in entry.runs) + entry.interval for entry in entries]
+    texts = [entry.text + entry.interval for entry in entries]
     return any(texts) and all(map(_BARE.fullmatch, texts)) and not any(entry.detail for entry in entries)
 
 
@@ -134,7 +140,7 @@ def _demand(title: str, entries: list[Entry], padding: float) -> _Demand:
     stacked = unbroken = beside = _least(title, SIZE, True, min(heading / 2.5, LEAST_PROSE))
     lengths = []
     for entry in entries:
-        text, bold = "".join(run.text for run in entry.runs), any(run.kind != "plain" for run in entry.runs)
+        text, bold = entry.text, any(run.kind != "plain" for run in entry.runs)
         frames = BADGE_PADDING * sum(run.kind == "badge" for run in entry.runs)
         length = width(f"{text} {entry.interval}".rstrip(), SIZE, bold) + frames
         least = _least(text, SIZE, bold, LEAST_PROSE) + frames

@@ -53,7 +53,8 @@
 {% endif %}
 {% for row in part.rows %}
 {% set keep = noted if loop.last else short or loop.first %}
-<w:tr><w:trPr><w:cantSplit/>{% if form %}<w:trHeight w:val="640"/>{% endif %}</w:trPr>
+{# Word would cut off a row that is taller than a page and may not split. #}
+<w:tr><w:trPr>{% if kind(row) == "Heading" or row | sum("length") < 600 %}<w:cantSplit/>{% endif %}{% if form %}<w:trHeight w:val="640"/>{% endif %}</w:trPr>
 {% if kind(row) == "Heading" %}
 {% call cell(whole, "TableText", true, part.columns | length) %}{{ run(row.text, "Strong") }}{% endcall %}
 {% else %}
