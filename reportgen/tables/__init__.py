@@ -3,7 +3,7 @@
 from .codes import fold, fold_header
 from .frames import from_frame
 from .reading import read_table
+from .refusals import Ambiguity
 from .table import Table
-from .workbooks import SeveralSheets
 
-__all__ = ["SeveralSheets", "Table", "fold", "fold_header", "from_frame", "read_table"]
+__all__ = ["Ambiguity", "Table", "fold", "fold_header", "from_frame", "read_table"]

@@ -52,6 +52,8 @@ class Fault:
     cells: Mask
     message: str
     remedy: str
+    date_formats: dict[str, str] = field(default_factory=dict)
+    """The forms between which the user must choose, by what they mean."""
 
 
 @dataclass(frozen=True)

@@ -29,8 +29,6 @@ _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? ")
 _SERIAL = re.compile(r"([345]\d{4})([.,]\d+)?")
 _SERIAL_ZERO = date(1899, 12, 30)
 
-_GIVE_FORMAT = 'Give the order under the cohort: `format.date_format: "%d/%m/%Y"` or `"%m/%d/%Y"`.'
-
 
 def to_dates(column: Column) -> Converted[np.datetime64]:
     """The day of each distinct cell, as written: a time and its zone are left off."""
@@ -64,8 +62,7 @@ def to_dates(column: Column) -> Converted[np.datetime64]:
         remedy = "Write every date in one order, best as YYYY-MM-DD."
         faults.append(Fault(only_day_first | only_month_first | two_ways, message, remedy))
     elif not (only_day_first | only_month_first).any():
-        remedy = _GIVE_FORMAT.replace("/", _separator(column, two_ways))
-        faults.append(Fault(two_ways, "could be day first or month first", remedy))
+        faults.append(_order_unknown(column, two_ways))
     if not declared:
         faults.append(_half_converted(column, values, only_day_first | only_month_first, two_ways))
     return Converted(values, faults)
@@ -82,9 +79,12 @@ def _half_converted(column: Column, values: NDArray[np.datetime64], plain: Mask,
     )
 
 
-def _separator(column: Column, cells: Mask) -> str:
-    found = re.search("[-/.]", column.texts[cells.argmax()])
-    return found[0] if found else "/"
+def _order_unknown(column: Column, two_ways: Mask) -> Fault:
+    example = re.search(r"([-/.] ?)\d+[-/.] ?(\d+)", column.texts[two_ways.argmax()])
+    mark, year = (example[1], "%y" if len(example[2]) == 2 else "%Y") if example else ("/", "%Y")
+    forms = {"day first": mark.join(["%d", "%m", year]), "month first": mark.join(["%m", "%d", year])}
+    choices = " or ".join(f'`format.date_format: "{form}"` ({order})' for order, form in forms.items())
+    return Fault(two_ways, "could be day first or month first", f"Give the cohort {choices}.", forms)
 
 
 def _declared(text: str, form: str) -> tuple[date | None, date | None]:

@@ -14,8 +14,8 @@ from reportgen.files import decode
 from reportgen.spec import TableFormat
 
 from .column import Origin, like
-from .grid import HEAD_ROWS, Body, header_place, is_filled, left_out
-from .refusals import check_size, no_rows
+from .grid import FOOTER_ROWS, HEAD_ROWS, Body, header_place, is_filled, left_out
+from .refusals import Ambiguity, check_size, no_rows
 
 _SEPARATORS = {"tab": "\t", "space": " "}
 _SEPARATED_BY = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
@@ -145,7 +145,12 @@ def _checked_lines(
                 f"start here, give the cohort `format.last_row: {line - 1}`. If every row is wrong, "
                 "give `format.separator` or `format.header_row`."
             )
-            raise InputError(Problem(f"the row has {len(cells)} cells, not {width}", remedy, name, line))
+            problem = Problem(f"the row has {len(cells)} cells, not {width}", remedy, name, line)
+            if last - line < FOOTER_ROWS and all(
+                len(row) < width for _, row in _records(data, separator, name, line)
+            ):
+                raise Ambiguity(problem, f"What starts on line {line}?", "last_row", {"notes": str(line - 1)})
+            raise InputError(problem)
 
 
 def _refuse_surplus(cells: pa.Table, named: int, origin: Origin) -> None:

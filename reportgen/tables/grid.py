@@ -8,18 +8,17 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reportgen.errors import InputError
 from reportgen.stats.sample import Mask
 
 from .codes import fold_header, tidy
 from .column import Column, Origin, like
 from .numbers import decimal_marks
-from .refusals import no_rows
+from .refusals import Ambiguity, no_rows
 from .table import Table
 
 HEAD_ROWS = 100
 """How far down a header is looked for."""
-_FOOTER_ROWS = 10
+FOOTER_ROWS = 10
 _SUMMARY = re.compile(
     r"(?i)((grand |sub)?totals?|sum|mean|average|median|count|summe|gesamt|mittelwert|moyenne|totale?|totaal)"
     r"( ?\(.*\))?:?"
@@ -96,7 +95,7 @@ def _refuse_footer(body: Body, keep: Mask) -> None:
     """A row of totals would pass for a patient, and a note for one with missing values."""
     places = np.flatnonzero(keep)
     width = sum(bool(header.strip()) for header in body.headers)
-    for order in range(max(1, len(places) - _FOOTER_ROWS), len(places)):
+    for order in range(max(1, len(places) - FOOTER_ROWS), len(places)):
         place = int(places[order])
         row = [(column, text) for column in body.cells if (text := column[place].as_py().strip())]
         column, first = row[0]
@@ -104,10 +103,15 @@ def _refuse_footer(body: Body, keep: Mask) -> None:
         is_note = len(row) == 1 and width > 2 and (set_apart or first.count(" ") > 1)
         is_summary = _SUMMARY.fullmatch(first)
         if (is_note or is_summary) and like(column, rf"^\s*\Q{first}\E\s*$").sum() == 1:
-            lines = body.origin.lines
-            remedy = (
-                f"Give the last {body.origin.unit} of data under the cohort: `format.last_row: "
-                f"{lines[places[order - 1]]}`, or {lines[places[-1]]} if every row is a case."
-            )
-            message = "this looks like totals or a note, not a case"
-            raise InputError(body.origin.problem(message, remedy, int(lines[place])))
+            before, line, last = body.origin.lines[[places[order - 1], place, places[-1]]].tolist()
+            raise _footer_doubt(body.origin, line, before, last)
+
+
+def _footer_doubt(origin: Origin, line: int, before: int, last: int) -> Ambiguity:
+    remedy = (
+        f"Give the last {origin.unit} of data under the cohort: `format: {{last_row: {before}}}`, "
+        f"or {last} if every row is a case."
+    )
+    problem = origin.problem("this looks like totals or a note, not a case", remedy, line)
+    question = f"What is in {origin.unit} {line}" + (" and below?" if line < last else "?")
+    return Ambiguity(problem, question, "last_row", {"totals or notes": str(before), "cases": str(last)})

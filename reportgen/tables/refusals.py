@@ -8,6 +8,14 @@ ROW_KEYS = ("header_row", "first_row", "last_row")
 _BYTES_A_CELL = 8
 
 
+class Ambiguity(InputError):
+    """A problem that one answer settles: `choices` gives, for each answer, the value of `format.<key>`."""
+
+    def __init__(self, problem: Problem, question: str, key: str, choices: dict[str, str]) -> None:
+        super().__init__(problem)
+        self.question, self.key, self.choices = question, key, choices
+
+
 def check_size(name: str, *, size: int = 0, rows: int = 0, columns: int = 0) -> None:
     for found, most, unit in (
         (size, limits.TABLE_BYTES, "bytes when unpacked"),

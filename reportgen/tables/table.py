@@ -16,6 +16,7 @@ from .codes import NO_QUANTITY, NO_VALUE, fold, fold_header, missing_codes, natu
 from .column import Column, Converted, Fault, Value
 from .dates import to_dates
 from .numbers import NUMBER_LIKE, to_numbers
+from .refusals import Ambiguity
 
 _FEW_LEVELS = 20
 _LINES_NAMED = 5
@@ -201,6 +202,9 @@ class Table:
                 text = source.distinct[source.codes[rows[faulty].min()]].as_py()
                 quote = repr(text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}…")
                 problems.append(self.problem(faulty, column, f"{quote} {fault.message}", fault.remedy))
+                if fault.date_formats and len(problems) == 1:
+                    question = f"How are the dates in {source.header!r} written?"
+                    raise Ambiguity(problems[0], question, "date_format", fault.date_formats)
         if problems:
             raise InputError(*problems)
 

@@ -22,16 +22,7 @@ from .archives import unsaved_formulas
 from .codes import fold_header
 from .column import UNSAVED_FORMULA, Origin
 from .grid import HEAD_ROWS, Body, header_place, is_filled, names_found
-from .refusals import check_size, no_rows
-
-
-class SeveralSheets(InputError):
-    """More than one sheet could hold the table."""
-
-    def __init__(self, name: str, sheets: list[str]) -> None:
-        remedy = f"Name it under the cohort, as in `format.sheet: {sheets[0]}`."
-        super().__init__(Problem(f"the table could be in any of the sheets {listing(sheets)}", remedy, name))
-        self.sheets = sheets
+from .refusals import Ambiguity, check_size, no_rows
 
 
 @dataclass(frozen=True)
@@ -106,7 +97,10 @@ def _only_plausible(book: CalamineWorkbook, expected: Collection[str], name: str
     plausible = [one.sheet for one in candidates if one.names_found >= min(best, max(2, best / 2))]
     plausible = [sheet for sheet in plausible if sheet.width > 1] or plausible
     if len(plausible) > 1:
-        raise SeveralSheets(name, [sheet.name for sheet in plausible])
+        sheets = [sheet.name for sheet in plausible]
+        remedy = f"Name it under the cohort, as in `format: {{sheet: {sheets[0]}}}`."
+        problem = Problem(f"the table could be in any of the sheets {listing(sheets)}", remedy, name)
+        raise Ambiguity(problem, "Which sheet holds the cases?", "sheet", {sheet: sheet for sheet in sheets})
     return plausible[0]
 
 

@@ -183,7 +183,7 @@ def test_a_declared_encoding(read):
 
 def test_two_sheets_of_cases_need_a_name(read):
     content = workbook(Old=[row[:3] for row in ROWS], New=ROWS)
-    with pytest.raises(InputError, match=r"(?s)'Old', 'New'.*format\.sheet"):
+    with pytest.raises(InputError, match=r"(?s)'Old', 'New'.*sheet: Old"):
         read(content)
     assert_is_the_clean_table(read(content, sheet="new"))
     with pytest.raises(InputError, match="Did you mean 'New'"):

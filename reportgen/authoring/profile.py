@@ -1,0 +1,59 @@
+"""What each column of a table looks like. The cells of a column that could identify patients are never kept."""
+
+import re
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.errors import InputError
+from reportgen.tables import Table, fold_header
+
+_MOST_LEVELS = 50
+PERSONAL = "surname|initials|dob|birth|birthdate|address|postcode|zip|phone|email|comments?|notes?"
+_PEOPLE = "patient|pat|pt|subject|participant|person"
+_IDENTIFYING = (
+    rf"{PERSONAL}|id|uid|uuid|pid|ptid|mrn|nhs|ssn|usubjid|subjid|seqno|accession|(last|first|full) ?name|"
+    rf"({_PEOPLE}|case|record|study|hospital) ?(id|no|nr|num|number|name|code|key)|"
+    rf"^({_PEOPLE}|patient\w+|record|name)$"
+)
+_SERIAL_NUMBER = re.compile(r"[A-Za-z]*[-_ ]?\d{3,}([-_]\d+)*")
+SITE = "site|hospital|centre|center|clinic|institution|facility"
+
+
+def named(header: str, words: str) -> bool:
+    """Whether the header holds one of these words, however it joins them: risk_5y, RiskScore, risk (%)."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[^\W\d])(?=\d)|[\W_]+", " ", header).strip().casefold()
+    return bool(re.search(rf"\b(?:{words})\b", spaced))
+
+
+@dataclass(frozen=True)
+class Profile:
+    name: str
+    identifying: bool = False
+    distinct: int = 0
+    levels: tuple[str, ...] = ()
+    """Empty unless the column holds a few values that many rows share."""
+    range: tuple[float, float] | None = None
+    """The lowest and highest value of a numeric column."""
+
+
+def profile(table: Table, column: str, ids: Collection[str] = ()) -> Profile:
+    site_code = named(column, f"({SITE}) (id|code|name)")
+    identifying = fold_header(column) in map(fold_header, ids) or (
+        named(column, _IDENTIFYING) and not site_code
+    )
+    distinct, levels, span = 0, (), None
+    # A column that cannot be read is described no further. `reportgen check` says why, if it is used.
+    with suppress(InputError):
+        distinct = len(table.ids(column).categories)
+        if not identifying and distinct <= 4 * _MOST_LEVELS:
+            seen = tuple(table.categories(column, site=named(column, SITE)).categories)
+            few = len(seen) <= min(_MOST_LEVELS, max(2, len(table) / 3))
+            numbered = len(seen) > 4 and all(map(_SERIAL_NUMBER.fullmatch, seen)) and not named(column, SITE)
+            levels = seen if few and not numbered else ()
+        if not identifying and table.is_numeric(column):
+            values = table.numbers(column)
+            span = float(np.nanmin(values)), float(np.nanmax(values))
+    return Profile(column, identifying, distinct, levels, span)

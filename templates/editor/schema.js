@@ -1,0 +1,62 @@
+// Reads the JSON Schema: what kind of control a key needs, and what to call it.
+import { draft, valueAt } from "./draft.js";
+import { sentence } from "./dom.js";
+
+// A field's own title and description win over those of the type that it refers to.
+export function resolved(field) {
+  const { anyOf, $ref, ...own } = field;
+  if ($ref) return { ...draft.schema.$defs[$ref.split("/").pop()], title: undefined, ...own };
+  if (!anyOf) return field;
+  const word = anyOf.find((option) => option.const)?.const;
+  return { ...resolved(anyOf[0]), word, ...own };
+}
+
+export function kindOf(field) {
+  const type = [field.type].flat()[0];
+  if (field.enum || field.const || type === "boolean") return "choice";
+  if (type === "object") return field.properties ? "group" : "pairs";
+  if (type === "array") return resolved(field.items ?? {}).properties ? "list" : "values";
+  return "text";
+}
+
+export function words(key) {
+  return sentence(String(key).replaceAll("_", " "));
+}
+
+export function titleOf(key, field) {
+  return field.final ? field.title : words(key);
+}
+
+export function itemName(path, fallback) {
+  const item = valueAt(path);
+  const name = [item?.name, item?.column, item?.metric].find((text) => typeof text === "string");
+  return name ?? `${fallback} ${path.at(-1) + 1}`;
+}
+
+export function fieldAt(path) {
+  const step = (field, key) => resolved(field.properties?.[key] ?? field.items ?? (field.additionalProperties || {}));
+  return path.reduce(step, draft.schema);
+}
+
+// A path in words: "Cohorts › validation › Case mix › Period".
+export function trail(path) {
+  const name = (key, at) => (typeof key === "number" ? itemName(at, "Item") : titleOf(key, fieldAt(at)));
+  return path.map((key, depth) => name(key, path.slice(0, depth + 1))).join(" › ");
+}
+
+export function suggestions(path, format) {
+  if (format === "column") return Object.keys(draft.offered);
+  const wanted = String(columnOfCode(path)).toLowerCase();
+  return Object.entries(draft.offered).find(([name]) => name.toLowerCase() === wanted)?.[1] ?? [];
+}
+
+// The column whose levels a code may take: the key that it stands under, or the nearest `column`.
+function columnOfCode(path) {
+  if (path.at(-1) in draft.offered && path.length > 3) return path.at(-1);
+  if (path.includes("development_sites")) return valueAt(["columns", "site"]);
+  for (let depth = path.length - 1; depth > 0; depth--) {
+    const part = valueAt(path.slice(0, depth));
+    if (part?.column ?? part?.variable) return part.column ?? part.variable;
+  }
+  return valueAt(["outcome", "column"]);
+}
