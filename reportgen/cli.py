@@ -42,9 +42,7 @@ def _run(arguments: argparse.Namespace) -> None:
 def _render(arguments: argparse.Namespace) -> None:
     from .running import render_results
 
-    written = render_results(
-        arguments.results, arguments.out, arguments.format, arguments.layout, arguments.exports
-    )
+    written = render_results(arguments.results, arguments.out, arguments.format, arguments.layout, arguments.exports)
     _print_written(written, arguments.out)
 
 
@@ -113,18 +111,14 @@ def _parser() -> argparse.ArgumentParser:
     def command(
         action: Callable[[argparse.Namespace], int | None], summary: str, *paths: str
     ) -> argparse.ArgumentParser:
-        added = commands.add_parser(
-            action.__name__.lstrip("_"), help=summary, description=summary.capitalize() + "."
-        )
+        added = commands.add_parser(action.__name__.lstrip("_"), help=summary, description=summary.capitalize() + ".")
         added.set_defaults(command=action)
         for path in paths:
             added.add_argument(path, type=Path, metavar=path.upper())
         return added
 
     init = command(_init, "write a starter spec from a table", "table")
-    init.add_argument(
-        "--out", type=Path, metavar="SPEC", help="the spec to write (default: beside the table)"
-    )
+    init.add_argument("--out", type=Path, metavar="SPEC", help="the spec to write (default: beside the table)")
     init.add_argument("--sheet", help="the workbook's sheet")
     init.add_argument("--outcome", metavar="COLUMN", help="the column with the reference result")
     init.add_argument("--positive", metavar="CODE", help="the code that means the outcome is present")
@@ -138,26 +132,16 @@ def _parser() -> argparse.ArgumentParser:
         help="also list what this checklist lacks",
     )
     plan = command(_plan, "write the analysis plan and its lock, before there are data", "spec")
-    plan.add_argument(
-        "--out", type=Path, metavar="DIR", help="the folder to write (default: plan, beside the spec)"
-    )
+    plan.add_argument("--out", type=Path, metavar="DIR", help="the folder to write (default: plan, beside the spec)")
     run = command(_run, "analyse the tables and write the report", "spec")
-    run.add_argument(
-        "--assignments", type=Path, metavar="FILE", help="also write each patient's phenotype here"
-    )
+    run.add_argument("--assignments", type=Path, metavar="FILE", help="also write each patient's phenotype here")
     render = command(_render, "write documents from a saved results.json", "results")
     for writer in (run, render):
         writer.add_argument("--out", type=Path, metavar="DIR", required=True, help="the folder to write")
-        writer.add_argument(
-            "--layout", choices=("full", "journal", "regulatory"), help="in place of the spec's layout"
-        )
-        writer.add_argument(
-            "--exports", action="store_true", help="also write every figure and table as a file"
-        )
+        writer.add_argument("--layout", choices=("full", "journal", "regulatory"), help="in place of the spec's layout")
+        writer.add_argument("--exports", action="store_true", help="also write every figure and table as a file")
     for writer in (plan, run, render):
-        writer.add_argument(
-            "--format", default="html,pdf", help="any of html, pdf, docx and json (default: html,pdf)"
-        )
+        writer.add_argument("--format", default="html,pdf", help="any of html, pdf, docx and json (default: html,pdf)")
     command(_verify, "recompute, and say whether a delivered report matches its inputs", "spec", "folder")
     command(_diff, "show what moved between two results.json files", "before", "after")
     schema = command(_schema, "print a JSON Schema")

@@ -86,9 +86,7 @@ def execute(prepared: Prepared, date: datetime.date | None = None, assignments: 
         plan=prepared.plan,
         assets=prepared.assets,
     )
-    results = suppress(
-        appraise(results, {found.row.key: found.interval for found in recorded if found.interval})
-    )
+    results = suppress(appraise(results, {found.row.key: found.interval for found in recorded if found.interval}))
     if problems := unresolved(results):
         raise InputError(*map(loaded.locate, problems))
     return Run(results, latent and latent.assignments)
@@ -99,9 +97,7 @@ def _analyse(task: tuple[Analysis, Study]) -> list[Recorded | Curve]:
     if not (outcome := study.endpoint.name):
         return list(analysis(study))
     return [
-        replace(row, outcome=outcome)
-        if isinstance(row, Curve)
-        else replace(row, row=replace(row.row, outcome=outcome))
+        replace(row, outcome=outcome) if isinstance(row, Curve) else replace(row, row=replace(row.row, outcome=outcome))
         for row in analysis(study)
     ]
 
@@ -112,7 +108,5 @@ def _variables(studies: list[Study]) -> tuple[Variable, ...]:
     for study in studies:
         for grouping in study.cohorts[0].groupings:
             known = united.get(grouping.name, grouping.variable)
-            united[grouping.name] = replace(
-                known, levels=tuple(dict.fromkeys(known.levels + grouping.variable.levels))
-            )
+            united[grouping.name] = replace(known, levels=tuple(dict.fromkeys(known.levels + grouping.variable.levels)))
     return tuple(united.values())

@@ -68,9 +68,7 @@ def suggestion(name: str, choices: Iterable[str]) -> str:
     by_folded = {choice.casefold(): choice for choice in choices}
     if close := get_close_matches(name.casefold(), by_folded, n=1):
         return f"Did you mean {by_folded[close[0]]!r}?"
-    return (
-        f"Use one of {listing(by_folded.values())}." if by_folded else "Declare it first, or remove this key."
-    )
+    return f"Use one of {listing(by_folded.values())}." if by_folded else "Declare it first, or remove this key."
 
 
 def unknown(name: str | None, choices: Collection[str], what: str, key: SpecPath) -> Iterator[Problem]:

@@ -12,6 +12,4 @@ def progress(items: Iterable[Item], label: str, total: int | None = None) -> Ite
         return items
     from tqdm import tqdm
 
-    return tqdm(
-        items, desc=label, total=total, leave=False, bar_format="{desc}: {n_fmt}/{total_fmt} {bar:30}"
-    )
+    return tqdm(items, desc=label, total=total, leave=False, bar_format="{desc}: {n_fmt}/{total_fmt} {bar:30}")

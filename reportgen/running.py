@@ -60,9 +60,7 @@ def render_results(
 def _deliver(results: Results, out: Path, recipe: Recipe, inputs: list[Path]) -> list[Path]:
     files = output_files(results, recipe.formats, recipe.layout, recipe.exports)
     for name in write_output(out, files, inputs, recipe):
-        log.warning(
-            "%s is from an earlier run and is now out of date. It was edited, so it was kept.", out / name
-        )
+        log.warning("%s is from an earlier run and is now out of date. It was edited, so it was kept.", out / name)
     return [out / name for name in files]
 
 
@@ -78,13 +76,9 @@ def _inputs(prepared: Prepared) -> list[Path]:
 
 def _check_assignments(prepared: Prepared, path: Path | None) -> None:
     if path and not prepared.loaded.spec.phenotypes:
-        raise InputError(
-            Problem("only a phenotype study has assignments", "Leave that option out.", str(path))
-        )
+        raise InputError(Problem("only a phenotype study has assignments", "Leave that option out.", str(path)))
     if path and (path.exists() or not path.parent.is_dir()):
-        raise InputError(
-            Problem("the assignments need a new file in a folder that exists", "Name one.", str(path))
-        )
+        raise InputError(Problem("the assignments need a new file in a folder that exists", "Name one.", str(path)))
 
 
 def _write_assignments(path: Path | None, content: bytes | None) -> None:

@@ -48,9 +48,7 @@ def run_table():
             spec["models"] = [{"name": "m", "column": "score", "kind": "probability", "threshold": 0.5}]
             spec["outcome"] = None if "outcomes" in keys else {"column": "outcome", "positive": 1}
         spec |= keys
-        return reportgen.run(
-            spec, {cohort["name"]: table for cohort in spec["cohorts"] if "published" not in cohort}
-        )
+        return reportgen.run(spec, {cohort["name"]: table for cohort in spec["cohorts"] if "published" not in cohort})
 
     return run
 

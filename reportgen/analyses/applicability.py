@@ -20,11 +20,7 @@ def claim_problems(studies: Sequence[Study]) -> Iterator[Problem]:
         for study in studies:
             for cohort in study.targets:
                 if claim.outcome in (None, study.endpoint.key) and claim.cohort in (None, cohort.name):
-                    named = [
-                        scorer
-                        for scorer in scorers(study, [cohort])
-                        if claim.model in (None, scorer.model.name)
-                    ]
+                    named = [scorer for scorer in scorers(study, [cohort]) if claim.model in (None, scorer.model.name)]
                     yield from _metric_problems(claim, named, key)
         yield from _level_problems(claim, studies[0], key)
 
@@ -35,19 +31,13 @@ def _metric_problems(claim: Claim, named: list[Scorer], key: SpecPath) -> Iterat
     able = [scorer for scorer in named if claim.metric in scorer.metrics]
     cohort, facts = named[0].cohort.spec, named[0].study.spec.metric(claim.metric)
     if not able:
-        if "threshold" in facts.needs and all(
-            s.model.threshold is None and s.model.kind != "label" for s in named
-        ):
+        if "threshold" in facts.needs and all(s.model.threshold is None and s.model.kind != "label" for s in named):
             remedy = "Give the model its frozen `threshold`."
         else:
             remedy = suggestion(claim.metric, named[0].metrics)
         yield Problem(f"{claim.metric} does not apply to this model in {cohort.name!r}", remedy, key=key)
-    elif claim.threshold is not None and not any(
-        claim.threshold in scorer.model.thresholds for scorer in able
-    ):
-        yield Problem(
-            "this is none of the model's further `thresholds`", "Add it there, or remove it here.", key=key
-        )
+    elif claim.threshold is not None and not any(claim.threshold in scorer.model.thresholds for scorer in able):
+        yield Problem("this is none of the model's further `thresholds`", "Add it there, or remove it here.", key=key)
 
 
 def _level_problems(claim: Claim, study: Study, key: SpecPath) -> Iterator[Problem]:

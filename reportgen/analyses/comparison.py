@@ -42,9 +42,7 @@ def model_pairs(study: Study) -> list[tuple[Model, Model]]:
 
 
 def _is_claimed(study: Study, model: Model, other: Model) -> bool:
-    return any(
-        c.minus and c.minus.model == other.name and c.model in (None, model.name) for c in study.spec.claims
-    )
+    return any(c.minus and c.minus.model == other.name and c.model in (None, model.name) for c in study.spec.claims)
 
 
 def paired_differences(
@@ -54,9 +52,7 @@ def paired_differences(
     rows = cohort.scored(model.name, other.name, within=within)
     first, second = Scorer(study, cohort, model), Scorer(study, cohort, other)
     offered = first.compared(further=within is None)
-    metrics = [
-        metric for metric in offered if metric in second.metrics and metric not in _SAME_FOR_ALL_MODELS
-    ]
+    metrics = [metric for metric in offered if metric in second.metrics and metric not in _SAME_FOR_ALL_MODELS]
     ours, theirs = first.measure(rows, metrics), second.measure(rows, metrics)
     return {metric: difference(ours[metric], theirs[metric]) for metric in metrics}
 

@@ -33,9 +33,7 @@ def _accounting(scorer: Scorer) -> Iterator[Recorded]:
     method = scorer.study.spec.statistics.proportion_interval
     yield scorer.record("accounting", proportion(unscored, cohort.design, method), metric="no_result_rate")
     if unused := cohort.unused_rows.get(name):
-        yield scorer.record(
-            "accounting", Measure(unused, "count", len(cohort)), metric="count", term="unused_rows"
-        )
+        yield scorer.record("accounting", Measure(unused, "count", len(cohort)), metric="count", term="unused_rows")
     if not unscored.any() or not scorer.study.endpoint.outcome.positive:
         return
     event = cohort.outcome == 1
@@ -65,9 +63,7 @@ def _characteristics(study: Study, cohort: Cohort) -> Iterator[Recorded]:
         key = Key(analysis="characteristics", cohort=cohort.name, variable=column)
         for term, rows in strata.items():
             for level, metric, measured in _describe(values[rows], cohort.design.take(rows)):
-                yield record(
-                    replace(key, level=level, metric=metric, term=term), measured, study.spec.statistics.level
-                )
+                yield record(replace(key, level=level, metric=metric, term=term), measured, study.spec.statistics.level)
         if source:
             theirs = _moments(source.features[column], source.design)
             for level, ours in _moments(values, cohort.design).items():

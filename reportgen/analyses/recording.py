@@ -17,9 +17,7 @@ class Recorded:
 
 def record(key: Key, measured: Measured, level: float) -> Recorded:
     if isinstance(measured, NotEstimable):
-        return Recorded(
-            Estimate(**key.key_fields, n=measured.n, events=measured.events, note=measured.reason)
-        )
+        return Recorded(Estimate(**key.key_fields, n=measured.n, events=measured.events, note=measured.reason))
     lower, upper = measured.interval(level) if measured.interval else (None, None)
     row = Estimate(
         **key.key_fields,

@@ -37,9 +37,7 @@ def analyse(study: Study) -> Iterator[Recorded]:
                     if isinstance(change, Measure):
                         key = {"variable": variable, "level": level, "metric": metric}
                         yield scorer.record("scan", measured, **key)
-                        yield scorer.record(
-                            "scan", replace(change, note="a hypothesis"), versus="whole cohort", **key
-                        )
+                        yield scorer.record("scan", replace(change, note="a hypothesis"), versus="whole cohort", **key)
 
 
 def _cells(first: Grouping, second: Grouping) -> Iterator[tuple[str, Ints]]:

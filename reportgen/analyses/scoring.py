@@ -51,9 +51,7 @@ class Scorer:
     def rows(self, within: Ints | None = None) -> Ints:
         return self.cohort.scored(self.model.name, within=within)
 
-    def measure(
-        self, within: Ints | None = None, metrics: Collection[str] | None = None
-    ) -> dict[str, Measured]:
+    def measure(self, within: Ints | None = None, metrics: Collection[str] | None = None) -> dict[str, Measured]:
         """These metrics, or all, on the rows for which the model gave a result."""
         wanted = self.metrics if metrics is None else metrics
         sample = self.cohort.sample(self.model.name, within)

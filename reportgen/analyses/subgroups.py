@@ -110,9 +110,7 @@ class _Groups:
         for metric, average in self.scorer.whole_averages.items():
             if not self.grouping.variable.partition:
                 reason = "the groups overlap or leave cases out, so they do not add up to the whole"
-                yield self._record(
-                    "subgroups", NotEstimable(reason, len(scored)), metric=metric, term="weight"
-                )
+                yield self._record("subgroups", NotEstimable(reason, len(scored)), metric=metric, term="weight")
                 continue
             mass = np.zeros(len(self.scorer.cohort))
             mass[scored] = self.scorer.cohort.design.weight[scored] * average.base
@@ -134,8 +132,7 @@ class _Groups:
             if model != self.scorer.model:
                 continue
             gains = {
-                level: paired_differences(study, cohort, model, other, self.grouping.members[level])
-                for level in levels
+                level: paired_differences(study, cohort, model, other, self.grouping.members[level]) for level in levels
             }
             for level, ours in gains.items():
                 for metric, gain in ours.items():

@@ -14,11 +14,7 @@ from .evidence import Evidence, simultaneous
 
 def verdicts(evidence: Evidence) -> tuple[Verdict, ...]:
     spec = evidence.results.spec
-    places = [
-        (position, key)
-        for position, claim in enumerate(spec.claims)
-        for key in _places(evidence.results, claim)
-    ]
+    places = [(position, key) for position, claim in enumerate(spec.claims) for key in _places(evidence.results, claim)]
     family_size = sum(is_confirmatory(spec, spec.claims[position]) for position, _ in places)
     return tuple(_verdict(evidence, position, key, family_size) for position, key in places)
 
@@ -94,9 +90,7 @@ def _phenotype_places(results: Results, claim: Claim) -> Iterator[Key]:
     rows = results.index.select(
         analysis="phenotypes", metric=claim.metric, variable=claim.variable or "", term="", versus=""
     )
-    keys = [
-        row.key for row in rows if claim.cohort in (None, row.cohort) and claim.level in (None, row.level)
-    ]
+    keys = [row.key for row in rows if claim.cohort in (None, row.cohort) and claim.level in (None, row.level)]
     return iter(keys or [Key(analysis="phenotypes", cohort=claim.cohort or "", metric=claim.metric)])
 
 
@@ -107,22 +101,14 @@ def _places_in(results: Results, claim: Claim, place: Key) -> Iterator[Key]:
             results, claim, replace(place, analysis="robustness", variable=claim.perturbation), "variable"
         )
     elif claim.adapted:
-        yield from _matching(
-            results, claim, replace(place, analysis="adaptation", term="adapted"), "variable"
-        )
+        yield from _matching(results, claim, replace(place, analysis="adaptation", term="adapted"), "variable")
     elif topic == "reference":
         yield from _matching(results, claim, replace(place, analysis="reference"))
     else:
         analysis = (
-            "reliance"
-            if topic == "reliance"
-            else "accounting"
-            if claim.metric == "no_result_rate"
-            else "performance"
+            "reliance" if topic == "reliance" else "accounting" if claim.metric == "no_result_rate" else "performance"
         )
-        for whole in _matching(
-            results, claim, replace(place, analysis=analysis, term=_term(claim)), "variable"
-        ):
+        for whole in _matching(results, claim, replace(place, analysis=analysis, term=_term(claim)), "variable"):
             yield from _differences(results, claim, list(_levels(results, claim, whole)))
 
 
@@ -164,11 +150,7 @@ def _differences(results: Results, claim: Claim, keys: list[Key]) -> list[Key]:
     if minus is None:
         return keys
     if minus.model:
-        return [
-            replace(key, analysis="comparison", versus=minus.model)
-            for key in keys
-            if key.model != minus.model
-        ]
+        return [replace(key, analysis="comparison", versus=minus.model) for key in keys if key.model != minus.model]
     if minus.cohort:
         return [replace(key, analysis="transfer", versus=minus.cohort) for key in keys]
     levels = next(variable.levels for variable in results.variables if variable.name == claim.variable)

@@ -51,9 +51,7 @@ def coverage(evidence: Evidence) -> tuple[Coverage, ...]:
 
 
 def _severity(status: Coverage) -> tuple[int, float]:
-    return _WORST_FIRST.index(status.status), -(
-        math.inf if status.more_needed is None else status.more_needed
-    )
+    return _WORST_FIRST.index(status.status), -(math.inf if status.more_needed is None else status.more_needed)
 
 
 def _places(results: Results) -> list[Key]:
@@ -79,9 +77,7 @@ def _cells(results: Results, verdicts: Index[Verdict], place: Key) -> Iterator[_
     }
     own = verdicts.select(**where, variable=place.variable, level=place.level)
     claimed = {(verdict.metric, verdict.term) for verdict in own}
-    general = [
-        v for v in verdicts.select(**where, variable="", level="") if (v.metric, v.term) not in claimed
-    ]
+    general = [v for v in verdicts.select(**where, variable="", level="") if (v.metric, v.term) not in claimed]
     for verdict in (*own, *general):
         if row := results.index.one(**replace(place, metric=verdict.metric, term=verdict.term).key_fields):
             yield _Cell(row, results.spec.claims[verdict.claim], verdict if verdict in own else None)
@@ -90,9 +86,7 @@ def _cells(results: Results, verdicts: Index[Verdict], place: Key) -> Iterator[_
 def _status(evidence: Evidence, cell: _Cell, explored: int) -> Coverage:
     row, results = cell.row, evidence.results
     confirmatory = bool(cell.verdict and cell.verdict.confirmatory)
-    status = Coverage(
-        **row.key_fields, status="too_sparse", confirmatory=confirmatory, cases=_count(results, row)
-    )
+    status = Coverage(**row.key_fields, status="too_sparse", confirmatory=confirmatory, cases=_count(results, row))
     if row.note == ABSENT:
         return replace(status, status="absent")
     interval = evidence.interval(row, results.family_size if confirmatory else 1)
@@ -133,11 +127,7 @@ def _without_goal(results: Results, place: Key) -> Coverage:
     status = Coverage(**scarcest.key_fields, status="no_goal", cases=cases)
     if scarcest.note == ABSENT:
         return replace(status, status="absent")
-    return (
-        replace(status, status="too_sparse", more_needed=FEWEST_CASES - cases)
-        if cases < FEWEST_CASES
-        else status
-    )
+    return replace(status, status="too_sparse", more_needed=FEWEST_CASES - cases) if cases < FEWEST_CASES else status
 
 
 def _count(results: Results, row: Estimate) -> int:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from reportgen.results import Estimate, Finding, Results
 from reportgen.results.appraisal import FEWEST_EVENTS, SITE_SHARE, FindingKind
+from reportgen.spec.statements import wording
 
 from .evidence import Evidence
 
@@ -18,14 +19,10 @@ def findings(evidence: Evidence) -> tuple[Finding, ...]:
         "site_shortcut": list(_site_shortcuts(evidence)),
         "weak_group": _weak_groups(results),
         "contradicted_risks": [row for row in _overall(results, "contradicted_risks") if row.estimate],
-        "broken_bound": [
-            r for r in results.index.select(analysis="robustness", metric="bound_breaches") if r.estimate
-        ],
+        "broken_bound": [r for r in results.index.select(analysis="robustness", metric="bound_breaches") if r.estimate],
         "worse_than_source": list(_worse_than_source(evidence)),
         "miscalibrated": list(_miscalibrated(evidence)),
-        "no_results": [
-            row for row in _overall(results, "no_result_rate", analysis="accounting") if row.estimate
-        ],
+        "no_results": [row for row in _overall(results, "no_result_rate", analysis="accounting") if row.estimate],
     }
     found = [Finding(**row.key_fields, kind=kind) for kind, rows in kinds.items() for row in rows]
     return (*_of_design(results), *found, *_few_events(results))
@@ -40,9 +37,7 @@ def _overall(results: Results, *metrics: str, analysis: str = "performance") -> 
         row
         for cohort in results.spec.targets
         for metric in metrics
-        for row in results.index.select(
-            analysis=analysis, cohort=cohort.name, variable="", term="", metric=metric
-        )
+        for row in results.index.select(analysis=analysis, cohort=cohort.name, variable="", term="", metric=metric)
     ]
 
 
@@ -50,9 +45,7 @@ def _site_shortcuts(evidence: Evidence) -> Iterator[Estimate]:
     results = evidence.results
     targets = {cohort.name for cohort in results.spec.targets}
     gaps = [
-        row
-        for row in results.index.select(analysis="sites", term="pooled_minus_within_site")
-        if row.cohort in targets
+        row for row in results.index.select(analysis="sites", term="pooled_minus_within_site") if row.cohort in targets
     ]
     for gap in gaps:
         place = {"cohort": gap.cohort, "model": gap.model, "metric": gap.metric, "outcome": gap.outcome}
@@ -78,9 +71,7 @@ def _is_worse(results: Results, change: Estimate) -> bool:
 def _weak_groups(results: Results) -> list[Estimate]:
     """One finding a group, on its clearest difference; the clearest groups first."""
     alpha = 1 - results.spec.statistics.level
-    tests = [
-        row for row in results.index.select(analysis="subgroups", term="") if _below(row.p_adjusted, alpha)
-    ]
+    tests = [row for row in results.index.select(analysis="subgroups", term="") if _below(row.p_adjusted, alpha)]
     clearest: dict[tuple[str, ...], Estimate] = {}
     for row in sorted(tests, key=lambda row: row.p_value or 0):
         if _is_worse(results, row):
@@ -114,15 +105,12 @@ def _miscalibrated(evidence: Evidence) -> Iterator[Estimate]:
 def _of_design(results: Results) -> Iterator[Finding]:
     spec = results.spec
     definitions = {
-        cohort.name: " ".join(cohort.reference_standard.target_definition.casefold().rstrip(".").split())
+        cohort.name: wording(cohort.reference_standard.target_definition)
         for cohort in spec.cohorts
         if cohort.reference_standard and cohort.reference_standard.target_definition
     }
     for target in spec.targets:
-        if (
-            spec.source
-            and len({definitions.get(spec.source.name), definitions.get(target.name)} - {None}) > 1
-        ):
+        if spec.source and len({definitions.get(spec.source.name), definitions.get(target.name)} - {None}) > 1:
             yield Finding(analysis="design", cohort=target.name, kind="different_task")
         if any(summary.shared_sites for summary in results.cohorts if summary.name == target.name):
             yield Finding(analysis="design", cohort=target.name, kind="not_external")
@@ -131,8 +119,7 @@ def _of_design(results: Results) -> Iterator[Finding]:
 def _few_events(results: Results) -> Iterator[Finding]:
     targets = {cohort.name for cohort in results.spec.targets}
     for cohort in results.cohorts:
-        if cohort.name in targets and cohort.cases is not None and cohort.events is not None:
-            if min(cohort.events, cohort.cases - cohort.events) < FEWEST_EVENTS:
-                yield Finding(
-                    analysis="design", cohort=cohort.name, outcome=cohort.outcome, kind="few_events"
-                )
+        if cohort.name not in targets or cohort.cases is None or cohort.events is None:
+            continue
+        if min(cohort.events, cohort.cases - cohort.events) < FEWEST_EVENTS:
+            yield Finding(analysis="design", cohort=cohort.name, outcome=cohort.outcome, kind="few_events")

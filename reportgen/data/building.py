@@ -42,17 +42,13 @@ def _build(sources: Sources, endpoint: Endpoint) -> Study:
             cohort, cases = select(sources, endpoint, declared)
             table = sources.cohort_rows(declared)[0]
             extras = read_extras(sources, endpoint, declared, table)
-            extras |= {
-                ("loss", loss.column): Extra(table.numbers(loss.column), "mean") for loss in spec.losses
-            }
+            extras |= {("loss", loss.column): Extra(table.numbers(loss.column), "mean") for loss in spec.losses}
             cohort = replace(
                 cohort,
                 # Codes of different cohorts must differ, or their patients would seem to be shared.
                 design=replace(cohort.design, patient=cohort.design.patient + sum(len(t) for t, _ in rows)),
                 dates=cases.first_date(table.dates(spec.columns.date)) if spec.columns.date else None,
-                extras={
-                    key: _combined(spec, endpoint, table, cases, key, extra) for key, extra in extras.items()
-                },
+                extras={key: _combined(spec, endpoint, table, cases, key, extra) for key, extra in extras.items()},
             )
             cohorts.append(cohort)
             rows.append((table, cases))
@@ -66,9 +62,7 @@ def _build(sources: Sources, endpoint: Endpoint) -> Study:
     return Study(spec, endpoint, tuple(_with_sites(spec, cohort, cohorts) for cohort in cohorts))
 
 
-def _combined(
-    spec: Spec, endpoint: Endpoint, table: Table, cases: Cases, key: tuple[str, ...], extra: Extra
-) -> Floats:
+def _combined(spec: Spec, endpoint: Endpoint, table: Table, cases: Cases, key: tuple[str, ...], extra: Extra) -> Floats:
     if isinstance(extra.combine, Model):
         return cases.by_rule(extra.values, extra.combine.aggregation)
     if extra.combine == "mean":
@@ -105,16 +99,13 @@ def _with_groups(spec: Spec, cohorts: list[Cohort], describer: Describer, proble
 
 def _site_names(cohort: Cohort) -> tuple[str, ...]:
     members = cohort.sites.members if cohort.sites else {}
-    return tuple(
-        site for site, rows in members.items() if len(rows) and site not in (MISSING_LEVEL, MIXED_LEVEL)
-    )
+    return tuple(site for site, rows in members.items() if len(rows) and site not in (MISSING_LEVEL, MIXED_LEVEL))
 
 
 def _with_sites(spec: Spec, cohort: Cohort, cohorts: list[Cohort]) -> Cohort:
     developed = [site for other in cohorts if other.spec.role == "source" for site in _site_names(other)]
     folded = {
-        fold(site)
-        for site in (*developed, *(site for other in spec.cohorts for site in other.development_sites))
+        fold(site) for site in (*developed, *(site for other in spec.cohorts for site in other.development_sites))
     }
     sites = _site_names(cohort)
     shared = tuple(site for site in sites if fold(site) in folded) if cohort.spec.role == "target" else ()

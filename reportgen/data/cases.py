@@ -67,9 +67,7 @@ class Cases:
             return values[self.chosen]
         codes = np.where(values.codes < 0, np.nan, values.codes)
         highest = self.highest(codes)
-        combined = np.where(
-            highest > self.lowest(codes), len(values.categories), np.nan_to_num(highest, nan=-1)
-        )
+        combined = np.where(highest > self.lowest(codes), len(values.categories), np.nan_to_num(highest, nan=-1))
         return pd.Categorical.from_codes(combined.astype(int), pd.Index([*values.categories, MIXED_LEVEL]))
 
     def first_date(self, dates: pd.DatetimeIndex) -> pd.DatetimeIndex:
@@ -83,9 +81,7 @@ class Cases:
 
     def _reduce(self, values: Floats, how: str) -> Floats:
         if self.case is not None:
-            values = (
-                pd.DataFrame(values).groupby(self.case).agg(how).to_numpy().reshape(-1, *values.shape[1:])
-            )
+            values = pd.DataFrame(values).groupby(self.case).agg(how).to_numpy().reshape(-1, *values.shape[1:])
         return values[self.chosen]
 
     def _majority_score(self, values: Floats) -> Floats:

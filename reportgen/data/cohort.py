@@ -60,9 +60,7 @@ class Cohort:
     def groupings(self) -> tuple[Grouping, ...]:
         """The subgroups, then the sites unless a subgroup has their name already."""
         named = {grouping.name for grouping in self.subgroups}
-        return (
-            (*self.subgroups, self.sites) if self.sites and self.sites.name not in named else self.subgroups
-        )
+        return (*self.subgroups, self.sites) if self.sites and self.sites.name not in named else self.subgroups
 
     def scored(self, *models: str, within: Ints | None = None) -> Ints:
         """The rows, of all or of some, for which each of these models gave a result."""

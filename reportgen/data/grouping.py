@@ -40,18 +40,14 @@ class Describer:
     def sites(self, column: str) -> list[Grouping]:
         subgroup = next((group for group in self.spec.subgroups if group.variable == column), None)
         declared = subgroup.levels if subgroup else ()
-        return _partition(
-            column, self._categories(column, declared, ("columns", "site")), declared, is_site=True
-        )
+        return _partition(column, self._categories(column, declared, ("columns", "site")), declared, is_site=True)
 
     def subgroup(self, subgroup: Subgroup, key: SpecPath) -> list[Grouping]:
         if subgroup.groups:
             groupings = self._by_rules(subgroup)
         else:
             values, covered = self._levels(subgroup, key)
-            groupings = _partition(
-                subgroup.variable, values, covered, subgroup.variable == self.spec.columns.site
-            )
+            groupings = _partition(subgroup.variable, values, covered, subgroup.variable == self.spec.columns.site)
         levels = groupings[0].variable.levels
         for name in (*subgroup.levels, *filter(None, [subgroup.reference])):
             if level_named(name, levels) is None:
@@ -65,10 +61,7 @@ class Describer:
         if subgroup.column:
             names = _range_names(subgroup.cuts)
             edges = [-math.inf, *subgroup.cuts, math.inf]
-            values = [
-                pd.cut(numbers, edges, right=False, labels=names)
-                for numbers in self._numbers(subgroup.column)
-            ]
+            values = [pd.cut(numbers, edges, right=False, labels=names) for numbers in self._numbers(subgroup.column)]
             return values, subgroup.levels or names
         by_name = {group.variable: group for group in self.spec.subgroups}
         parts = [self._levels(by_name[name], key) for name in subgroup.intersection]
@@ -100,9 +93,7 @@ class Describer:
             values = np.unique(np.concatenate([table.numbers(column) for table, _ in self.cohorts]))
         except InputError:
             # Stages 1, 2, 3 and 4S are codes; many numbers and one "<0.01" are a measurement with a fault.
-            return any(
-                len(table.categories(column).unique()) > 2 * _MOST_CODED_LEVELS for table, _ in self.cohorts
-            )
+            return any(len(table.categories(column).unique()) > 2 * _MOST_CODED_LEVELS for table, _ in self.cohorts)
         values = values[~np.isnan(values)]
         return len(values) > _MOST_CODED_LEVELS or bool((values % 1).any())
 
@@ -123,8 +114,7 @@ class Describer:
             spelling.setdefault(fold(level), level)
         levels = list(spelling.values())
         return [
-            values.rename_categories(lambda level: spelling[fold(level)]).set_categories(levels)
-            for values in cohorts
+            values.rename_categories(lambda level: spelling[fold(level)]).set_categories(levels) for values in cohorts
         ]
 
 
@@ -156,9 +146,7 @@ def _covered(levels: Sequence[str], declared: Sequence[str]) -> tuple[str, ...]:
     return tuple(level for level in levels if level not in (MISSING_LEVEL, MIXED_LEVEL))
 
 
-def _partition(
-    name: str, cohorts: list[pd.Categorical], declared: Sequence[str], is_site: bool
-) -> list[Grouping]:
+def _partition(name: str, cohorts: list[pd.Categorical], declared: Sequence[str], is_site: bool) -> list[Grouping]:
     members = []
     for values in cohorts:
         sizes = np.bincount(values.codes.astype(int) + 1, minlength=len(values.categories) + 1)

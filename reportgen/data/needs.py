@@ -26,8 +26,7 @@ def _named(spec: Spec, cohort: CohortSpec) -> Iterator[tuple[str | None, SpecPat
     yield from ((column, (*at, "columns", column)) for column in cohort.columns)
     yield from ((column, (*at, "where", column)) for column in cohort.where)
     yield from (
-        (column, (*at, "predictions", "on"))
-        for column in (cohort.predictions.on if cohort.predictions else ())
+        (column, (*at, "predictions", "on")) for column in (cohort.predictions.on if cohort.predictions else ())
     )
     yield from _in_rules(cohort, at)
     yield from ((column, ("columns", role)) for role, column in spec.columns)
@@ -39,22 +38,18 @@ def _named(spec: Spec, cohort: CohortSpec) -> Iterator[tuple[str | None, SpecPat
         yield model.column, ("models", position, "column")
         yield from ((column, ("models", position, "columns", name)) for name, column in model.columns.items())
         yield from (
-            (column, ("models", position, "equation"))
-            for column in (model.equation.columns if model.equation else ())
+            (column, ("models", position, "equation")) for column in (model.equation.columns if model.equation else ())
         )
     for name in ("models", "subgroups", "not_assessable"):
         yield from _in_rules(getattr(spec, name), (name,))
-    yield from (
-        (group.column, ("subgroups", position, "column")) for position, group in enumerate(spec.subgroups)
-    )
+    yield from ((group.column, ("subgroups", position, "column")) for position, group in enumerate(spec.subgroups))
     yield from ((loss.column, ("losses", position, "column")) for position, loss in enumerate(spec.losses))
     yield from ((column, ("features", position)) for position, column in enumerate(spec.features))
     if spec.aggregate:
         yield from ((column, ("aggregate", "by")) for column in spec.aggregate.by)
     if spec.verification:
         yield from (
-            (column, ("verification",))
-            for column in (spec.verification.probability, *spec.verification.strata)
+            (column, ("verification",)) for column in (spec.verification.probability, *spec.verification.strata)
         )
 
 

@@ -66,9 +66,7 @@ def select(sources: Sources, endpoint: Endpoint, declared: CohortSpec) -> tuple[
         flow.append(FlowStep(kind="missing_weight", removed=unweighted, remaining=int(kept.sum())))
     if not kept.any():
         message = f"no case of {declared.name!r} has a reference result in {outcome.column!r}"
-        raise InputError(
-            Problem(message, "Check the column, its codes and any weights.", key=sources.key(declared))
-        )
+        raise InputError(Problem(message, "Check the column, its codes and any weights.", key=sources.key(declared)))
 
     order = _canonical_order(
         kept, patient, [observed, weight, *predictions.values(), *([] if time is None else [time])]
@@ -78,9 +76,7 @@ def select(sources: Sources, endpoint: Endpoint, declared: CohortSpec) -> tuple[
     predictions = {name: values[order] for name, values in predictions.items()}
     for model in models:
         abstained = cases.any(assessable & _marked(table, model.abstained))
-        flow += _no_result_steps(
-            model.name, present(predictions[model.name]), cases.any(assessable), abstained
-        )
+        flow += _no_result_steps(model.name, present(predictions[model.name]), cases.any(assessable), abstained)
     is_event = (observed == 1) & (True if time is None else time <= endpoint.horizon)
     summary = CohortSummary(
         name=declared.name,
@@ -93,13 +89,9 @@ def select(sources: Sources, endpoint: Endpoint, declared: CohortSpec) -> tuple[
         flow=tuple(flow),
         unmatched_predictions=sources.unmatched.get(declared.name, 0),
     )
-    unused = {
-        name: cases.rows_within(~present(outputs[name]), present(predictions[name])) for name in outputs
-    }
+    unused = {name: cases.rows_within(~present(outputs[name]), present(predictions[name])) for name in outputs}
     times = None if time is None else time[order]
-    return Cohort(
-        declared, summary, design, observed[order], times, predictions, cases.any(assessable), unused
-    ), cases
+    return Cohort(declared, summary, design, observed[order], times, predictions, cases.any(assessable), unused), cases
 
 
 def combine_outcomes(spec: Spec, table: Table, cases: Cases, values: Floats, outcome: Outcome) -> Floats:
@@ -115,9 +107,7 @@ def row_outputs(spec: Spec, table: Table, model: Model, endpoint: Endpoint, coho
     if model.equation:
         read = model.sign * predict(rows, model, endpoint)
     else:
-        read = read_predictions(
-            rows, model, outcome_in(cohort, endpoint.outcome) if model.column else endpoint.outcome
-        )
+        read = read_predictions(rows, model, outcome_in(cohort, endpoint.outcome) if model.column else endpoint.outcome)
     values = np.full((len(table), *read.shape[1:]), np.nan)
     values[usable] = read
     return values
@@ -133,9 +123,7 @@ def _patients(table: Table, spec: Spec, cases: Cases) -> Ints | None:
     return cases.highest(id_codes(id_frame(table, spec)).astype(float)).astype(np.intp)
 
 
-def _calls(
-    spec: Spec, endpoint: Endpoint, cohort: CohortSpec, predictions: dict[str, Floats]
-) -> Floats | None:
+def _calls(spec: Spec, endpoint: Endpoint, cohort: CohortSpec, predictions: dict[str, Floats]) -> Floats | None:
     """The first model's call for each case, where verification depends on it."""
     if not spec.verification:
         return None

@@ -50,9 +50,7 @@ class Sources:
             if self.frames and file in self.frames:
                 self._tables[file, format] = from_frame(self.frames[file], file, format)
             else:
-                self._tables[file, format] = read_table(
-                    self.loaded.folder / file, format, expected, name=file
-                )
+                self._tables[file, format] = read_table(self.loaded.folder / file, format, expected, name=file)
         return self._tables[file, format]
 
     def check_frames_are_used(self) -> None:
@@ -102,9 +100,7 @@ class Sources:
                 remedy = f"{suggestion(written, headers)} If only this table calls it otherwise, map it under the cohort's `columns`."
                 problems.found.append(Problem(f"{parts[0].name} has no column {written!r}", remedy, key=key))
         problems.raise_any()
-        parts = [
-            part.renamed({new: old for new, old in cohort.columns.items() if part.has(old)}) for part in parts
-        ]
+        parts = [part.renamed({new: old for new, old in cohort.columns.items() if part.has(old)}) for part in parts]
         return self._joined(cohort, cohort.predictions, *parts) if cohort.predictions else parts[0]
 
     def _joined(self, cohort: CohortSpec, join: JoinedTable, table: Table, predictions: Table) -> Table:
@@ -126,13 +122,9 @@ class Sources:
             holds, unknown = satisfies(table, [criterion.rule])
             kept, open_rows, detail = int(holds.sum()), int(unknown.sum()), criterion.description
             failed = len(table) - kept - open_rows
-            flow.append(
-                FlowStep(kind="ineligible", removed=failed, remaining=kept + open_rows, detail=detail)
-            )
+            flow.append(FlowStep(kind="ineligible", removed=failed, remaining=kept + open_rows, detail=detail))
             if open_rows:
-                flow.append(
-                    FlowStep(kind="eligibility_unknown", removed=open_rows, remaining=kept, detail=detail)
-                )
+                flow.append(FlowStep(kind="eligibility_unknown", removed=open_rows, remaining=kept, detail=detail))
             table = table.take(holds)
         if not len(table):
             message = f"no row of {table.name} is in the cohort {cohort.name!r} and eligible"

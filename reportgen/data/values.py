@@ -63,9 +63,7 @@ def read_predictions(table: Table, model: Model, outcome: Outcome) -> Floats:
         return model.sign * _scores(table, model, model.column)
     if outcome.classes:
         return _class_positions(table, model.column, outcome.classes)
-    positive, negative = (
-        (model.positive, model.negative) if model.positive else (outcome.positive, outcome.negative)
-    )
+    positive, negative = (model.positive, model.negative) if model.positive else (outcome.positive, outcome.negative)
     return _yes_or_no(table, model.column, positive, negative, (), "model")
 
 
@@ -86,12 +84,8 @@ def _class_probabilities(table: Table, model: Model, columns: list[str]) -> Floa
     risks = np.column_stack([_scores(table, model, column) for column in columns])
     missing = np.isnan(risks)
     message = f"the probabilities in {listing(columns)} do not sum to one"
-    off = (np.abs(np.nansum(risks, axis=1) - 1) > min(_ROUNDING * len(columns), 0.02) + 1e-9) | missing.any(
-        axis=1
-    )
-    refuse(
-        table, off & ~missing.all(axis=1), columns[0], message, "Give every class's probability, unrounded."
-    )
+    off = (np.abs(np.nansum(risks, axis=1) - 1) > min(_ROUNDING * len(columns), 0.02) + 1e-9) | missing.any(axis=1)
+    refuse(table, off & ~missing.all(axis=1), columns[0], message, "Give every class's probability, unrounded.")
     return risks
 
 
@@ -134,6 +128,10 @@ def _yes_or_no(
     if has_positives and not negative and len(seen) > 1:
         # The commonest other code is presumably the negative one, so point to the rest.
         other[other] = codes.codes != np.bincount(codes.codes).argmax()
-    message = f"besides the declared {listing([*positive, *negative, *competing])}, there is {listing(codes.categories)}"
-    remedy = f"List each code under the {owner}'s `positive` or `negative`, or under `format.missing` if it means no result."
+    message = (
+        f"besides the declared {listing([*positive, *negative, *competing])}, there is {listing(codes.categories)}"
+    )
+    remedy = (
+        f"List each code under the {owner}'s `positive` or `negative`, or under `format.missing` if it means no result."
+    )
     raise InputError(table.problem(other, column, message, remedy))

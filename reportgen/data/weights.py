@@ -44,13 +44,9 @@ def _share_verified(weight: Floats, verified: Mask, strata: list[Floats]) -> Flo
     """Begg and Greenes' correction: the share of each stratum that got the reference standard."""
     if not strata:
         message = "nothing says who got the reference standard"
-        raise InputError(
-            Problem(message, "Give `probability` or `strata`, or a threshold.", key=("verification",))
-        )
+        raise InputError(Problem(message, "Give `probability` or `strata`, or a threshold.", key=("verification",)))
     sums = pd.DataFrame({"all": weight, "verified": weight * verified}).groupby(strata).transform("sum")
     if ((sums["verified"] == 0) & (sums["all"] > 0)).any():
         message = "in one stratum of model result and `strata`, nobody got the reference standard"
-        raise InputError(
-            Problem(message, "Use fewer `strata`; no weight can stand in for it.", key=("verification",))
-        )
+        raise InputError(Problem(message, "Use fewer `strata`; no weight can stand in for it.", key=("verification",)))
     return (sums["verified"] / sums["all"]).to_numpy()

@@ -80,20 +80,14 @@ class Numbers:
             return ""
         if row.numerator is not None:
             return f"{count(row.numerator)}/{count(row.n)}"
-        if (
-            row.events is not None
-            and row.events != row.n
-            and self.spec.metric(row.metric).rests_on == "events"
-        ):
+        if row.events is not None and row.events != row.n and self.spec.metric(row.metric).rests_on == "events":
             return f"{count(row.events)} {'event' if row.events == 1 else 'events'} in {count(row.n)}"
         return f"n = {count(row.n)}"
 
     def cell(self, row: Estimate | None, difference: bool | None = None, counts: bool = True) -> Cell:
         if row is None or row.suppressed:
             return Cell(self.text(row))
-        return Cell(
-            self.text(row, difference), row.note if row.estimate is None else self.basis(row) * counts
-        )
+        return Cell(self.text(row, difference), row.note if row.estimate is None else self.basis(row) * counts)
 
     def mark(self, row: Estimate | None, difference: bool | None = None) -> Mark:
         if row is None:

@@ -37,7 +37,8 @@ class View:
     @property
     def unit(self) -> str:
         """What the rows that are analysed are called."""
-        return "cases" if any(summary.clustered for summary in self.results.cohorts) else "patients"
+        one_each = self.spec.columns.patient and not any(summary.clustered for summary in self.results.cohorts)
+        return "patients" if one_each else "cases"
 
     def summary(self, cohort: str) -> CohortSummary:
         return next(s for s in self.results.cohorts if (s.name, s.outcome) == (cohort, self.endpoint.name))
@@ -69,10 +70,12 @@ class View:
         return "".join(f" {part}" for part in parts if part)
 
 
+def views(results: Results) -> list[View]:
+    return [View(results, endpoint) for endpoint in results.spec.endpoints]
+
+
 def endpoint_label(endpoint: Endpoint) -> str:
     if endpoint.horizon is None:
         return endpoint.outcome.label
     unit = endpoint.outcome.unit
-    return f"{endpoint.outcome.label} by " + (
-        f"{endpoint.horizon:g} {unit}" if unit else f"time {endpoint.horizon:g}"
-    )
+    return f"{endpoint.outcome.label} by " + (f"{endpoint.horizon:g} {unit}" if unit else f"time {endpoint.horizon:g}")

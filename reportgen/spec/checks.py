@@ -36,9 +36,7 @@ def cross_check(spec: Spec) -> Iterator[Problem]:
         yield from part.problems(spec)
     if spec.status == "final":
         for key in missing_statements(spec):
-            yield Problem(
-                "a final spec needs this statement", f"Add `{key[-1]}`, or set `status: draft`.", key=key
-            )
+            yield Problem("a final spec needs this statement", f"Add `{key[-1]}`, or set `status: draft`.", key=key)
 
 
 def _repeated(names: Iterable[str], key: str) -> Iterator[Problem]:
@@ -46,9 +44,7 @@ def _repeated(names: Iterable[str], key: str) -> Iterator[Problem]:
     for position, name in enumerate(names):
         seen[name.casefold()] += 1
         if seen[name.casefold()] > 1:
-            yield Problem(
-                f"the name {name!r} is used twice", "Give each its own `name`.", key=(key, position)
-            )
+            yield Problem(f"the name {name!r} is used twice", "Give each its own `name`.", key=(key, position))
 
 
 def _shape(spec: Spec) -> Iterator[Problem]:
@@ -80,23 +76,15 @@ def _model(spec: Spec, model: Model, key: SpecPath) -> Iterator[Problem]:
     for name in model.columns:
         yield from unknown(name, classes or names, "class, finding or horizon", (*key, "columns", name))
     if classes and model.kind == "probability" and len(model.columns) != len(classes):
-        yield Problem(
-            "class probabilities need a column for each class", "Give them under `columns`.", key=key
-        )
+        yield Problem("class probabilities need a column for each class", "Give them under `columns`.", key=key)
     if classes and (model.threshold is not None or model.thresholds or model.positive):
         yield Problem("a model of classes takes no threshold or positive code", "Remove it.", key=key)
     if len(names) > 1 and model.column and model.kind != "score":
         yield Problem("one column cannot predict several findings or horizons", "Give `columns`.", key=key)
     if model.aggregation and not spec.aggregate:
         yield Problem("nothing is aggregated", "Add `aggregate` to the spec.", key=(*key, "aggregation"))
-    if (
-        model.kind == "label"
-        and not model.positive
-        and any(c.outcome and c.outcome.positive for c in spec.cohorts)
-    ):
-        yield Problem(
-            "outcome codes differ by cohort, so the label's are unclear", "Add `positive`.", key=key
-        )
+    if model.kind == "label" and not model.positive and any(c.outcome and c.outcome.positive for c in spec.cohorts):
+        yield Problem("outcome codes differ by cohort, so the label's are unclear", "Add `positive`.", key=key)
     for endpoint in spec.endpoints:
         for applied in spec.models_for(endpoint):
             if applied.name == model.name:
@@ -114,9 +102,7 @@ def _fits_outcome(model: Model, outcome_kind: str, key: SpecPath) -> Iterator[Pr
         rules += ["mean"] * (model.kind != "label")
     if model.aggregation and model.aggregation not in rules:
         remedy = f"Use {' or '.join(rules)}." if rules else "Aggregate the rows before the validation."
-        yield Problem(
-            f"the rule `{model.aggregation}` has no meaning for this model's output", remedy, key=key
-        )
+        yield Problem(f"the rule `{model.aggregation}` has no meaning for this model's output", remedy, key=key)
 
 
 def _cohorts(spec: Spec) -> Iterator[Problem]:
@@ -125,9 +111,7 @@ def _cohorts(spec: Spec) -> Iterator[Problem]:
     yield from _repeated((outcome.label for outcome in spec.outcomes), "outcomes")
     for endpoint in spec.endpoints:
         if not spec.models_for(endpoint):
-            yield Problem(
-                f"no model predicts {endpoint.key!r}", "Add it to a model's `columns`.", key=("models",)
-            )
+            yield Problem(f"no model predicts {endpoint.key!r}", "Add it to a model's `columns`.", key=("models",))
     if spec.ids == "site" and not spec.columns.site:
         yield Problem("ids are local to a site, but there is no site", "Add `columns.site`.", key=("ids",))
     models, endpoints = [model.name for model in spec.models], [endpoint.key for endpoint in spec.endpoints]
@@ -138,13 +122,9 @@ def _cohorts(spec: Spec) -> Iterator[Problem]:
         if cohort.role == "source" and cohort.adaptation and cohort.adaptation.method != "none":
             yield Problem("only a target has an adaptation", "Remove it.", key=(*key, "adaptation"))
         if cohort.outcome and len(spec.outcomes) > 1:
-            yield Problem(
-                "several findings cannot share one coding", "Use `columns` instead.", key=(*key, "outcome")
-            )
+            yield Problem("several findings cannot share one coding", "Use `columns` instead.", key=(*key, "outcome"))
         if cohort.published and (cohort.file or cohort.role == "target"):
-            yield Problem(
-                "only a source without a `file` has published figures", "Remove one of them.", key=key
-            )
+            yield Problem("only a source without a `file` has published figures", "Remove one of them.", key=key)
         for place, figure in enumerate(cohort.published.figures if cohort.published else ()):
             at = (*key, "published", "figures", place)
             yield from unknown(figure.metric, METRICS, "metric", (*at, "metric"))
@@ -163,34 +143,22 @@ def _subgroups(spec: Spec) -> Iterator[Problem]:
     for position, subgroup in enumerate(spec.subgroups):
         earlier = [other.variable for other in spec.subgroups[:position] if not other.groups]
         for name in subgroup.intersection:
-            yield from unknown(
-                name, earlier, "earlier subgroup by column", ("subgroups", position, "intersection")
-            )
-    shown: dict[SpecPath, str | None] = {
-        ("subgroups", i): group.column for i, group in enumerate(spec.subgroups)
-    }
+            yield from unknown(name, earlier, "earlier subgroup by column", ("subgroups", position, "intersection"))
+    shown: dict[SpecPath, str | None] = {("subgroups", i): group.column for i, group in enumerate(spec.subgroups)}
     shown |= {("features", position): column for position, column in enumerate(spec.features)}
     for key, column in shown.items():
         if column and column.casefold() in id_columns(spec):
             yield Problem(f"{column!r} holds ids, which no report may show", "Remove it.", key=key)
     for position, loss in enumerate(spec.losses):
-        yield from unknown(
-            loss.model, [model.name for model in spec.models], "model", ("losses", position, "model")
-        )
+        yield from unknown(loss.model, [model.name for model in spec.models], "model", ("losses", position, "model"))
         if loss.column in METRICS:
             remedy = "Give it another name here, and map that name under each cohort's `columns`."
-            yield Problem(
-                f"{loss.column!r} is the name of a built-in metric", remedy, key=("losses", position)
-            )
+            yield Problem(f"{loss.column!r} is the name of a built-in metric", remedy, key=("losses", position))
 
 
 def _claim(spec: Spec, claim: Claim, key: SpecPath) -> Iterator[Problem]:
-    metrics = [
-        name for name, metric in METRICS.items() if metric.topic != "description" or name == "prevalence"
-    ]
-    if problems := list(
-        unknown(claim.metric, [*metrics, *(loss.column for loss in spec.losses)], "metric", key)
-    ):
+    metrics = [name for name, metric in METRICS.items() if metric.topic != "description" or name == "prevalence"]
+    if problems := list(unknown(claim.metric, [*metrics, *(loss.column for loss in spec.losses)], "metric", key)):
         yield from problems
         return
     low, high = spec.metric(claim.metric).range
@@ -205,21 +173,13 @@ def _claim(spec: Spec, claim: Claim, key: SpecPath) -> Iterator[Problem]:
     variables = [*(group.variable for group in spec.subgroups), *filter(None, [spec.columns.site])]
     yield from unknown(claim.cohort, [cohort.name for cohort in spec.targets], "target", (*key, "cohort"))
     yield from unknown(claim.model, models, "model", (*key, "model"))
-    yield from unknown(
-        claim.outcome, [e.key for e in spec.endpoints], "finding or horizon", (*key, "outcome")
-    )
+    yield from unknown(claim.outcome, [e.key for e in spec.endpoints], "finding or horizon", (*key, "outcome"))
     yield from unknown(claim.variable, variables, "subgroup or site column", (*key, "variable"))
     yield from unknown(claim.of_class, spec.endpoints[0].outcome.classes, "class", (*key, "of_class"))
     if claim.minus:
-        yield from unknown(
-            claim.minus.model, [name for name in models if name != claim.model], "other model", key
-        )
+        yield from unknown(claim.minus.model, [name for name in models if name != claim.model], "other model", key)
         yield from unknown(claim.minus.cohort, [spec.source.name] if spec.source else [], "source", key)
-    if (
-        claim.variable
-        and claim.minus
-        and claim.minus.level not in (None, spec.reference_level(claim.variable))
-    ):
+    if claim.variable and claim.minus and claim.minus.level not in (None, spec.reference_level(claim.variable)):
         remedy = f"Subtract {spec.reference_level(claim.variable)!r}, or change the subgroup's `reference`."
         yield Problem("a variable has one reference level", remedy, key=(*key, "minus"))
     if claim.variable and (claim.perturbation or claim.adapted or (claim.minus and claim.minus.cohort)):

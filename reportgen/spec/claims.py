@@ -25,19 +25,13 @@ class Claim(SpecPart):
     """A goal for a metric. It is met only if the whole interval satisfies it."""
 
     name: Text | None = Field(None, description="What the report calls the claim.")
-    metric: Text = Field(
-        description="The metric's name, such as sensitivity, or the column of a declared loss."
-    )
+    metric: Text = Field(description="The metric's name, such as sensitivity, or the column of a declared loss.")
     at_least: Number | None = Field(None, description="The least acceptable value; a proportion from 0 to 1.")
     at_most: Number | None = Field(None, description="The most acceptable value. Give both for a range.")
-    cohort: Text | None = Field(
-        None, description="The target where it must hold. The default is every target."
-    )
+    cohort: Text | None = Field(None, description="The target where it must hold. The default is every target.")
     model: Text | None = Field(None, description="The model. The default is every model that has the metric.")
     outcome: Text | None = Field(None, description="The finding or horizon. The default is each of them.")
-    variable: Text | None = Field(
-        None, description="A subgroup or the site column: it must hold in every level."
-    )
+    variable: Text | None = Field(None, description="A subgroup or the site column: it must hold in every level.")
     level: Code | None = Field(None, description="Only this level of `variable`.")
     minus: Minus | None = Field(
         None, description="Makes it a claim on a difference. The goal is then the declared margin."
@@ -46,9 +40,7 @@ class Claim(SpecPart):
     prevalence: Fraction | None = Field(None, description="One of the declared `prevalences`.")
     of_class: Code | None = Field(None, description="One class of a multiclass or ordinal outcome.")
     perturbation: Text | None = Field(None, description="A perturbation: it must hold at every severity.")
-    adapted: bool = Field(
-        False, description="True if the claim is about the adapted model, not the frozen one."
-    )
+    adapted: bool = Field(False, description="True if the claim is about the adapted model, not the frozen one.")
     exploratory: bool = Field(False, description="True to keep the claim out of the confirmatory family.")
     expected: Number | None = Field(None, description="The value assumed when the sample size is planned.")
 

@@ -24,9 +24,7 @@ class PublishedFigure(SpecPart):
 
     metric: Text = Field(description="The metric's name, such as auroc.")
     model: Text | None = Field(None, description="The model. Needed if there is more than one.")
-    outcome: Text | None = Field(
-        None, description="The finding or horizon. Needed if there is more than one."
-    )
+    outcome: Text | None = Field(None, description="The finding or horizon. Needed if there is more than one.")
     estimate: Number = Field(description="The published value; a proportion from 0 to 1.")
     lower: Number | None = Field(None, description="The lower limit of its 95% interval.")
     upper: Number | None = Field(None, description="The upper limit of its 95% interval.")
@@ -45,9 +43,7 @@ class CohortSpec(SpecPart):
     """The patients on whom the model was built (the source), or a group on which it is tested (a target)."""
 
     name: Text = Field(description="What the report calls the cohort.")
-    role: Literal["source", "target"] = Field(
-        description="Source: where the model was built. Target: a test."
-    )
+    role: Literal["source", "target"] = Field(description="Source: where the model was built. Target: a test.")
     file: Text | None = Field(None, description="The table's path, from the spec's folder.")
     format: TableFormat = Field(default_factory=TableFormat, description="How to read the table.")
     where: dict[Column, Several[Code]] = Field(
@@ -57,9 +53,7 @@ class CohortSpec(SpecPart):
         {},
         description="Columns that have another name here: the name in the spec, then the name in this table.",
     )
-    outcome: OutcomeCoding | None = Field(
-        None, description="This table's outcome column or codes, if they differ."
-    )
+    outcome: OutcomeCoding | None = Field(None, description="This table's outcome column or codes, if they differ.")
     predictions: JoinedTable | None = Field(None, description="A second table that holds the predictions.")
     published: Published | None = Field(None, description="In place of `file`: a source's published figures.")
     development_sites: Several[Code] = Field(
@@ -67,9 +61,7 @@ class CohortSpec(SpecPart):
     )
     eligibility: Eligibility | None = statement("Case mix", "How patients came to be in the cohort.")
     acquisition: Acquisition | None = statement("Acquisition", "How the model's inputs were obtained.")
-    reference_standard: ReferenceStandard | None = statement(
-        "Label definition", "How the outcome was established."
-    )
+    reference_standard: ReferenceStandard | None = statement("Label definition", "How the outcome was established.")
     workflow: Workflow | None = statement("Workflow", "How the model's output is used.")
     adaptation: DeclaredAdaptation | None = statement(
         "Adaptation", "For a target: `none`, or what was revised with its data and on which cases.", "none"

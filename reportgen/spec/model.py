@@ -24,12 +24,8 @@ class Model(SpecPart):
     columns: dict[Code, Column] = Field(
         {}, description="In place of `column`: one column for each class, finding or horizon, by name."
     )
-    equation: Equation | None = Field(
-        None, description="In place of `column`: the equation to compute it from."
-    )
-    threshold: Number | None = Field(
-        None, description="The frozen threshold. It is never chosen from the data."
-    )
+    equation: Equation | None = Field(None, description="In place of `column`: the equation to compute it from.")
+    threshold: Number | None = Field(None, description="The frozen threshold. It is never chosen from the data.")
     thresholds: Several[Number] = Field((), max_length=100, description="Further thresholds to report.")
     threshold_by_outcome: dict[Code, Number] = Field(
         {}, description="The frozen threshold of each finding or horizon, where they differ."
@@ -63,9 +59,7 @@ class Model(SpecPart):
     @model_validator(mode="after")
     def _keys_fit_kind(self) -> Self:
         if sum(map(bool, (self.column, self.columns, self.equation))) != 1:
-            raise invalid(
-                "a model needs one source of predictions", "Give `column`, `columns` or `equation`."
-            )
+            raise invalid("a model needs one source of predictions", "Give `column`, `columns` or `equation`.")
         takers = {
             "threshold": ("probability", "score"),
             "thresholds": ("probability", "score"),
@@ -82,7 +76,5 @@ class Model(SpecPart):
                 raise invalid(f"`{key}` has no meaning for a {self.kind}", "Remove it, or change `kind`.")
         cuts = [self.threshold, *self.thresholds, *self.threshold_by_outcome.values()]
         if self.kind == "probability" and any(cut is not None and not 0 <= cut < 1 for cut in cuts):
-            raise invalid(
-                "the threshold of a risk must be from 0 to below 1", "Write 20% as `threshold: 0.2`."
-            )
+            raise invalid("the threshold of a risk must be from 0 to below 1", "Write 20% as `threshold: 0.2`.")
         return self

@@ -32,9 +32,7 @@ class Outcome(SpecPart):
     )
     time: Column | None = Field(None, description="The column with the time to the event or to censoring.")
     horizon: Several[Positive] = Field((), description="The time, or times, for which risks are predicted.")
-    competing: Several[Code] = Field(
-        (), description="The codes of events that rule out the event of interest."
-    )
+    competing: Several[Code] = Field((), description="The codes of events that rule out the event of interest.")
     classes: tuple[Code, ...] = Field(
         (), max_length=limits.LEVELS, description="The codes of the classes; from low to high if ordinal."
     )

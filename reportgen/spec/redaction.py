@@ -12,9 +12,7 @@ _PATH_KEYS = ("file", "path", "lock", "logo", "templates")
 
 def id_columns(spec: Spec) -> set[str]:
     columns = {spec.columns.patient or "", *(spec.aggregate.by if spec.aggregate else ())}
-    columns.update(
-        column for cohort in spec.cohorts if cohort.predictions for column in cohort.predictions.on
-    )
+    columns.update(column for cohort in spec.cohorts if cohort.predictions for column in cohort.predictions.on)
     return {column.casefold() for column in columns - {"", spec.columns.site}}
 
 

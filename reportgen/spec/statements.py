@@ -15,9 +15,12 @@ from .rules import Rule
 def statement(title: str, description: str, example: str | None = None) -> Any:
     """A field that a draft may lack and a final spec may not."""
     examples = [example] if example else None
-    return Field(
-        None, title=title, description=description, examples=examples, json_schema_extra={"final": True}
-    )
+    return Field(None, title=title, description=description, examples=examples, json_schema_extra={"final": True})
+
+
+def wording(statement: object) -> str:
+    """Equal for two statements that differ only in letter case, spacing or a full stop."""
+    return " ".join(str(statement).casefold().rstrip(".").split())
 
 
 class IntendedUse(SpecPart):
@@ -28,24 +31,18 @@ class IntendedUse(SpecPart):
     )
     setting: Text | None = statement("Setting", "Where in care it is used.", "Hospital cardiology clinics")
     users: Text | None = statement("Users", "Who acts on its output.", "Cardiologists")
-    decision: Text | None = statement(
-        "Decision", "The decision that it informs.", "Whether to refer for angiography"
-    )
+    decision: Text | None = statement("Decision", "The decision that it informs.", "Whether to refer for angiography")
 
 
 class Component(SpecPart):
     """One part of the pipeline that was fixed before the validation data were seen."""
 
-    description: Text = Field(
-        description="What the component is. Write `None` if the pipeline has no such step."
-    )
+    description: Text = Field(description="What the component is. Write `None` if the pipeline has no such step.")
     version: Text | None = Field(None, description="Its version. A final spec needs this or `file`.")
     file: Text | None = Field(None, description="The file that holds it. The report records its SHA-256.")
 
 
-ComponentName = Literal[
-    "preprocessing", "parameters", "aggregation", "calibration", "thresholds", "missing_inputs"
-]
+ComponentName = Literal["preprocessing", "parameters", "aggregation", "calibration", "thresholds", "missing_inputs"]
 
 
 class Frozen(SpecPart):
@@ -55,9 +52,7 @@ class Frozen(SpecPart):
         "Input selection and preprocessing", "Which inputs are used, and how they are prepared."
     )
     parameters: Component | None = statement("Parameters", "The fitted weights or coefficients.")
-    aggregation: Component | None = statement(
-        "Examination-level aggregation", "How several inputs become one result."
-    )
+    aggregation: Component | None = statement("Examination-level aggregation", "How several inputs become one result.")
     calibration: Component | None = statement("Calibration", "How raw output becomes a probability.")
     thresholds: Component | None = statement("Thresholds", "The operating points, and how they were chosen.")
     missing_inputs: Component | None = statement(
@@ -137,6 +132,4 @@ class Workflow(SpecPart):
     users: Text | None = statement("Users", "Who sees it.", "The attending cardiologist")
     aggregation: Text | None = statement("Aggregation", "What one result covers.", "One result a patient")
     action: Text | None = statement("Action", "What a positive result leads to.", "Referral for angiography")
-    capacity: Text | None = statement(
-        "Capacity", "How many alerts can be handled.", "About 20 referrals a week"
-    )
+    capacity: Text | None = statement("Capacity", "How many alerts can be handled.", "About 20 referrals a week")

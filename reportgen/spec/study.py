@@ -26,9 +26,7 @@ from .subgroups import Loss, Subgroup
 class Columns(SpecPart):
     """Columns with a role of their own."""
 
-    patient: Column | None = Field(
-        None, description="The patient's id. Repeats make intervals cluster-aware."
-    )
+    patient: Column | None = Field(None, description="The patient's id. Repeats make intervals cluster-aware.")
     site: Column | None = Field(None, description="The hospital or centre.")
     date: Column | None = Field(None, description="The date on which the case was seen.")
     weight: Column | None = Field(None, description="The case's sampling weight.")
@@ -81,14 +79,10 @@ class Spec(SpecPart):
 
     version: Whole = Field(1, ge=1, le=1, description="The version of the spec format.")
     title: Text = Field(description="The report's title.")
-    status: Literal["draft", "final"] = Field(
-        "draft", description="A final spec needs every scope statement."
-    )
+    status: Literal["draft", "final"] = Field("draft", description="A final spec needs every scope statement.")
     simulated: bool = Field(False, description="True if the data are simulated. Every page then says so.")
     outcome: Outcome | None = Field(None, description="What the models predict.")
-    outcomes: tuple[Outcome, ...] = Field(
-        (), max_length=100, description="In place of `outcome`: several findings."
-    )
+    outcomes: tuple[Outcome, ...] = Field((), max_length=100, description="In place of `outcome`: several findings.")
     columns: Columns = Field(default_factory=Columns, description="Columns with a role of their own.")
     ids: Literal["global", "cohort", "site"] = Field(
         "global", description="Where one patient id means one patient: everywhere, in a cohort, or at a site."
@@ -99,15 +93,11 @@ class Spec(SpecPart):
         min_length=1, max_length=100, description="At most one source, and the targets."
     )
     aggregate: Aggregate | None = Field(None, description="Turns frames into examinations or patients.")
-    not_assessable: Rule | None = Field(
-        None, description="The rows whose input is too poor to give a result."
-    )
+    not_assessable: Rule | None = Field(None, description="The rows whose input is too poor to give a result.")
     verification: Verification | None = Field(None, description="Weights for partial verification.")
     features: Several[Column] = Field((), description="Columns to describe by cohort and to test for drift.")
     subgroups: tuple[Subgroup, ...] = Field((), max_length=100, description="The groups to report on.")
-    scan_intersections: bool = Field(
-        False, description="Search pairs of subgroups for weak ones, as hypotheses."
-    )
+    scan_intersections: bool = Field(False, description="Search pairs of subgroups for weak ones, as hypotheses.")
     losses: tuple[Loss, ...] = Field((), description="Per-case losses or qualities.")
     mixtures: dict[Text, dict[Text, float]] = Field(
         {}, description="For a subgroup variable, the share of each level to standardise both cohorts to."
@@ -115,23 +105,15 @@ class Spec(SpecPart):
     period: Literal["year", "quarter", "month"] | None = Field(
         None, description="The calendar period to report by. The default fits the span of the dates."
     )
-    perturbations: tuple[Perturbation, ...] = Field(
-        (), description="Changes to the input, with their scores."
-    )
+    perturbations: tuple[Perturbation, ...] = Field((), description="Changes to the input, with their scores.")
     reliance: Reliance | None = Field(None, description="Per-case evidence of what the model relies on.")
     claims: tuple[Claim, ...] = Field((), description="The goals that the evidence is held against.")
     phenotypes: Phenotypes | None = Field(None, description="A latent class model of patient features.")
-    generalizability: Generalizability | None = Field(
-        None, description="Tests of phenotypes across time and sites."
-    )
+    generalizability: Generalizability | None = Field(None, description="Tests of phenotypes across time and sites.")
     statistics: Statistics = Field(default_factory=Statistics, description="Interval level and methods.")
     privacy: Privacy = Field(default_factory=Privacy, description="Protection of small groups.")
-    plan: Planning = Field(
-        default_factory=Planning, description="Sample-size assumptions and the plan's lock."
-    )
-    report: DocumentSpec = Field(
-        default_factory=DocumentSpec, description="Layout, branding and authors' text."
-    )
+    plan: Planning = Field(default_factory=Planning, description="Sample-size assumptions and the plan's lock.")
+    report: DocumentSpec = Field(default_factory=DocumentSpec, description="Layout, branding and authors' text.")
 
     @property
     def source(self) -> CohortSpec | None:
@@ -160,9 +142,7 @@ class Spec(SpecPart):
         )
 
     def _as_applied(self, model: Model, endpoint: Endpoint) -> Model:
-        changes: dict[str, object] = {
-            "threshold": model.threshold_by_outcome.get(endpoint.key, model.threshold)
-        }
+        changes: dict[str, object] = {"threshold": model.threshold_by_outcome.get(endpoint.key, model.threshold)}
         if model.columns and not endpoint.outcome.classes:
             changes |= {"column": model.columns[endpoint.key], "columns": {}}
         if self.aggregate:

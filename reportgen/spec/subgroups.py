@@ -17,9 +17,7 @@ Axis = Literal["case_mix", "acquisition", "label_definition", "workflow"]
 class Definition(SpecPart):
     """How membership of the groups is known."""
 
-    measurement: Text | None = statement(
-        "Measured", "How membership is measured.", "From the hospital record"
-    )
+    measurement: Text | None = statement("Measured", "How membership is measured.", "From the hospital record")
     timing: Text | None = statement("When", "When it is measured.", "At registration, before the test")
     certainty: Text | None = statement("How surely", "How sure that measurement is.", "Rarely wrong")
 
@@ -37,22 +35,16 @@ class Subgroup(SpecPart):
         max_length=limits.LEVELS,
         description="In place of `column`: groups by their rules. They may overlap.",
     )
-    intersection: tuple[Text, ...] = Field(
-        (), description="In place of `column`: earlier subgroups to cross."
-    )
+    intersection: tuple[Text, ...] = Field((), description="In place of `column`: earlier subgroups to cross.")
     levels: Several[Code] = Field(
         (), description="The levels that the intended use covers. One that the data lack is shown as absent."
     )
-    reference: Code | None = Field(
-        None, description="The level to compare with. The default is all other cases."
-    )
+    reference: Code | None = Field(None, description="The level to compare with. The default is all other cases.")
     role: Literal["confirmatory", "exploratory"] | None = statement(
         "Role", "Confirmatory if planned beforehand. The default is confirmatory only where a claim names it."
     )
     axis: Axis | None = statement("Axis", "The kind of difference that the groups stand for.")
-    definition: Definition | None = statement(
-        "Definition", "How and when membership is measured, and how surely."
-    )
+    definition: Definition | None = statement("Definition", "How and when membership is measured, and how surely.")
 
     @property
     def variable(self) -> str:

@@ -78,8 +78,7 @@ def _follows_from_another(error: ErrorDetails, errors: list[ErrorDetails]) -> bo
     if error["type"] == "too_short":
         return any(other["loc"][: len(place)] == place != other["loc"] for other in errors)
     return error["type"] == "missing" and any(
-        other["type"] == "extra_forbidden" and (*other["loc"][:-1], _closest(other)) == place
-        for other in errors
+        other["type"] == "extra_forbidden" and (*other["loc"][:-1], _closest(other)) == place for other in errors
     )
 
 
@@ -106,9 +105,7 @@ def _reworded(error: ErrorDetails, value: Any) -> Problem:
         return Problem(f"`{error['loc'][-1]}` is missing", f"Add `{error['loc'][-1]}`.", key=key)
     if kind == "extra_forbidden":
         cut_off = " Inside {braces}, put quotes around text that holds a comma." if written is None else ""
-        return Problem(
-            "this key is unknown", suggestion(str(error["loc"][-1]), _choices(error)) + cut_off, key=key
-        )
+        return Problem("this key is unknown", suggestion(str(error["loc"][-1]), _choices(error)) + cut_off, key=key)
     if kind == "literal_error":
         return Problem(
             f"{str(written)[:60]!r} is not a choice here", suggestion(str(written), _choices(error)), key=key

@@ -31,7 +31,9 @@ def parse_yaml(text: str, name: str) -> ParsedYaml:
     except YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         message = f"this is not valid YAML: {getattr(error, 'problem', None) or error}"
-        remedy = "Indent with spaces, line up the keys, and put quotes around text that holds ': ' or starts with a symbol."
+        remedy = (
+            "Indent with spaces, line up the keys, and put quotes around text that holds ': ' or starts with a symbol."
+        )
         raise InputError(Problem(message, remedy, name, mark.line + 1 if mark else None)) from None
     documents = [value for value in values if value is not None]
     if len(documents) != 1:
@@ -56,23 +58,17 @@ class _Reader:
     def node(self, event: Any, path: SpecPath) -> Any:
         self.lines.setdefault(path, event.start_mark.line + 1)
         if len(path) > limits.SPEC_DEPTH:
-            raise self._refusal(
-                event, f"the spec is nested more than {limits.SPEC_DEPTH} deep", "Flatten it."
-            )
+            raise self._refusal(event, f"the spec is nested more than {limits.SPEC_DEPTH} deep", "Flatten it.")
         if isinstance(event, events.AliasEvent):
             if event.anchor not in self.anchors:
-                raise self._refusal(
-                    event, f"*{event.anchor} refers to nothing", "Define it above, or quote it."
-                )
+                raise self._refusal(event, f"*{event.anchor} refers to nothing", "Define it above, or quote it.")
             value, size = self.anchors[event.anchor]
             self._grow(event, size)
             return value
         size_before = self.size
         self._grow(event, 1)
         if event.tag not in (None, "tag:yaml.org,2002:str"):
-            raise self._refusal(
-                event, "YAML tags have no meaning in a spec", "Quote text that starts with '!'."
-            )
+            raise self._refusal(event, "YAML tags have no meaning in a spec", "Quote text that starts with '!'.")
         if isinstance(event, events.ScalarEvent):
             value = None if not event.style and event.value in _BLANKS else event.value
         elif isinstance(event, events.SequenceStartEvent):

@@ -21,11 +21,7 @@ class Moments:
         spread = math.sqrt((self.variance + other.variance) / 2)
         if spread < 1e-12 * max(1.0, abs(self.mean)):
             same = math.isclose(self.mean, other.mean)
-            return (
-                Measure(0.0, "description", self.n)
-                if same
-                else NotEstimable("the cohorts do not overlap", self.n)
-            )
+            return Measure(0.0, "description", self.n) if same else NotEstimable("the cohorts do not overlap", self.n)
         return Measure((self.mean - other.mean) / spread, "description", self.n)
 
 

@@ -1,0 +1,115 @@
+"""Claims, verdicts and the places where they hold, in words."""
+
+from collections.abc import Iterable
+
+from reportgen.results import MISSING_LEVEL, Key, Verdict
+from reportgen.results.appraisal import VerdictName
+from reportgen.results.terms import REST
+from reportgen.spec import Claim, Spec
+
+from .blocks import Badge
+from .numbers import capitalised, percent
+from .view import endpoint_label
+
+VERDICTS: dict[VerdictName, Badge] = {
+    "not_met": Badge("Not met", "bad"),
+    "inconclusive": Badge("Inconclusive", "unsure"),
+    "met": Badge("Met", "good"),
+}
+"""The worst first."""
+
+TOPICS = {
+    "discrimination": "Ranking",
+    "operating_point": "Operating point",
+    "workload": "Workload",
+    "calibration": "Calibration",
+    "accuracy": "Accuracy",
+    "utility": "Clinical utility",
+    "stability": "Stability",
+    "reference": "Reference",
+    "reliance": "Reliance",
+    "phenotypes": "Phenotypes",
+    "description": "Case mix",
+}
+
+
+def overall(verdicts: Iterable[Verdict]) -> VerdictName:
+    """A claim on several places is met only if it is met in all of them."""
+    names = {verdict.verdict for verdict in verdicts}
+    return next((name for name in VERDICTS if name in names), "inconclusive")
+
+
+def goal_text(spec: Spec, claim: Claim) -> str:
+    def number(value: float) -> str:
+        is_percent = spec.metric(claim.metric).style == "percent"
+        text = f"{100 * value:.10g}" + (" points" if claim.minus else "%") if is_percent else f"{value:.10g}"
+        return text.replace("-", "−")
+
+    if claim.at_least is not None and claim.at_most is not None:
+        return f"between {number(claim.at_least)} and {number(claim.at_most)}"
+    return (
+        f"at least {number(claim.at_least)}" if claim.at_least is not None else f"at most {number(claim.at_most or 0)}"
+    )
+
+
+def claim_text(spec: Spec, claim: Claim) -> str:
+    several_models = len(spec.models) > 1
+    minus = claim.minus and (claim.minus.model or claim.minus.cohort or claim.minus.level)
+    parts = [
+        spec.metric(claim.metric).label,
+        claim.of_class and f"for class {claim.of_class}",
+        claim.model and several_models and f"of {claim.model}",
+        claim.outcome and len(spec.endpoints) > 1 and f"for {claim.outcome}",
+        claim.adapted and "after adaptation",
+        claim.threshold is not None and f"at threshold {claim.threshold:g}",
+        claim.prevalence and f"at a prevalence of {percent(claim.prevalence)}",
+        claim.perturbation and f"under {claim.perturbation}",
+        minus and ("minus that of the other cases" if minus == REST else f"minus that of {minus}"),
+        goal_text(spec, claim),
+        claim.variable and _scope_of_variable(spec, claim.variable, claim.level),
+        claim.cohort and len(spec.targets) > 1 and f"in {claim.cohort}",
+        _kind_of_margin(spec, claim),
+    ]
+    text = " ".join(part for part in parts if isinstance(part, str) and part)
+    return f"{claim.name}: {text}" if claim.name else capitalised(text)
+
+
+def _scope_of_variable(spec: Spec, variable: str, level: str | None) -> str:
+    if level:
+        return f"for {group_name(spec, variable, level)}"
+    return "at every site" if variable == spec.columns.site else f"for every level of {variable_label(spec, variable)}"
+
+
+def _kind_of_margin(spec: Spec, claim: Claim) -> str:
+    """These words are used only where a margin was declared."""
+    if not claim.minus:
+        return ""
+    if claim.at_least is not None and claim.at_most is not None:
+        return "(equivalence)" if claim.at_least < 0 < claim.at_most else ""
+    better = spec.metric(claim.metric).better
+    margin = {"higher": claim.at_least, "lower": claim.at_most and -claim.at_most}.get(str(better))
+    return "" if margin is None else "(non-inferiority)" if margin < 0 else "(superiority)"
+
+
+def variable_label(spec: Spec, variable: str) -> str:
+    subgroup = next((group for group in spec.subgroups if group.variable == variable), None)
+    if subgroup and subgroup.intersection and not subgroup.name:
+        return " × ".join(variable_label(spec, part) for part in subgroup.intersection)
+    return spec.label(variable)
+
+
+def level_label(level: str) -> str:
+    return "Not recorded" if level == MISSING_LEVEL else level
+
+
+def group_name(spec: Spec, variable: str, level: str) -> str:
+    """A group, named so that it can stand in a sentence."""
+    label = variable_label(spec, variable)
+    return f"{label} not recorded" if level == MISSING_LEVEL else f"{label} “{level}”"
+
+
+def setting_name(spec: Spec, key: Key, model: bool = True) -> str:
+    """The cohort, with the model and the endpoint where the study has several."""
+    endpoint = next((endpoint for endpoint in spec.endpoints if endpoint.name and endpoint.name == key.outcome), None)
+    further = [key.model if model and len(spec.models) > 1 else "", endpoint_label(endpoint) if endpoint else ""]
+    return f"{key.cohort} ({', '.join(filter(None, further))})" if any(further) else key.cohort

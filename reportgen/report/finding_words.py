@@ -1,0 +1,89 @@
+"""Findings in words. Every number in them is looked up under the finding's key."""
+
+from collections.abc import Sequence
+
+from reportgen.results import Estimate, Finding, Results
+from reportgen.results.appraisal import FEWEST_EVENTS, FindingKind
+from reportgen.results.terms import REST
+
+from .blocks import Strong, Text
+from .claim_words import group_name, setting_name
+from .numbers import Numbers, count
+from .prose import joined
+
+_TITLES: dict[FindingKind, str] = {
+    "different_task": "A different task",
+    "not_external": "Not external",
+    "reversed_score": "The score may be reversed",
+    "site_shortcut": "The pooled figure rests on site",
+    "weak_group": "Weak group",
+    "contradicted_risks": "Certain and wrong",
+    "broken_bound": "The declared bound is broken",
+    "worse_than_source": "Worse than in the source",
+    "miscalibrated": "Miscalibrated",
+    "no_results": "Cases without a result",
+    "few_events": "Few events",
+}
+
+
+def findings_text(results: Results, findings: Sequence[Finding], most: int, elsewhere: str) -> list[Text]:
+    """One item for each kind of finding, with at most `most` instances spelt out."""
+    by_kind: dict[FindingKind, list[Finding]] = {}
+    for finding in findings:
+        by_kind.setdefault(finding.kind, []).append(finding)
+    items: list[Text] = []
+    for kind, found in by_kind.items():
+        sentences = list(dict.fromkeys(_sentence(results, finding) for finding in found))
+        rest = len(sentences) - most
+        text = " ".join(sentences[:most]) + (f" ({rest} more {elsewhere}.)" if rest > 0 else "")
+        items.append((Strong(f"{_TITLES[kind]}{'s' * (kind == 'weak_group' and len(found) > 1)}. "), text))
+    return items
+
+
+def _sentence(results: Results, finding: Finding) -> str:
+    spec, numbers = results.spec, Numbers(results.spec)
+    where = setting_name(spec, finding)
+
+    def row(**changes: str) -> Estimate | None:
+        return results.index.one(**finding.key_fields | changes)
+
+    if finding.analysis == "design":
+        return _of_design(results, finding)
+    label, value = numbers.label(finding.metric), numbers.text(row())
+    own = numbers.text(row(analysis="performance", term="", versus=""))
+    match finding.kind:
+        case "reversed_score":
+            return f"In {where}, {label} is {value}, below chance. Check the score's direction and the outcome's codes."
+        case "site_shortcut":
+            within, alone = numbers.text(row(term="within_site")), numbers.text(row(term="site_only"))
+            return f"In {where}, {label} is {own} pooled but {within} within sites; site alone gives {alone}."
+        case "weak_group":
+            against = "the other cases" if finding.versus == REST else f"“{finding.versus}”"
+            return f"For {group_name(spec, finding.variable, finding.level)} in {where}, {label} is {own}, {value} against {against}."
+        case "contradicted_risks":
+            return f"In {where}, the outcome contradicted a risk of exactly 0 or 1 in {value} of the cases."
+        case "broken_bound":
+            return f"In {where}, {value} of the shifts under {finding.variable} ({finding.level}) exceed it, so it certifies nothing."
+        case "worse_than_source":
+            return f"In {where}, {label} changed by {value}."
+        case "no_results":
+            return f"In {where}, {value} of cases had no result and are left out of the main figures."
+        case _:
+            return f"In {where}, the {label} is {value}: {_miscalibration(finding, row())}."
+
+
+def _miscalibration(finding: Finding, row: Estimate | None) -> str:
+    if row is None or row.estimate is None:
+        return "its interval excludes 1"
+    if finding.metric == "observed_expected":
+        return "risks are too " + ("low" if row.estimate > 1 else "high")
+    return "predictions are too " + ("moderate" if row.estimate > 1 else "extreme")
+
+
+def _of_design(results: Results, finding: Finding) -> str:
+    if finding.kind == "different_task":
+        return f"The target definition in {finding.cohort} is not the source's, so its results are not those of the same task at a new site."
+    if finding.kind == "not_external":
+        sites = joined((site for c in results.cohorts if c.name == finding.cohort for site in c.shared_sites), most=4)
+        return f"{finding.cohort} includes {sites}, which also supplied development data."
+    return f"{setting_name(results.spec, finding)} has fewer than {count(FEWEST_EVENTS)} cases with, or without, the outcome."

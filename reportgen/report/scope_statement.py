@@ -1,0 +1,150 @@
+"""What the evidence covers, in plain sentences that follow from the verdicts and the coverage."""
+
+from collections.abc import Iterator
+from textwrap import shorten
+
+from reportgen.results import Coverage, Results, Verdict
+from reportgen.spec import CohortSpec, Spec
+
+from .blocks import Text
+from .claim_words import TOPICS, group_name, overall, setting_name, variable_label
+from .prose import counted, joined
+from .sections.participants import size_text
+from .view import views
+
+_LEADS = {"met": "Supported", "not_met": "Not supported", "inconclusive": "Not settled"}
+_ALWAYS_STATED = ("discrimination", "operating_point", "calibration", "stability", "reference", "reliance")
+_MOST_NAMED = 3
+_MOST_TARGETS_DESCRIBED = 2
+
+
+def scope_statement(results: Results) -> list[tuple[str, Text]]:
+    by_topic: dict[str, list[Verdict]] = {}
+    for verdict in results.claims:
+        by_topic.setdefault(results.spec.metric(verdict.metric).topic, []).append(verdict)
+    items: list[tuple[str, Text]] = list(_evidence(results))
+    for topic, title in TOPICS.items():
+        sentences = list(_verdict_sentences(results.spec, by_topic.get(topic, [])))
+        if results.spec.models and topic in _ALWAYS_STATED and (topic == "reference" or not sentences):
+            sentences.insert(0, _without_claim(results, topic))
+        items += [(title, " ".join(sentences))] * bool(sentences)
+    return items + list(_gaps(results))
+
+
+def _brief(text: str | None) -> str:
+    return shorten(text, 110, placeholder=" …").rstrip(".") + "." if text else ""
+
+
+def _evidence(results: Results) -> Iterator[tuple[str, Text]]:
+    spec = results.spec
+    if not spec.models:
+        return
+    view = views(results)[0]
+    sizes = {cohort.name: size_text(view, view.summary(cohort.name)) for cohort in spec.targets}
+    if len(spec.endpoints) > 1:
+        sizes = {name: size.split(", ")[0] for name, size in sizes.items()}
+    if len(sizes) > _MOST_TARGETS_DESCRIBED:
+        yield "Patients", joined((f"{name} ({size})" for name, size in sizes.items()), most=4) + "."
+    else:
+        yield "Patients", " ".join(f"{c.name}: {sizes[c.name]}. {_pathway(c)}".strip() for c in spec.targets)
+    yield "Devices", _by_target(spec, [cohort.acquisition and cohort.acquisition.devices for cohort in spec.targets])
+
+
+def _pathway(cohort: CohortSpec) -> str:
+    eligibility = cohort.eligibility
+    return f"{_brief(eligibility.referral_pathway)} {_brief(eligibility.period)}".strip() if eligibility else ""
+
+
+def _by_target(spec: Spec, texts: list[str | None]) -> str:
+    if len(set(texts)) == 1:
+        return _brief(texts[0]) or "Not stated."
+    if len(texts) > _MOST_TARGETS_DESCRIBED:
+        return "They differ by target; see the description of the settings."
+    return " ".join(
+        f"{cohort.name}: {_brief(text) or 'not stated.'}" for cohort, text in zip(spec.targets, texts, strict=True)
+    )
+
+
+def _without_claim(results: Results, topic: str) -> str:
+    spec = results.spec
+    if topic == "reference":
+        methods = [cohort.reference_standard and cohort.reference_standard.method for cohort in spec.targets]
+        comparator = " It is only a comparator." * any(cohort.comparator_only for cohort in spec.targets)
+        return _by_target(spec, methods) + comparator + " The results hold for no other reference." * any(methods)
+    analysis = {"stability": "robustness", "reliance": "reliance"}.get(topic, "performance")
+    rows = (
+        results.index.select(analysis=analysis, variable="")
+        if analysis == "performance"
+        else results.index.select(analysis=analysis)
+    )
+    measured = any(spec.metric(row.metric).topic == topic for row in rows)
+    return "Estimated, but no claim was made." if measured else "Not assessed."
+
+
+def _verdict_sentences(spec: Spec, verdicts: list[Verdict]) -> Iterator[str]:
+    """A destination is supported only if every claim on the topic is met there."""
+    by_variable: dict[tuple[str, str], list[Verdict]] = {}
+    for verdict in verdicts:
+        by_variable.setdefault((_setting(spec, verdict), verdict.variable), []).append(verdict)
+    places: dict[str, dict[str, list[str]]] = {name: {} for name in _LEADS}
+    for (setting, variable), found in by_variable.items():
+        by_level: dict[str, list[Verdict]] = {}
+        for verdict in found:
+            by_level.setdefault(verdict.level, []).append(verdict)
+        if found[0].analysis == "robustness":
+            parts = {f"under {variable}": found}
+        elif len(by_level) > 1 and overall(found) == "met":
+            parts = {f"across {variable_label(spec, variable)}": found}
+        else:
+            whole = f"against {variable}" if variable else "as a whole" * any(v.level for v in verdicts)
+            parts = {
+                f"for {group_name(spec, variable, level)}" if level else whole: own for level, own in by_level.items()
+            }
+        for words, own in parts.items():
+            places[overall(own)].setdefault(setting, []).append(words)
+    for name, settings in places.items():
+        if settings:
+            phrases = (f"in {setting} {joined(parts, most=_MOST_NAMED)}".strip() for setting, parts in settings.items())
+            yield f"{_LEADS[name]} {joined(phrases, most=_MOST_NAMED)}."
+
+
+def _setting(spec: Spec, verdict: Verdict) -> str:
+    claim = spec.claims[verdict.claim]
+    conditions = [
+        "after adaptation" * claim.adapted,
+        f"relative to {verdict.versus}" * bool(claim.minus),
+        f"at {verdict.term.replace('=', ' ')}" * (claim.threshold is not None or claim.prevalence is not None),
+        f"for class {claim.of_class}" * bool(claim.of_class),
+        "(exploratory)" * (not verdict.confirmatory),
+        "(post hoc)" * verdict.post_hoc,
+    ]
+    return " ".join(filter(None, [setting_name(spec, verdict), *conditions]))
+
+
+def _gaps(results: Results) -> Iterator[tuple[str, Text]]:
+    spec = results.spec
+    rows = [row for row in results.coverage if row.variable]
+    with_goals = {row.model for row in rows if row.term}
+
+    def name(row: Coverage) -> str:
+        cohort = f" in {row.cohort}" * (len(spec.targets) > 1)
+        return group_name(spec, row.variable, row.level) + cohort
+
+    def having(status: str) -> list[Coverage]:
+        return [row for row in rows if row.status == status and (row.model in with_goals or not with_goals)]
+
+    sentences = []
+    if absent := having("absent"):
+        sentences.append(f"Absent from the data: {joined(map(name, absent), most=_MOST_NAMED)}.")
+    if below := having("below_goal"):
+        sentences.append(f"Below a goal: {joined(map(name, below), most=_MOST_NAMED)}.")
+    scarcest: dict[str, Coverage] = {}
+    for row in sorted(having("too_sparse"), key=lambda row: row.cases or 0):
+        scarcest.setdefault(name(row), row)
+    if scarcest:
+        named = (f"{group} ({counted(row.cases, spec.metric(row.metric).rests_on)})" for group, row in scarcest.items())
+        sentences.append(f"Too sparse to judge: {joined(named, most=_MOST_NAMED)}.")
+    if sentences:
+        yield "Not covered", " ".join(sentences)
+    elif spec.models and not spec.subgroups:
+        yield "Not covered", "No subgroup was examined, so the results may not hold for any particular group."

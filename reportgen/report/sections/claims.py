@@ -1,0 +1,187 @@
+"""Each claim's verdict, and the settings and groups that the evidence covers."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from reportgen.results import Coverage, Results, Verdict
+from reportgen.results.appraisal import FEWEST_CASES, SITE_SHARE
+from reportgen.spec import Spec
+
+from ..blocks import Badge, Block, Cell, Heading, Paragraph, Section, Table
+from ..claim_words import TOPICS, VERDICTS, claim_text, group_name, level_label, setting_name, variable_label
+from ..numbers import NOT_APPLICABLE, Numbers, capitalised, count, decimal, percent
+from ..prose import counted, joined
+from ..tabulating import TableRow
+
+STATUSES = {
+    "supported": Badge("Supported", "good"),
+    "below_goal": Badge("Below its goal", "bad"),
+    "too_sparse": Badge("Too sparse", "unsure"),
+    "absent": Badge("Absent", "neutral"),
+    "no_goal": Badge("No goal set", "neutral"),
+}
+_MOST_LEVELS_LISTED = 60
+
+
+def sections(results: Results) -> list[Section]:
+    found = [Section("claims", "Claims and verdicts", tuple(_claims(results)))] if results.claims else []
+    if any(row.variable for row in results.coverage):
+        found.append(Section("coverage", "Coverage of settings and groups", tuple(_coverage(results))))
+    return found
+
+
+def family_text(results: Results) -> str:
+    family = [verdict for verdict in results.claims if verdict.confirmatory]
+    level = percent(results.spec.statistics.level)
+    if len(family) < 2:
+        return f"Verdicts rest on {level} intervals" + (
+            " (one confirmatory claim, M = 1)." if family else "; no claim is confirmatory."
+        )
+    return (
+        f"The confirmatory family has M = {len(family)} claims, counting each place where one must hold. "
+        f"Each has a {percent(family[0].confidence)} interval, so that all hold together with {level} confidence (Bonferroni)."
+    )
+
+
+def place_text(spec: Spec, verdict: Verdict) -> str:
+    if verdict.analysis == "robustness":
+        within = f"severity {verdict.level}"
+    else:
+        within = group_name(spec, verdict.variable, verdict.level) if verdict.level else verdict.variable
+    return ", ".join(filter(None, [setting_name(spec, verdict, model=not spec.claims[verdict.claim].model), within]))
+
+
+def qualifiers(verdict: Verdict) -> str:
+    return ", ".join(
+        word for word, applies in (("exploratory", not verdict.confirmatory), ("post hoc", verdict.post_hoc)) if applies
+    )
+
+
+def _claims(results: Results) -> Iterator[Block]:
+    spec, numbers = results.spec, Numbers(results.spec)
+    yield Paragraph(
+        "A claim is met if its whole interval satisfies the goal, not met if its whole interval fails it, and otherwise inconclusive. The point estimate decides nothing. "
+        + family_text(results)
+    )
+    rows: list[TableRow] = []
+    for position, claim in enumerate(spec.claims):
+        rows.append(Heading(f"{position + 1}. {claim_text(spec, claim)}"))
+        for verdict in (verdict for verdict in results.claims if verdict.claim == position):
+            row = results.index.one(**verdict.key_fields)
+            estimate = Cell(numbers.text(row if row and row.suppressed else verdict), _close_call(spec, verdict))
+            remark = "; ".join(filter(None, [qualifiers(verdict), verdict.note]))
+            rows.append(
+                (
+                    place_text(spec, verdict),
+                    numbers.basis(row) if row else "",
+                    estimate,
+                    Cell(VERDICTS[verdict.verdict], remark),
+                )
+            )
+    exploratory = (f"Exploratory claims have unadjusted {numbers.interval_name}s.",) * any(
+        not v.confirmatory for v in results.claims
+    )
+    header = ("Where", "Count", "Estimate (interval)", "Verdict")
+    yield Table(
+        "claims-table", "Each claim, in every place where it must hold.", header, tuple(rows), notes=exploratory
+    )
+
+
+def _close_call(spec: Spec, verdict: Verdict) -> str:
+    """More digits, where the rounded bound would look the same as its goal."""
+    claim, numbers = spec.claims[verdict.claim], Numbers(spec)
+    goals = [numbers.value(claim.metric, goal) for goal in (claim.at_least, claim.at_most) if goal is not None]
+    for bound in (verdict.lower, verdict.upper):
+        if bound is not None and numbers.value(claim.metric, bound) in goals:
+            is_percent = spec.metric(claim.metric).style == "percent"
+            return "bound " + (decimal(100 * bound, 4) if is_percent else decimal(bound, 6))
+    return ""
+
+
+def _coverage(results: Results) -> Iterator[Block]:
+    spec = results.spec
+    if results.claims:
+        yield Paragraph(
+            "Each group is held against its own claims and, as a yardstick, against the goals of its whole cohort. It is supported on a topic if every such goal is met, and too sparse while the data leave one open. Only the cells marked as claims are confirmatory."
+        )
+    else:
+        yield Paragraph(
+            f"No goals were declared, so no group can be called supported. A group is too sparse with fewer than {FEWEST_CASES} of the cases that a main metric rests on."
+        )
+    settings: dict[tuple[str, str, str], list[Coverage]] = {}
+    for row in results.coverage:
+        settings.setdefault((row.outcome, row.cohort, row.model), []).append(row)
+    with_goals = {key: rows for key, rows in settings.items() if any(row.term for row in rows)}
+    for key, rows in (
+        with_goals or {key: rows for key, rows in settings.items() if key[2] == spec.models[0].name}
+    ).items():
+        yield _coverage_table(spec, "/".join(("coverage", *key)), rows)
+
+
+def _coverage_table(spec: Spec, id: str, found: list[Coverage]) -> Table:
+    topics = list(dict.fromkeys(row.term for row in found if row.term)) or [""]
+    groups: dict[str, dict[str, dict[str, Coverage]]] = {}
+    for row in found:
+        groups.setdefault(row.variable, {}).setdefault(row.level, {})[row.term] = row
+    rows: list[TableRow] = []
+    for variable, levels in groups.items():
+        rows += [Heading(capitalised(variable_label(spec, variable)))] * bool(variable)
+        cells = {
+            level: [by_topic.get(topic) or by_topic.get("") for topic in topics] for level, by_topic in levels.items()
+        }
+        if len(levels) > _MOST_LEVELS_LISTED:
+            rows.append((f"{len(levels)} levels", *map(_tally, zip(*cells.values(), strict=True))))
+        else:
+            rows += [
+                (level_label(level) or "Whole cohort", *(_status(spec, row) for row in own))
+                for level, own in cells.items()
+            ]
+    header = ("Setting or group", *(TOPICS.get(topic, "Status") for topic in topics))
+    note = f"Further cases are a rough guide: they assume that the estimate stays as it is or, with fewer than {FEWEST_CASES}, that the group performs as its cohort does."
+    notes = (note,) * any(row.more_needed and row.term for row in found)
+    return Table(
+        id, f"What the evidence covers in {setting_name(spec, found[0])}.", header, tuple(rows), prose=True, notes=notes
+    )
+
+
+def _tally(statuses: tuple[Coverage | None, ...]) -> str:
+    tally = Counter(row.status for row in statuses if row)
+    return joined(f"{tally[status]} {badge.text.lower()}" for status, badge in STATUSES.items() if status in tally)
+
+
+def _status(spec: Spec, row: Coverage | None) -> Cell:
+    if row is None:
+        return Cell(NOT_APPLICABLE)
+    metric, details = spec.metric(row.metric), ["claim"] * row.confirmatory
+    if row.status == "below_goal":
+        details.append(metric.label)
+    if row.status == "too_sparse":
+        have = counted(row.cases, metric.rests_on)
+        details.append(
+            f"{metric.label}: {have}, "
+            + (f"needs about {count(row.more_needed)} more" if row.more_needed else "not settled")
+        )
+    return Cell(STATUSES[row.status], "; ".join(details))
+
+
+def methods(results: Results) -> list[Block]:
+    if not results.spec.models:
+        return [Paragraph("Verdicts use unrounded interval bounds. " + family_text(results))] if results.claims else []
+    alpha = percent(1 - results.spec.statistics.level)
+    blocks: list[Block] = []
+    if results.claims:
+        blocks.append(
+            Paragraph(
+                "Verdicts use unrounded interval bounds, and an estimate that is marked too sparse leaves its claim inconclusive. "
+                f"{family_text(results)} A group that no claim names is supported by its ordinary interval, but is called below its goal only by an interval "
+                "that is simultaneous over all such groups and goals."
+            )
+        )
+    blocks.append(
+        Paragraph(
+            f"Findings follow fixed rules. A weak group differs from its comparison for the worse at a false discovery rate of {alpha}. Miscalibration, a fall from the "
+            f"source and a pooled figure that rests on site each need a Bonferroni interval that excludes the null value, so each is reported falsely in at most about {alpha} "
+            f"of studies. The last also needs a gap of at least {percent(SITE_SHARE)} of the pooled figure's lead over chance."
+        )
+    )
+    return blocks

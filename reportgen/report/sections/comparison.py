@@ -1,0 +1,48 @@
+"""Differences between models, and between each target and the source."""
+
+from collections.abc import Callable
+
+from reportgen.results import Estimate
+
+from ..blocks import Block, Heading, Paragraph, Section, Table
+from ..numbers import capitalised
+from ..tabulating import TableRow, estimate_notes
+from ..view import View
+
+_NOT_EQUIVALENCE = (
+    "An interval that includes zero does not show that the two are alike; that takes a claim with a margin."
+)
+
+
+def sections(view: View) -> list[Section]:
+    blocks: list[Block] = []
+    if rows := view.select(analysis="comparison", variable=""):
+        caption = f"Paired differences between models{view.about()}, on the cases for which both gave a result."
+        blocks.append(_table(view, "model-differences", caption, rows, lambda row: f"{row.model} minus {row.versus}"))
+    if rows := view.select(analysis="transfer"):
+        caption = f"Each target minus the source, {rows[0].versus}{view.about()}."
+        blocks.append(_table(view, "transfer", caption, rows, lambda row: row.model * (len(view.models) > 1)))
+    return [Section(view.id("comparison"), "Differences", (Paragraph(_NOT_EQUIVALENCE), *blocks))] if blocks else []
+
+
+def _table(view: View, id: str, caption: str, rows: list[Estimate], heading: Callable[[Estimate], str]) -> Table:
+    cohorts = list(dict.fromkeys(row.cohort for row in rows))
+    lines: dict[str, dict[str, dict[str, Estimate]]] = {}
+    for row in rows:
+        lines.setdefault(heading(row), {}).setdefault(row.metric, {})[row.cohort] = row
+    body: list[TableRow] = []
+    for title, metrics in lines.items():
+        body += [Heading(title)] * bool(title)
+        for metric, by_cohort in metrics.items():
+            cells = (view.numbers.cell(by_cohort.get(cohort), counts=False) for cohort in cohorts)
+            body.append((capitalised(view.numbers.label(metric)), *cells))
+    return Table(view.id(id), caption, ("Metric", *cohorts), tuple(body), notes=estimate_notes(view, rows))
+
+
+def methods(view: View) -> list[Block]:
+    source = view.spec.source
+    if not (source and source.published and view.select(analysis="transfer")):
+        return []
+    return [
+        Paragraph("Differences from the source use its published 95% intervals, and treat the cohorts as independent.")
+    ]

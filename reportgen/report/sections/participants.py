@@ -1,0 +1,251 @@
+"""Who was studied: the flow of rows, the cohorts' characteristics, and the cases without a result."""
+
+from collections.abc import Iterator
+
+from reportgen.results import CohortSummary, Estimate, FlowStep
+
+from ..blocks import Block, Figure, Heading, Paragraph, Ref, Section, Table, Text
+from ..charts import Flow, FlowStage
+from ..claim_words import level_label
+from ..numbers import NOT_APPLICABLE, capitalised, count
+from ..prose import counted, joined
+from ..tabulating import TableRow, estimate_notes
+from ..view import View
+from . import outcome_kinds
+
+_REASONS = {
+    "empty": "Empty row",
+    "other_cohort": "Not in this cohort",
+    "ineligible": "Fails “{}”",
+    "eligibility_unknown": "Unknown whether “{}”",
+    "missing_reference": "No reference result",
+    "unverified": "Not verified (weighted for)",
+    "missing_weight": "No weight",
+    "not_assessable": "Not assessable",
+    "abstained": "Model abstained",
+    "missing_prediction": "No prediction",
+}
+_MOST_LEVELS_SHOWN = 15
+
+
+def sections(view: View) -> list[Section]:
+    cohorts = [view.summary(cohort.name) for cohort in view.spec.cohorts if not cohort.published]
+    flow: list[Block] = [Paragraph(" ".join(_size(view, cohort) for cohort in cohorts))]
+    flow += [Figure(view.id("flow", c.name), f"Flow of rows{view.about(c.name)}.", _flow(view, c)) for c in cohorts]
+    parts = {
+        ("flow", "Flow"): [*flow, *outcome_kinds.blocks(view, "description")],
+        ("characteristics", "Characteristics"): list(_characteristics(view, cohorts)),
+        ("assessability", "Cases without a result"): list(_no_results(view, cohorts)),
+    }
+    return [Section(view.id(id), title, tuple(blocks)) for (id, title), blocks in parts.items() if blocks]
+
+
+def size_text(view: View, cohort: CohortSummary) -> str:
+    text = counted(cohort.cases, view.unit)
+    if cohort.clustered:
+        text += f" of {counted(cohort.patients, 'patients')}"
+    if len(cohort.sites) > 1:
+        text += f" at {len(cohort.sites)} sites"
+    if view.endpoint.outcome.positive and cohort.events is not None:
+        comparator = next(c.comparator_only for c in view.spec.cohorts if c.name == cohort.name)
+        text += f", {count(cohort.events)} {'positive by the comparator' if comparator else 'with the outcome'}"
+    return text
+
+
+def _size(view: View, cohort: CohortSummary) -> str:
+    text = f"{cohort.name}: {size_text(view, cohort)}."
+    if cohort.unmatched_predictions != 0:
+        text += f" In its predictions table, {counted(cohort.unmatched_predictions, 'rows')} matched no id."
+    return text
+
+
+def _flow(view: View, cohort: CohortSummary) -> Flow:
+    read, *steps = cohort.flow
+    stages = [FlowStage(f"{counted(read.remaining, 'rows')} read")]
+
+    def add(kinds: tuple[str, ...], noun: str, words: str, always: bool = False) -> None:
+        taken = [step for step in steps if step.kind in kinds]
+        if taken and (always or any(step.removed != 0 for step in taken)):
+            stages.append(FlowStage(f"{counted(taken[-1].remaining, noun)} {words}", tuple(map(_excluded, taken))))
+
+    add(("empty", "other_cohort"), "rows", "in the cohort")
+    add(("ineligible", "eligibility_unknown"), "rows", "eligible", always=True)
+    stages += [FlowStage(f"combined into {counted(s.remaining, view.unit)}") for s in steps if s.kind == "aggregated"]
+    add(("missing_reference", "unverified", "missing_weight"), view.unit, "with a reference result", always=True)
+    return Flow((*stages, _analysed(view, [step for step in steps if step.model])))
+
+
+def _excluded(step: FlowStep) -> str:
+    return f"{_REASONS[step.kind].format(step.detail)}: {count(step.removed)}"
+
+
+def _analysed(view: View, steps: list[FlowStep]) -> FlowStage:
+    """Models that lose the same cases share their lines."""
+    losses: dict[tuple[tuple[str, ...], int | None], list[str]] = {}
+    for model in view.models:
+        own = [step for step in steps if step.model == model.name]
+        lines = [_excluded(step) for step in own if step.removed != 0] or [_excluded(own[-1])]
+        losses.setdefault((tuple(lines), own[-1].remaining), []).append(model.name)
+    if len(losses) == 1:
+        ((reasons, remaining),) = losses
+        return FlowStage(f"{counted(remaining, view.unit)} analysed", reasons)
+    named = {joined(models, most=2): loss for loss, models in losses.items()}
+    text = "\n".join(f"{counted(left, view.unit)} analysed with {models}" for models, (_, left) in named.items())
+    return FlowStage(
+        text, tuple(f"{models}, {line[0].lower()}{line[1:]}" for models, (lines, _) in named.items() for line in lines)
+    )
+
+
+def _characteristics(view: View, cohorts: list[CohortSummary]) -> Iterator[Block]:
+    if not view.select(analysis="characteristics"):
+        return
+    notes = (
+        "Values are mean (SD), or count (percentage of those with a recorded value). The percentage not recorded is of all.",
+    )
+    if any(cohort.weighted for cohort in cohorts):
+        notes = (notes[0] + " Means and percentages are weighted; counts are not.",)
+    compared = [c.name for c in cohorts if view.select(analysis="characteristics", cohort=c.name, metric="smd")]
+    columns = {f"{c.name} (n = {count(c.cases)})": (c.name, "") for c in cohorts}
+    columns |= {"SMD" + f", {name}" * (len(compared) > 1): (name, "smd") for name in compared}
+    smd = ("SMD: standardised difference from the source. Beyond ±0.1 is commonly taken as an imbalance.",) * bool(
+        compared
+    )
+    caption = f"Characteristics of the {view.unit} with a reference result{view.about()}, by cohort."
+    yield Table(
+        view.id("characteristics", "cohort"),
+        caption,
+        ("", *columns),
+        _rows(view, list(columns.values())),
+        notes=notes + smd,
+    )
+    if view.endpoint.outcome.kind == "binary":
+        terms = {"events": "with outcome", "non_events": "without"}
+        columns = {f"{c.name}, {words}": (c.name, term) for c in cohorts for term, words in terms.items()}
+        caption = f"Characteristics{view.about()}, by cohort and outcome."
+        yield Table(
+            view.id("characteristics", "outcome"),
+            caption,
+            ("", *columns),
+            _rows(view, list(columns.values())),
+            notes=notes,
+        )
+
+
+def _rows(view: View, columns: list[tuple[str, str]]) -> tuple[TableRow, ...]:
+    rows: list[TableRow] = []
+    for variable in dict.fromkeys(row.variable for row in view.select(analysis="characteristics")):
+        own = view.select(analysis="characteristics", variable=variable)
+        levels = list(dict.fromkeys(row.level for row in own if row.metric == "share"))
+        lines = [(level_label(level), level, "share") for level in levels[:_MOST_LEVELS_SHOWN]] or [
+            ("Mean (SD)", "", "mean")
+        ]
+        if any(row.metric == "missing" and row.estimate != 0 for row in own):
+            lines.append(("Not recorded", "", "missing"))
+        more = f" (first {_MOST_LEVELS_SHOWN} of {len(levels)} levels)" * (len(levels) > _MOST_LEVELS_SHOWN)
+        rows.append(Heading(capitalised(view.spec.label(variable)) + more))
+        rows += [
+            (label, *(_cell(view, *column, variable, level, metric) for column in columns))
+            for label, level, metric in lines
+        ]
+    return tuple(rows)
+
+
+def _cell(view: View, cohort: str, term: str, variable: str, level: str, metric: str) -> Text:
+    def find(metric: str, term: str) -> Estimate | None:
+        return view.one(
+            analysis="characteristics", cohort=cohort, variable=variable, level=level, metric=metric, term=term
+        )
+
+    if term == "smd":
+        return NOT_APPLICABLE if metric == "missing" else view.numbers.text(find("smd", ""))
+    row = find(metric, term)
+    if row is None or row.estimate is None:
+        return view.numbers.text(row)
+    if metric == "mean":
+        return f"{view.numbers.text(row)} ({view.numbers.text(find('sd', term))})"
+    return f"{count(row.numerator)} ({view.numbers.text(row)})"
+
+
+def _no_results(view: View, cohorts: list[CohortSummary]) -> Iterator[Block]:
+    rates = view.select(analysis="accounting", metric="no_result_rate", term="")
+    unused = [
+        f"{capitalised(counted(None if row.estimate is None else round(row.estimate), 'rows'))}{view.about(row.cohort, row.model)}"
+        for row in view.select(analysis="accounting", term="unused_rows")
+    ]
+    if unused:
+        yield Paragraph(
+            f"Some rows had no result of their own, so their case's result rests on its other rows: {joined(unused)}."
+        )
+    if all(rate.estimate == 0 for rate in rates):
+        yield Paragraph(
+            "Every case with a reference result had a result from "
+            + ("each model." if len(view.models) > 1 else "the model.")
+        )
+        return
+    rows: list[TableRow] = []
+    shown: list[Estimate | None] = []
+    for model in view.models:
+        if any(rate.estimate != 0 for rate in rates if rate.model == model.name):
+            rows += [Heading(model.name)] * (len(view.models) > 1)
+            for label, key in _bound_lines(view, model.name):
+                found = [view.one(cohort=cohort.name, model=model.name, **key) for cohort in cohorts]
+                shown += found
+                rows += [(label, *map(view.numbers.cell, found))] * any(found)
+    id = view.id("no_results")
+    yield Paragraph(
+        (
+            "The main results leave out cases for which the model gave no result. Those may be the hard ones, so ",
+            Ref(id),
+            " shows how common they were",
+            "." if len(shown) == len(cohorts) else " and how far they could move the results.",
+        )
+    )
+    bounds = ("The worst case counts every missing result as wrong, and the best case as right.",) * any(
+        row and row.term == "worst_case" for row in shown
+    )
+    header = ("", *(cohort.name for cohort in cohorts))
+    yield Table(
+        id, f"Cases without a result{view.about()}.", header, tuple(rows), notes=(*bounds, *estimate_notes(view, shown))
+    )
+
+
+def _bound_lines(view: View, model: str) -> Iterator[tuple[str, dict[str, str]]]:
+    for term, label in (
+        ("", "No result"),
+        ("events", "No result, with the outcome"),
+        ("non_events", "No result, without it"),
+    ):
+        yield label, {"analysis": "accounting", "metric": "no_result_rate", "term": term}
+    for metric in dict.fromkeys(
+        row.metric for row in view.select(analysis="accounting", model=model, term="worst_case")
+    ):
+        label = capitalised(view.numbers.label(metric))
+        yield f"{label}, main result", {"analysis": "performance", "metric": metric}
+        for term in ("worst_case", "best_case"):
+            yield f"{label}, {term.replace('_', ' ')}", {"analysis": "accounting", "metric": metric, "term": term}
+
+
+def methods(view: View) -> list[Block]:
+    spec = view.spec
+    sentences: list[Text] = [
+        "Eligibility rules were applied in the order declared, and a row for which a rule could not be evaluated was counted apart. "
+        "Cases without a reference result were counted and left out; nothing was imputed. Each model was analysed on the cases for which it gave a result. "
+    ]
+    if spec.aggregate:
+        sentences.append(
+            "Rows were combined into cases by the frozen rule before any metric was computed. Where the rows of a case differ, it takes the mean of a number, the first of the dates, and the level “(mixed)” of a category. "
+        )
+    if spec.columns.weight:
+        sentences.append("Every estimate and interval uses the sampling weights; counts are of real cases. ")
+    if spec.verification:
+        basis = (
+            "declared chance"
+            if spec.verification.probability
+            else "observed rate, in its stratum of model result and declared covariates,"
+        )
+        sentences.append(
+            f"Each verified case was weighted by the inverse of its {basis} of verification. That assumes that verification depended on nothing else; the weights were treated as known. "
+        )
+    if view.select(analysis="characteristics", metric="smd"):
+        sentences.append("A standardised difference is the difference in means over the root of the mean variance.")
+    return [Paragraph("".join(map(str, sentences)).strip())]

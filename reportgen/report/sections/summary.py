@@ -1,0 +1,130 @@
+"""Page one: what the evidence covers, the verdicts, the headline estimates and what must not be missed."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from reportgen.results import Estimate, Results, Verdict
+from reportgen.spec.completeness import missing_statements
+
+from ..blocks import Block, Cell, Facts, Notice, Paragraph, Section, Strong, Table, Text
+from ..claim_words import VERDICTS, claim_text, overall
+from ..finding_words import findings_text
+from ..numbers import SPARSE_NOTE, Numbers, capitalised
+from ..prose import counted, joined
+from ..scope_statement import scope_statement
+from ..view import View, endpoint_label, views
+from . import phenotypes
+from .claims import qualifiers
+
+_HEADLINE = (
+    "harrell_c", "auroc", "sensitivity", "specificity", "positive_percent_agreement", "negative_percent_agreement",
+    "balanced_accuracy", "quadratic_kappa", "kappa", "mae", "bias", "r_squared", "observed_expected", "calibration_slope",
+)  # fmt: skip
+_MOST_METRICS = 5
+_MOST_HEADLINE_ROWS = 6
+_MOST_CLAIMS = 8
+
+
+def sections(results: Results) -> list[Section]:
+    blocks: list[Block] = [Paragraph(_introduction(results))]
+    if scope := scope_statement(results):
+        blocks.append(Facts(tuple(scope)))
+    blocks += [*findings_notice(results), *claims_table(results), *headline_table(results)]
+    if results.phenotypes:
+        blocks += phenotypes.summary(results)
+    return [Section("summary", "Summary", tuple(blocks))]
+
+
+def _introduction(results: Results) -> Text:
+    spec = results.spec
+    if spec.models:
+        outcomes = joined(map(endpoint_label, spec.endpoints), most=3)
+        text = f"This report tests {joined((model.name for model in spec.models), most=3)} for {outcomes}. The evidence covers the following, and no more."
+    else:
+        text = "This report tests whether latent phenotypes carry across time and sites."
+    if spec.status == "final":
+        return text
+    missing = len(missing_statements(spec))
+    lacks = (
+        f"It lacks {counted(missing, 'scope statements')}, listed under the limits of the evidence. " if missing else ""
+    )
+    return Strong("This is a draft. "), lacks + text
+
+
+def findings_notice(results: Results) -> Iterator[Notice]:
+    kinds = len({finding.kind for finding in results.findings})
+    if items := findings_text(results, results.findings, 2 if kinds <= 3 else 1, "under the limits"):
+        yield Notice("Findings", tuple(items), "warning")
+
+
+def claims_table(results: Results) -> Iterator[Block]:
+    by_claim: dict[int, list[Verdict]] = {}
+    for verdict in results.claims:
+        by_claim.setdefault(verdict.claim, []).append(verdict)
+    if not by_claim:
+        return
+    shown = sorted(by_claim, key=lambda position: list(VERDICTS).index(overall(by_claim[position])))[:_MOST_CLAIMS]
+    rows = tuple(_claim_row(results, by_claim[position]) for position in sorted(shown))
+    note = "Verdicts follow from interval bounds, not from estimates."
+    if results.family_size > 1:
+        note += f" Intervals of confirmatory claims are simultaneous over M = {results.family_size}."
+    if rest := [overall(found) for position, found in by_claim.items() if position not in shown]:
+        note += f" Of the further claims, {_tally(rest)}."
+    yield Table("summary-claims", "", ("Claim", "Result", "Verdict"), rows, prose=True, notes=(note,))
+
+
+def _tally(names: list[str]) -> str:
+    tally = Counter(names)
+    return joined(f"{tally[name]} {badge.text.lower()}" for name, badge in reversed(VERDICTS.items()) if name in tally)
+
+
+def _claim_row(results: Results, verdicts: list[Verdict]) -> tuple[Text | Cell, ...]:
+    spec, first = results.spec, verdicts[0]
+    result = Numbers(spec).text(first) if len(verdicts) == 1 else _tally([verdict.verdict for verdict in verdicts])
+    remark = f" ({qualifiers(first)})" if qualifiers(first) else ""
+    return claim_text(spec, spec.claims[first.claim]) + remark, result, VERDICTS[overall(verdicts)]
+
+
+def headline_metrics(view: View, model: str, cohort: str) -> list[str]:
+    computed = {
+        row.metric for row in view.select(analysis="performance", cohort=cohort, model=model, variable="", term="")
+    }
+    if "sensitivity" in computed or "positive_percent_agreement" in computed:
+        computed -= {"balanced_accuracy", "harrell_c"}
+    return [metric for metric in _HEADLINE if metric in computed][:_MOST_METRICS]
+
+
+def headline_table(
+    results: Results, id: str = "summary-headline", most: int | None = _MOST_HEADLINE_ROWS
+) -> Iterator[Table]:
+    """The targets' main estimates; and the source's, if there is room."""
+    spec, numbers = results.spec, Numbers(results.spec)
+    places = [(view, model.name, cohort) for view in views(results) for model in view.models for cohort in view.cohorts]
+    if most and len(places) > most - 2:
+        places = [place for place in places if place[2] in place[0].targets]
+    metrics = [name for name in _HEADLINE if any(name in headline_metrics(*place) for place in places)]
+    rows: list[tuple[Text | Cell, ...]] = []
+    shown: list[Estimate | None] = []
+    for view, model, cohort in places[:most]:
+        found = [view.one(analysis="performance", cohort=cohort, model=model, metric=metric) for metric in metrics]
+        parts = [
+            endpoint_label(view.endpoint) * bool(view.endpoint.name),
+            model * (len(spec.models) > 1),
+            (cohort + " (source)" * (cohort not in view.targets)) * (len({place[2] for place in places}) > 1),
+        ]
+        rows.append((", ".join(filter(None, parts)) or cohort, *(_stacked(numbers, row) for row in found)))
+        shown += found
+    if rows and metrics:
+        note = f"Below each estimate: its {numbers.interval_name} and its count."
+        note += f" The first {most} of {len(places)} rows are shown." * bool(most and len(places) > most)
+        sparse = (SPARSE_NOTE,) * any(row and row.sparse for row in shown)
+        header = ("", *(capitalised(numbers.label(metric)) for metric in metrics))
+        caption = "" if most else "Overview of performance."
+        yield Table(id, caption, header, tuple(rows), notes=(note, *sparse))
+
+
+def _stacked(numbers: Numbers, row: Estimate | None) -> Cell:
+    if row is None or row.estimate is None:
+        return Cell(numbers.text(row))
+    value = numbers.value(row.metric, row.estimate) + "†" * row.sparse
+    return Cell(Strong(value), "; ".join(filter(None, [numbers.interval(row), numbers.mark(row).count])))

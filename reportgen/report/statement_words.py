@@ -1,0 +1,49 @@
+"""Scope statements and their keys, in words."""
+
+from collections.abc import Iterator
+
+from pydantic import BaseModel
+
+from reportgen.errors import SpecPath
+from reportgen.spec import Spec
+from reportgen.spec.completeness import is_statement, missing_statements
+
+from .blocks import Emphasis, Text
+from .claim_words import variable_label
+from .prose import joined
+
+NOT_STATED = Emphasis("Not stated")
+
+
+def statements(kind: type[BaseModel], part: BaseModel | None) -> Iterator[tuple[str, object]]:
+    """The title and the value, or None, of each statement that a part of this kind holds."""
+    for name, field in kind.model_fields.items():
+        if is_statement(field):
+            yield field.title or name, getattr(part, name, None)
+
+
+def stated(value: object) -> Text:
+    return NOT_STATED if value is None else str(value)
+
+
+def still_missing(spec: Spec) -> list[str]:
+    """One line for each model, cohort or subgroup that lacks statements."""
+    by_owner: dict[str, list[str]] = {}
+    for path in missing_statements(spec):
+        owner, titles = _owner(spec, path), _titles(spec, path)
+        by_owner.setdefault(owner, []).append(titles[0] + (f" ({': '.join(titles[1:])})" if titles[1:] else ""))
+    return [f"{owner}: {joined(titles)}." for owner, titles in by_owner.items()]
+
+
+def _owner(spec: Spec, path: SpecPath) -> str:
+    part = getattr(spec, str(path[0]))[path[1]]
+    name = variable_label(spec, part.variable) if path[0] == "subgroups" else part.name
+    return f"{str(path[0]).capitalize().removesuffix('s')} “{name}”"
+
+
+def _titles(spec: Spec, path: SpecPath) -> list[str]:
+    part, titles = getattr(spec, str(path[0]))[path[1]], []
+    for name in map(str, path[2:]):
+        titles.append((type(part).model_fields[name].title or name).lower())
+        part = getattr(part, name)
+    return titles

@@ -1,0 +1,79 @@
+"""Tables and forests of estimates, as several sections lay them out."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeVar
+
+from reportgen.results import Estimate
+
+from .blocks import Cell, Heading, Table, Text
+from .numbers import SPARSE_NOTE, capitalised
+from .prose import joined
+from .view import View
+
+Item = TypeVar("Item")
+TableRow = Heading | tuple[Text | Cell, ...]
+
+_MOST_MODELS_AS_BLOCKS = 3
+
+
+def batched(items: Sequence[Item], size: int) -> Iterator[Sequence[Item]]:
+    return (items[start : start + size] for start in range(0, len(items), size))
+
+
+def estimate_notes(view: View, rows: Iterable[Estimate | None]) -> tuple[Text, ...]:
+    """The method behind each metric's interval, and whatever else was noted of these estimates."""
+    shown = [row for row in rows if row and row.estimate is not None]
+    methods: dict[str, list[str]] = {}
+    remarks: dict[str, list[str]] = {}
+    for row in shown:
+        if row.lower is not None or row.upper is not None:
+            methods.setdefault(row.method, []).append(view.numbers.label(row.metric))
+        if row.note:
+            remarks.setdefault(row.note, []).append(view.numbers.label(row.metric))
+    named = [method if len(methods) == 1 else f"{method} ({joined(labels)})" for method, labels in methods.items()]
+    notes = [f"In parentheses, {view.numbers.interval_name}: {'; '.join(named)}."] if methods else []
+    notes += [f"{capitalised(joined(labels))}: {note}." for note, labels in remarks.items()]
+    return (*notes, *([SPARSE_NOTE] if any(row.sparse for row in shown) else []))
+
+
+def metric_table(
+    view: View, id: str, caption: str, metrics: Sequence[str], terms: dict[str, str] | None = None
+) -> list[Table]:
+    """Whole-cohort performance. `terms` gives a heading for each term; there is no table if there is no row."""
+    found = {
+        (model.name, term, metric, cohort): view.one(
+            analysis="performance", cohort=cohort, model=model.name, metric=metric, term=term
+        )
+        for model in view.models
+        for term in terms or [""]
+        for metric in metrics
+        for cohort in view.cohorts
+    }
+    present = {key: row for key, row in found.items() if row}
+    if not present:
+        return []
+    models, _, shown_metrics, cohorts = (list(dict.fromkeys(axis)) for axis in zip(*present, strict=True))
+    cohorts.sort(key=view.cohorts.index)
+    labels = {metric: capitalised(view.numbers.label(metric)) for metric in metrics if metric in shown_metrics}
+    rows: list[TableRow] = []
+    if len(models) > _MOST_MODELS_AS_BLOCKS and not terms:
+        header = ("Model", *labels.values())
+        for cohort in cohorts:
+            rows.append(Heading(cohort))
+            rows += [
+                (model, *(view.numbers.cell(found[model, "", metric, cohort]) for metric in labels)) for model in models
+            ]
+    else:
+        header = ("Metric", *cohorts)
+        for model, term in dict.fromkeys(key[:2] for key in present):
+            if heading := ", ".join(filter(None, [model if len(view.models) > 1 else "", (terms or {}).get(term, "")])):
+                rows.append(Heading(capitalised(heading) if len(view.models) == 1 else heading))
+            for metric, label in labels.items():
+                estimates = [found[model, term, metric, cohort] for cohort in cohorts]
+                if any(estimates):
+                    rows.append((label, *map(view.numbers.cell, estimates)))
+    return [
+        Table(
+            view.id(id), f"{caption}{view.about()}.", header, tuple(rows), notes=estimate_notes(view, present.values())
+        )
+    ]
