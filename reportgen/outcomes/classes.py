@@ -14,8 +14,8 @@ from reportgen.stats.calibration import clipped
 from reportgen.stats.classes import EMPTY_CLASS, fit_multinomial, kappa, mean_auroc, softmax
 from reportgen.stats.confusion import COUNT
 from reportgen.stats.contrasts import linear
-from reportgen.stats.intervals import POSITIVE
-from reportgen.stats.means import mean
+from reportgen.stats.influence import sparse_if, transformed
+from reportgen.stats.losses import mean_loss
 from reportgen.stats.measure import Measure, Measured, NotEstimable
 from reportgen.stats.proportions import proportion
 from reportgen.stats.sample import Average, Floats, Ints, Mask, Sample, present
@@ -34,6 +34,7 @@ _WHATEVER_THE_MIX = ("pairwise_auroc", "balanced_accuracy")
 _CLASS_CALLS = ("prevalence", "sensitivity", "specificity", *AGREEMENT, "ppv", "npv")
 _CLASS_RISKS = ("auroc", "observed_expected", "calibration_slope", "ici", "brier")
 _ENRICHED = "depends on the mix of classes, which an enriched sample does not have"
+_FEWEST_FOR_LOSS = 30
 _SMALLEST = 1e-12  # stands in for a probability of 0 in a recalibration
 
 
@@ -114,9 +115,7 @@ class ClassAssessor(Assessor):
         if fit is None:
             return NotEstimable("the fit does not converge", len(sample))
         intercepts, slope = fit
-        parameters = {
-            f"intercept of {code}": float(a) for code, a in zip(self._codes, intercepts, strict=True)
-        }
+        parameters = {f"intercept of {code}": float(a) for code, a in zip(self._codes, intercepts, strict=True)}
         transform = partial(_recalibrated, clip, intercepts, slope)
         return Adapted(self.model, transform, parameters | ({"slope": slope} if free_slope else {}))
 
@@ -160,20 +159,24 @@ class ClassAssessor(Assessor):
             if not all(rows.any() for rows in members):
                 return NotEstimable(EMPTY_CLASS if len(sample) else "no cases", len(sample))
             recalls = [share(np.equal(calls, true)[rows], design.take(rows)) for rows in members]
-            return _of_all(linear([(1 / len(recalls), recall) for recall in recalls]), sample)
+            measured = _of_all(linear([(1 / len(recalls), recall) for recall in recalls]), sample)
+            # Wilson's short limits near 100% add up over the classes; the strict ones do not.
+            return (
+                replace(measured, interval=measured.strict or measured.interval)
+                if isinstance(measured, Measure)
+                else measured
+            )
         off = np.abs(calls - true)
-        return share(
-            {"accuracy": off == 0, "error_rate": off > 0, "within_one_class": off <= 1}[metric], design
-        )
+        return share({"accuracy": off == 0, "error_rate": off > 0, "within_one_class": off <= 1}[metric], design)
 
     def _of_probabilities(self, metric: str, sample: Sample) -> Measured:
         if metric == "multiclass_brier":
-            return mean(_squared_errors(sample), sample.design, (0.0, 2.0))
+            return transformed(_loss(_squared_errors(sample), sample), partial(min, 2.0), 1.0)
         if metric == "log_loss":
             given = clipped(_of_true_class(sample), self.model.clip)
             if not given.all():
                 return NotEstimable("infinite, since a class with a probability of 0 occurred", len(sample))
-            return mean(-np.log(given), sample.design, POSITIVE)
+            return _loss(-np.log(given), sample)
         return mean_auroc(sample, pairwise=metric == "pairwise_auroc")
 
     def _confusion(self, true: Ints, calls: Ints) -> Iterator[Detail]:
@@ -203,6 +206,11 @@ def _of_all(measured: Measured, sample: Sample) -> Measured:
     """With the counts of the whole sample, for a mean over its classes."""
     measured = replace(measured, n=len(sample), events=None)
     return replace(measured, patients=sample.design.patients) if isinstance(measured, Measure) else measured
+
+
+def _loss(losses: Floats, sample: Sample) -> Measured:
+    few = sample.design.effective_patients < _FEWEST_FOR_LOSS
+    return sparse_if(few, mean_loss(losses, sample.design), "too few patients")
 
 
 def _of_true_class(sample: Sample) -> Floats:

@@ -1,14 +1,15 @@
 """How closely predicted measurements agree with observed ones. An error is predicted minus observed."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from .distributions import normal_quantile
 from .influence import from_influence, sparse_if, transformed
-from .intervals import Scale
+from .intervals import wald, widest
+from .losses import mean_loss, positive_measure
 from .means import mean
 from .measure import Measured, NotEstimable
 from .sample import Floats, Sample
@@ -76,7 +77,7 @@ class Agreement:
         variance, reach = self._mean(centred**2), side * AGREEMENT_Z * math.sqrt(n / (n - 1))
         sd = math.sqrt(variance)
         moves = centred + reach * (centred**2 - variance) / (2 * sd or 1.0)
-        return self._measure(self._mean(self.errors) + reach * sd, moves, "identity")
+        return self._sandwich(self._mean(self.errors) + reach * sd, moves, sd * math.sqrt((1 + reach**2 / 2) / (n - 1)))
 
     @property
     def line(self) -> tuple[float, float] | NotEstimable:
@@ -90,14 +91,15 @@ class Agreement:
 
     @property
     def slope(self) -> Measured:
-        """With residuals enlarged by their leverage (HC2), since a few far predictions can decide it."""
+        """With residuals enlarged by their leverage (HC3), since a few far predictions can decide it."""
         if isinstance(line := self.line, NotEstimable):
             return line
         x, design = self._centred(self.sample.prediction), self.sample.design
         spread = self._mean(x * x)
         leverage = np.minimum(design.share * (1 + x * x / spread), 0.9)
-        residuals = (self._centred(self.sample.outcome) - line[1] * x) / np.sqrt(1 - leverage)
-        return self._measure(line[1], x * residuals / spread, "identity")
+        residuals = self._centred(self.sample.outcome) - line[1] * x
+        normal_se = math.sqrt(self._mean(residuals**2) / spread / max(len(x) - 2, 1))
+        return self._sandwich(line[1], x * residuals / (1 - leverage) / spread, normal_se)
 
     def _mean(self, values: Floats) -> float:
         return float(self.sample.design.share @ values)
@@ -106,14 +108,22 @@ class Agreement:
         return values - self._mean(values)
 
     def _mean_of(self, losses: Floats) -> Measured:
-        return self._measure(self._mean(losses), self._centred(losses), "log")
+        return self._supported(mean_loss(losses, self.sample.design))
 
     def _ratio(self, top: Floats, bottom: Floats) -> Measured:
-        value = self._mean(top) / self._mean(bottom)
-        return self._measure(value, (top - value * bottom) / self._mean(bottom), "log")
+        design, value = self.sample.design, self._mean(top) / self._mean(bottom)
+        return self._supported(
+            positive_measure(value, design.share * (top - value * bottom) / self._mean(bottom), design)
+        )
 
-    def _measure(self, value: float, moves: Floats, scale: Scale) -> Measured:
+    def _sandwich(self, value: float, moves: Floats, normal_se: float) -> Measured:
+        """Never narrower than the interval for independent normal errors."""
         design = self.sample.design
-        method = "sandwich t on the log scale" if scale == "log" else "sandwich t"
-        measure = from_influence(value, design.share * moves, design, method, scale=scale)
-        return sparse_if(design.effective_patients < FEWEST_FOR_SPREAD, measure, "too few patients")
+        measure = from_influence(value, design.share * moves, design, "sandwich t, or normal theory if wider")
+        if measure.interval:
+            classical = wald(value, normal_se, df=max(len(design) - 2, 1))
+            measure = replace(measure, interval=widest(measure.interval, classical))
+        return self._supported(measure)
+
+    def _supported(self, measured: Measured) -> Measured:
+        return sparse_if(self.sample.design.effective_patients < FEWEST_FOR_SPREAD, measured, "too few patients")

@@ -129,7 +129,7 @@ class FollowUp:
 
     @property
     def pseudo_values(self) -> Floats:
-        """Each case's stand-in for the event by the horizon, by the infinitesimal jackknife (R's `pseudo`)."""
+        """Each case's stand-in for the event, by the infinitesimal jackknife (R's `pseudo`)."""
         risk, influence = self.incidence
         return risk + influence / self.design.share
 
@@ -142,9 +142,7 @@ class FollowUp:
     def _censorings(self) -> tuple[Floats, Floats]:
         """By step: the weight that is lost there, and the weight that is followed beyond it."""
         remaining = _after(np.bincount(self.step, self.design.share))
-        return np.bincount(self.step, self.design.share * self.lost) * 1.0, np.where(
-            remaining, remaining, 1.0
-        )
+        return np.bincount(self.step, self.design.share * self.lost) * 1.0, np.where(remaining, remaining, 1.0)
 
 
 def median_follow_up(sample: Sample) -> Measured:

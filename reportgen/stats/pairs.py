@@ -29,7 +29,7 @@ def all_pairs(slot: Ints, earlier: Floats, later: Floats) -> PairSums:
 def concordant_pairs(slot: Ints, rank: Ints, earlier: Floats, later: Floats) -> PairSums:
     """Those of `all_pairs` in which the earlier row has the higher rank, and half of those that tie."""
     n = len(slot)
-    # Rows of one slot stand in rising rank, and rows of one rank in rising slot, so no tie counts as a descent.
+    # A slot's rows stand in rising rank, and a rank's in rising slot, so that no tie counts as a descent.
     by_rank = np.argsort(rank * (slot.max() + 1) + slot)
     slot, rank, earlier, later = slot[by_rank], rank[by_rank], earlier[by_rank], later[by_rank]
     lower_after, higher_before = _descents(np.sort(slot * n + np.arange(n)) % n, earlier, later)
@@ -40,9 +40,7 @@ def concordant_pairs(slot: Ints, rank: Ints, earlier: Floats, later: Floats) -> 
     earlier_sums, later_sums = _sums_before(earlier), _sums_before(later)
     sums = PairSums(np.empty(n), np.empty(n))
     sums.as_earlier[by_rank] = earlier * (lower_after + (later_sums[rank_end] - later_sums[cell_end]) / 2)
-    sums.as_later[by_rank] = later * (
-        higher_before + (earlier_sums[cell_start] - earlier_sums[rank_start]) / 2
-    )
+    sums.as_later[by_rank] = later * (higher_before + (earlier_sums[cell_start] - earlier_sums[rank_start]) / 2)
     return sums
 
 

@@ -83,9 +83,7 @@ class SurvivalCalibration:
             return self.follow_up.support.one_sided
         (brier, rows), (risk, risk_rows) = self.follow_up.mean(self.squared_errors), self.follow_up.incidence
         null = risk * (1 - risk)
-        relative = self._loss(
-            brier / null, (rows - brier / null * (1 - 2 * risk) * risk_rows) / null, POSITIVE
-        )
+        relative = self._loss(brier / null, (rows - brier / null * (1 - 2 * risk) * risk_rows) / null, POSITIVE)
         return rescaled(relative, -1.0, 1.0)
 
     @property
@@ -131,9 +129,7 @@ class SurvivalCalibration:
             return lacking
         risk, knots = clipped(rows.sample.prediction, self.clip), np.quantile(x, _KNOTS).tolist()
         if self.competing_risks or len(set(knots)) < len(knots):
-            return CalibrationCurve(
-                Ranking.of(Sample(rows.pseudo_values, risk, rows.design)), rows.support, self.seed
-            )
+            return CalibrationCurve(Ranking.of(Sample(rows.pseudo_values, risk, rows.design)), rows.support, self.seed)
         fit = fit_cox(rows.time, rows.event, np.column_stack([x, spline_term(x, knots)]), rows.design.weight)
         if fit is None:
             return rows.lacking(_NO_FIT)
@@ -164,25 +160,19 @@ class SurvivalCalibration:
 
     def _with_wald(self, measure: Measure, se: float) -> Measure:
         if self.always_wald or (measure.se or 0.0) <= 1.05 * se:
-            return replace(
-                measure, method=WALD, se=se, interval=wald(measure.value, se), sparse=False, note=""
-            )
+            return replace(measure, method=WALD, se=se, interval=wald(measure.value, se), sparse=False, note="")
         return measure
 
     def _noted(self, measured: Measured) -> Measured:
         if len(self._usable[0]) == len(self.follow_up) or isinstance(measured, NotEstimable):
             return measured
         if self.contradicted.any():
-            return sparse_if(
-                True, measured, "leaves out risks of exactly 0 or 1 that the outcome contradicts"
-            )
+            return sparse_if(True, measured, "leaves out risks of exactly 0 or 1 that the outcome contradicts")
         return replace(measured, note=measured.note or "leaves out risks of exactly 0 or 1")
 
     def _loss(self, value: float, rows: Floats, bounds: tuple[float, float]) -> Measured:
         follow_up = self.follow_up
-        measure = from_influence(
-            value, rows, follow_up.design, METHOD, bounds=bounds, events=follow_up.events
-        )
+        measure = from_influence(value, rows, follow_up.design, METHOD, bounds=bounds, events=follow_up.events)
         return follow_up.support.demand(FEWEST_FOR_LOSS, measure)
 
 
@@ -226,7 +216,7 @@ class SplineCurve(CalibrationCurve):
 
 
 def net_benefit(follow_up: FollowUp, flagged: Mask, threshold: float) -> Measured:
-    """P(flagged) × [F − (1 − F) t/(1 − t)], with F the flagged cases' observed risk (Vickers and others 2008)."""
+    """P(flagged) × [F − (1 − F) t/(1 − t)], with F their observed risk (Vickers and others 2008)."""
     design, chosen = follow_up.design, np.flatnonzero(flagged)
     group, share = follow_up.take(chosen), float(design.share @ flagged)
     if len(group) and group.unfinished:

@@ -1,0 +1,1 @@
+"""Tables and figures that only one kind of outcome has."""

@@ -1,0 +1,30 @@
+"""Intervals for means of losses, and ratios of such means, whose upper tails a sample tends to understate."""
+
+import math
+from dataclasses import replace
+
+from .influence import from_influence, transformed
+from .intervals import widest
+from .measure import Measure, Measured, NotEstimable
+from .sample import Design, Floats
+
+METHOD = "t interval on the log scale, widened for skewness"
+
+
+def positive_measure(value: float, rows: Floats, design: Design) -> Measure:
+    """The t interval of log(value), joined with the same interval corrected for skewness."""
+    measure = from_influence(value, rows, design, METHOD, scale="log")
+    if not measure.interval or value <= 0:
+        return measure
+    logged = from_influence(math.log(value), rows / value, design, METHOD)
+    corrected = transformed(logged, lambda limit: math.exp(min(limit, 700)), value)
+    if isinstance(corrected, Measure) and corrected.interval:
+        return replace(measure, interval=widest(measure.interval, corrected.interval))
+    return measure
+
+
+def mean_loss(losses: Floats, design: Design) -> Measured:
+    if not len(losses):
+        return NotEstimable("no cases", 0)
+    value = float(design.share @ losses)
+    return positive_measure(value, design.share * (losses - value), design)
