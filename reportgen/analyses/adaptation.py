@@ -44,9 +44,7 @@ def _adapt(frozen: Scorer, adaptation: Adaptation) -> Iterator[Recorded]:
             )
         return
     for name, value in fit.parameters.items():
-        yield record(
-            Measure(value, adaptation.method, len(fitting)), metric="adaptation_parameter", term=name
-        )
+        yield record(Measure(value, adaptation.method, len(fitting)), metric="adaptation_parameter", term=name)
     adapted = rescored(frozen, fit.transform(cohort.predictions[frozen.model.name]), fit.model)
     yield record(count(frozen, adapted.rows(evaluation)), metric="count", term="evaluation")
     for metric, before, after, change in paired(frozen, adapted, evaluation, claimed | {"brier"}):

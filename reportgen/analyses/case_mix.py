@@ -26,11 +26,7 @@ class _Side:
     def averages(self) -> dict[str, Average]:
         """Prevalence is a mean too, but it is no measure of the model."""
         metric = self.scorer.study.spec.metric
-        return {
-            name: average
-            for name, average in self.scorer.averages().items()
-            if metric(name).better is not None
-        }
+        return {name: average for name, average in self.scorer.averages().items() if metric(name).better is not None}
 
     @cached_property
     def overall(self) -> dict[str, Measured]:
@@ -64,17 +60,10 @@ def analyse(study: Study) -> Iterator[Recorded]:
 def _stand_in(source: _Side, target: _Side, metric: str) -> Iterator[Recorded]:
     """The source's estimate misses the target's value by its variance plus the squared gap, in mean square."""
     estimate, gap = source.overall[metric], difference(target.overall[metric], source.overall[metric])
-    if (
-        isinstance(estimate, Measure)
-        and isinstance(gap, Measure)
-        and estimate.se is not None
-        and gap.interval
-    ):
+    if isinstance(estimate, Measure) and isinstance(gap, Measure) and estimate.se is not None and gap.interval:
         record = partial(target.scorer.record, "case_mix", term=metric)
         yield record(Measure(estimate.se**2, "squared standard error", estimate.n), metric="source_variance")
-        squared = Measure(
-            gap.value**2, gap.method, gap.n, interval=partial(_squared, gap.interval), sparse=gap.sparse
-        )
+        squared = Measure(gap.value**2, gap.method, gap.n, interval=partial(_squared, gap.interval), sparse=gap.sparse)
         yield record(squared, metric="squared_gap")
 
 
@@ -117,9 +106,7 @@ def _variable(
                 yield record(share, metric="share", level=level, term=term)
 
 
-def _terms(
-    source: Groups, target: Groups, extremes: tuple[float, float], declared: Floats
-) -> dict[str, Measured]:
+def _terms(source: Groups, target: Groups, extremes: tuple[float, float], declared: Floats) -> dict[str, Measured]:
     shared = (source.cases > 0) & (target.cases > 0)
     if not shared.any():
         reason = NotEstimable("no group is in both cohorts", int(target.cases.sum()))
@@ -131,9 +118,7 @@ def _terms(
         names = [f"{part}_at_{name}_mixture" for part in ("source", "target", "change")]
         terms |= dict(zip(names, mix.standardised(blend), strict=True))
         if name == "declared" and declared[~shared].any():
-            terms |= dict.fromkeys(
-                names, NotEstimable("a cohort lacks a group of the mixture", terms[names[2]].n)
-            )
+            terms |= dict.fromkeys(names, NotEstimable("a cohort lacks a group of the mixture", terms[names[2]].n))
     if (source.cases + target.cases)[~shared].any():
         return {term: _noted(measured) for term, measured in terms.items()}
     return terms

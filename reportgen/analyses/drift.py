@@ -26,9 +26,7 @@ def analyse(study: Study) -> Iterator[Recorded]:
                 yield record(key("drift", cohort, subject, metric), measured, study.spec.statistics.level)
 
 
-def key(
-    analysis: str, cohort: Cohort, subject: Subject, metric: str, level: str = "", versus: str = ""
-) -> Key:
+def key(analysis: str, cohort: Cohort, subject: Subject, metric: str, level: str = "", versus: str = "") -> Key:
     variable, model, term = subject
     place = {"variable": variable, "model": model, "term": term, "level": level, "versus": versus}
     return Key(analysis=analysis, cohort=cohort.name, metric=metric, **place)
@@ -44,9 +42,7 @@ def watched(study: Study, cohort: Cohort) -> dict[Subject, Feature]:
             values |= {("", model.name, of_class(code)): column for code, column in classes}
         elif model.kind == "label":
             codes = np.nan_to_num(output, nan=-1).astype(int)
-            values["", model.name, ""] = pd.Categorical.from_codes(
-                codes, pd.RangeIndex(codes.max(initial=0) + 1)
-            )
+            values["", model.name, ""] = pd.Categorical.from_codes(codes, pd.RangeIndex(codes.max(initial=0) + 1))
         else:
             values["", model.name, ""] = model.sign * output
     return {subject: Feature(column, cohort.design) for subject, column in values.items()}

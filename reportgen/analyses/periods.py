@@ -47,6 +47,4 @@ def _drift(study: Study, cohort: Cohort, periods: dict[str, Ints]) -> Iterator[R
                 level,
             )
             if source or period != first:
-                yield record(
-                    key("periods", cohort, subject, "psi", period, versus), baseline.psi(part), level
-                )
+                yield record(key("periods", cohort, subject, "psi", period, versus), baseline.psi(part), level)

@@ -9,7 +9,7 @@ import numpy as np
 from reportgen.data.cohort import Study
 from reportgen.results import Key
 from reportgen.spec.transport_checks import second_references
-from reportgen.stats.agreement import kappa
+from reportgen.stats.classes import kappa
 from reportgen.stats.means import mean
 from reportgen.stats.measure import Measured
 from reportgen.stats.sample import Floats, Ints, present
@@ -57,7 +57,9 @@ def _agreement(scorer: Scorer, second: Floats, rows: Ints) -> dict[tuple[str, st
         }
     measured = {
         ("reference_agreement", ""): share(scorer, first == second, rows),
-        ("reference_kappa", ""): kappa(first, second, design),
+        ("reference_kappa", ""): kappa(
+            first.astype(int), second.astype(int), 1 - np.eye(len(outcome.classes) or 3), design
+        ),
     }
     if outcome.positive:
         for term, members in (("primary_positive", first == 1), ("primary_negative", first != 1)):

@@ -31,17 +31,13 @@ def analyse(study: Study) -> Iterator[Recorded]:
 
 def _by_setting(scorer: Scorer, metric: str, values: Floats) -> Iterator[Recorded]:
     cohort = scorer.cohort
-    settings = [
-        (grouping.name, *group) for grouping in cohort.groupings for group in grouping.members.items()
-    ]
+    settings = [(grouping.name, *group) for grouping in cohort.groupings for group in grouping.members.items()]
     for variable, level, members in [("", "", np.arange(len(cohort))), *settings]:
         rows = members[present(values[members])]
         design = cohort.design.take(rows)
         # A case is assessable if any of its frames is.
         measured = (
-            share(scorer, values[rows] > 0, rows)
-            if metric == "evidence_assessable"
-            else mean(values[rows], design)
+            share(scorer, values[rows] > 0, rows) if metric == "evidence_assessable" else mean(values[rows], design)
         )
         yield scorer.record("reliance", measured, variable=variable, level=level, metric=metric)
 

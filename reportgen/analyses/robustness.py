@@ -29,9 +29,7 @@ def analyse(study: Study) -> Iterator[Recorded]:
                     yield from _severity(Scorer(study, cohort, model), perturbation, severity, values)
 
 
-def _severity(
-    scorer: Scorer, perturbation: Perturbation, severity: Severity, values: Floats
-) -> Iterator[Recorded]:
+def _severity(scorer: Scorer, perturbation: Perturbation, severity: Severity, values: Floats) -> Iterator[Recorded]:
     record = partial(scorer.record, "robustness", variable=perturbation.name, level=severity.name)
     scored = scorer.rows()
     tested = present(values[scored])
@@ -44,9 +42,7 @@ def _severity(
         if limit := perturbation.limit(severity):
             breaches = scorer.cohort.extras["breach", perturbation.name, severity.name]
             measured |= _margin(scorer, limit, rows, int((breaches > 0).sum()))
-        claimed = {
-            claim.metric for claim in scorer.study.spec.claims if claim.perturbation == perturbation.name
-        }
+        claimed = {claim.metric for claim in scorer.study.spec.claims if claim.perturbation == perturbation.name}
         for metric, original, perturbed, change in paired(scorer, rescored(scorer, values), rows, claimed):
             yield record(original, metric=metric, term="original")
             yield record(perturbed, metric=metric)
@@ -85,9 +81,7 @@ def _margin(scorer: Scorer, limit: float, rows: Ints, breaches: int) -> dict[str
     return measured | {"bound_breaches": Measure(breaches, "count", n) if n else NotEstimable("no cases", 0)}
 
 
-def _equivariance(
-    scorer: Scorer, perturbation: Perturbation, values: Floats, rows: Ints
-) -> dict[str, Measured]:
+def _equivariance(scorer: Scorer, perturbation: Perturbation, values: Floats, rows: Ints) -> dict[str, Measured]:
     design = scorer.cohort.design.take(rows)
     measured = {perturbation.metrics[0]: mean(values, design)}
     if perturbation.tolerance:

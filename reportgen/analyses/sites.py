@@ -71,9 +71,7 @@ def _site_only(scorer: Scorer, metric: str, sample: Sample, strata: list[Ints]) 
     if isinstance(measured, NotEstimable):
         return measured
     note = "no interval: sites are ranked on these same cases, which flatters the figure"
-    return Measure(
-        measured.value, "sites ranked by their event rates", measured.n, measured.events, note=note
-    )
+    return Measure(measured.value, "sites ranked by their event rates", measured.n, measured.events, note=note)
 
 
 def _pooled(scorer: Scorer, variable: str, sites: dict[str, Ints]) -> Iterator[Recorded]:

@@ -1,7 +1,7 @@
 """Further per-row values: perturbed outputs, evidence of reliance, adaptation cases and second references."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -19,7 +19,7 @@ from .needs import outcome_in
 from .periods import calendar
 from .perturbed import agreement, has_columns, perturbed_tables, shares
 from .rules import satisfies
-from .selection import _read_output
+from .selection import row_outputs
 from .sources import Sources
 from .values import read_outcome, read_predictions
 
@@ -36,9 +36,7 @@ class Extra:
 Found = Iterator[tuple[ExtraKey, Extra]]
 
 
-def read_extras(
-    sources: Sources, endpoint: Endpoint, cohort: CohortSpec, table: Table
-) -> dict[ExtraKey, Extra]:
+def read_extras(sources: Sources, endpoint: Endpoint, cohort: CohortSpec, table: Table) -> dict[ExtraKey, Extra]:
     reader, spec = _Reader(sources, endpoint, cohort, table), sources.spec
     parts = [*map(reader.perturbation, spec.perturbations), reader.adaptation(), reader.references()]
     extras: dict[ExtraKey, Extra] = {}
@@ -87,9 +85,7 @@ def _mixture_problems(spec: Spec, cohort: Cohort) -> Iterator[Problem]:
             yield Problem("these groups overlap or leave cases out", "Standardise on a partition.", key=key)
         for name in spec.mixtures[variable.name]:
             if level_named(name, variable.levels) is None:
-                yield Problem(
-                    f"there is no level {name!r}", suggestion(name, variable.levels), key=(*key, name)
-                )
+                yield Problem(f"there is no level {name!r}", suggestion(name, variable.levels), key=(*key, name))
 
 
 @dataclass(frozen=True)
@@ -103,9 +99,7 @@ class _Reader:
         if not (model := model_of(self.sources.spec, self.endpoint, perturbation)):
             return
         original = self._frozen(model)
-        for severity, outputs in perturbed_tables(
-            self.sources, self.cohort, self.table, perturbation
-        ).items():
+        for severity, outputs in perturbed_tables(self.sources, self.cohort, self.table, perturbation).items():
             place = (perturbation.name, severity.name)
             if perturbation.output != "score":
                 if self._is_shown(values := agreement(self.table, outputs, perturbation, severity)):
@@ -129,11 +123,7 @@ class _Reader:
             found["evidence_assessable"] = np.where(undecided, np.nan, holds)
         if reliance.saliency and self._has(("reliance", "saliency"), reliance.saliency):
             found["saliency_on_finding"] = shares(self.table, reliance.saliency)
-        if (
-            reliance.removed
-            and reliance.control
-            and self._has(("reliance",), reliance.removed, reliance.control)
-        ):
+        if reliance.removed and reliance.control and self._has(("reliance",), reliance.removed, reliance.control):
             original = self._frozen(model)
             removed, control = (
                 self._beside(original, self.table, model, (c,)) for c in (reliance.removed, reliance.control)
@@ -147,11 +137,7 @@ class _Reader:
 
     def adaptation(self) -> Found:
         adaptation = self.cohort.adaptation
-        if not (
-            adaptation
-            and adaptation.cases
-            and (model := model_of(self.sources.spec, self.endpoint, adaptation))
-        ):
+        if not (adaptation and adaptation.cases and (model := model_of(self.sources.spec, self.endpoint, adaptation))):
             return
         yield ("adaptation", "cases"), Extra(1.0 * satisfies(self.table, adaptation.cases)[0], "same")
         if adaptation.column:
@@ -171,30 +157,20 @@ class _Reader:
 
     def _need(self, column: str, *key: str | int) -> None:
         if not self.table.has(column):
-            raise InputError(
-                *unknown(column, self.table.headers, "column", (*self.sources.key(self.cohort), *key))
-            )
+            raise InputError(*unknown(column, self.table.headers, "column", (*self.sources.key(self.cohort), *key)))
 
     def _is_shown(self, values: Floats) -> bool:
         """A source with only blanks lacks the test. A target with only blanks is shown as untested."""
         return self.cohort.role == "target" or bool(present(values).any())
 
-    def _coding(self, model: Model) -> Endpoint:
-        own = outcome_in(self.cohort, self.endpoint.outcome)
-        return replace(self.endpoint, outcome=own) if model.kind == "label" else self.endpoint
-
     def _frozen(self, model: Model) -> Floats:
-        rule = self.sources.spec.not_assessable
-        assessable = ~satisfies(self.table, [rule])[0] if rule else np.ones(len(self.table), bool)
-        return _read_output(self.table, model, self._coding(model), assessable).values
+        return row_outputs(self.sources.spec, self.table, model, self.endpoint, self.cohort)
 
     def _beside(self, original: Floats, table: Table, model: Model, columns: tuple[str, ...]) -> Floats:
         """Outputs in other columns, read as the model's own are, on the rows for which it gave a result."""
-        outcome, scored = self._coding(model).outcome, present(original)
+        outcome, scored = outcome_in(self.cohort, self.endpoint.outcome), present(original)
         source = (
-            {"columns": dict(zip(outcome.classes, columns, strict=True))}
-            if model.columns
-            else {"column": columns[0]}
+            {"columns": dict(zip(outcome.classes, columns, strict=True))} if model.columns else {"column": columns[0]}
         )
         values = np.full_like(original, np.nan)
         values[scored] = read_predictions(table.take(scored), model.model_copy(update=source), outcome)

@@ -25,9 +25,7 @@ def calendar(spec: Spec, cohort: Cohort) -> pd.PeriodIndex | None:
         if len(periods) <= _MOST_BY_DEFAULT:
             break
     if len(periods) > limits.LEVELS:
-        message = (
-            f"the dates of {cohort.name!r} span {len(periods):,} {unit}s, from {first.year} to {last.year}"
-        )
+        message = f"the dates of {cohort.name!r} span {len(periods):,} {unit}s, from {first.year} to {last.year}"
         remedy = f"Correct any mistyped date, or set a longer `period`: at most {limits.LEVELS} are shown."
         raise InputError(Problem(message, remedy, key=("period",) if spec.period else ("columns", "date")))
     return periods
@@ -39,7 +37,5 @@ def by_period(spec: Spec, cohort: Cohort) -> dict[str, Ints]:
     if periods is None or cohort.dates is None:
         return {}
     position = periods.get_indexer(cohort.dates.to_period(periods.freqstr))
-    members = {
-        str(period).replace("Q", " Q"): np.flatnonzero(position == i) for i, period in enumerate(periods)
-    }
+    members = {str(period).replace("Q", " Q"): np.flatnonzero(position == i) for i, period in enumerate(periods)}
     return members | {MISSING_LEVEL: np.flatnonzero(position < 0)} if cohort.dates.hasnans else members

@@ -51,9 +51,7 @@ def perturbed_tables(
             part = rows.take(wanted)
             # The long table's columns must not be hidden by columns of the same name in the cohort's.
             names = {column: column + _ABSENT for column in long.columns}
-            found[severity] = table.renamed(names).joined(
-                part, match_rows(table, part, long.on, (*key, "table", "on"))
-            )
+            found[severity] = table.renamed(names).joined(part, match_rows(table, part, long.on, (*key, "table", "on")))
     return found
 
 
@@ -80,9 +78,7 @@ def _belonging(table: Table, rows: Table, long: LongTable) -> Mask:
     """The rows of a long table whose id is in this cohort."""
     if not all(map(table.has, long.on)):
         return np.zeros(len(rows), bool)
-    ours, theirs = (
-        pd.MultiIndex.from_arrays([part.ids(column) for column in long.on]) for part in (table, rows)
-    )
+    ours, theirs = (pd.MultiIndex.from_arrays([part.ids(column) for column in long.on]) for part in (table, rows))
     return np.asarray(ours.unique().get_indexer(theirs) >= 0)
 
 
@@ -92,15 +88,11 @@ def _check_owners(sources: Sources, rows: Table, long: LongTable, key: SpecPath)
     for cohort in sources.spec.cohorts:
         if not cohort.published and long.cohort in (None, cohort.name):
             owner = cohort.name if sources.spec.ids == "cohort" else sources.origin(cohort)
-            by_origin[owner] = by_origin.get(owner, False) | _belonging(
-                sources.cohort_rows(cohort)[0], rows, long
-            )
+            by_origin[owner] = by_origin.get(owner, False) | _belonging(sources.cohort_rows(cohort)[0], rows, long)
     owners = np.sum(list(by_origin.values()), axis=0)
     if not owners.any():
         message = f"no id of {rows.name} is in a cohort's {listing(long.on)}"
-        raise InputError(
-            Problem(message, "Write the ids and their columns alike in both tables.", key=(*key, "on"))
-        )
+        raise InputError(Problem(message, "Write the ids and their columns alike in both tables.", key=(*key, "on")))
     remedy = "Name the cohort under the table's `cohort`, or add a column to `on`."
     refuse(rows, owners > 1, long.on[0], "this id is in more than one cohort", remedy)
 

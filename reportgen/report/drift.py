@@ -55,9 +55,7 @@ def drift_chart(features: Mapping[str, Drift], numbers: Numbers, most: int = CHA
     return Bars(Axis("Population stability index"), bars, PSI_GUIDES)
 
 
-def drift_map(
-    psi: Mapping[str, Sequence[Estimate | None]], columns: Sequence[str], numbers: Numbers
-) -> HeatMap:
+def drift_map(psi: Mapping[str, Sequence[Estimate | None]], columns: Sequence[str], numbers: Numbers) -> HeatMap:
     """Each feature's PSI in each of several periods or cohorts."""
     values = tuple(tuple(row.estimate if row else None for row in rows) for rows in psi.values())
     texts = tuple(

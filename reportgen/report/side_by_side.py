@@ -40,14 +40,10 @@ def size_header(view: View) -> str:
 
 def bare(numbers: Numbers, row: Estimate | None) -> str:
     """An estimate without its interval."""
-    return (
-        numbers.text(row) if row is None or row.estimate is None else numbers.value(row.metric, row.estimate)
-    )
+    return numbers.text(row) if row is None or row.estimate is None else numbers.value(row.metric, row.estimate)
 
 
-def change_cell(
-    numbers: Numbers, change: Estimate | None, before: Estimate | None, after: Estimate | None
-) -> Cell:
+def change_cell(numbers: Numbers, change: Estimate | None, before: Estimate | None, after: Estimate | None) -> Cell:
     """A difference, above the two values that it lies between."""
     if change is None or change.estimate is None:
         return numbers.cell(change)
@@ -59,9 +55,7 @@ def paired_table(
 ) -> Table:
     """For each group of rows, every metric under the two terms in `columns`, and the second minus the first."""
     header = ("Metric", *columns.values(), "Difference")
-    rows = tuple(
-        row for name, group in groups.items() for row in (Heading(name), *_pairs(view, columns, group))
-    )
+    rows = tuple(row for name, group in groups.items() for row in (Heading(name), *_pairs(view, columns, group)))
     shown = (row for group in groups.values() for row in group if row.versus or row.term in columns)
     caption = f"{caption} Each estimate has its {view.numbers.interval_name}."
     return Table(id, caption, header, rows, notes=sparse_notes(shown))

@@ -55,9 +55,7 @@ class SiteResults:
 
     def _size(self, site: str) -> Estimate:
         place = {"cohort": self.cohort, "model": self.model, "variable": self.view.spec.columns.site or ""}
-        return self.view.one(analysis="sites", **place, level=site, metric="count") or Estimate(
-            analysis="sites", n=0
-        )
+        return self.view.one(analysis="sites", **place, level=site, metric="count") or Estimate(analysis="sites", n=0)
 
     def _summary(self, metric: str, term: str) -> Estimate | None:
         return self.view.one(analysis="sites", cohort=self.cohort, model=self.model, metric=metric, term=term)
@@ -76,22 +74,16 @@ class SiteResults:
         facts = self.view.spec.metric(metric)
         values += [row.estimate for row in rows] + [facts.better if isinstance(facts.better, float) else None]
         shown = [value for value in values if value is not None and (value > 0 or facts.scale != "log")]
-        return (
-            (min(shown), max(shown)) if len(set(shown)) > 1 and not all(row.sparse for row in rows) else None
-        )
+        return (min(shown), max(shown)) if len(set(shown)) > 1 and not all(row.sparse for row in rows) else None
 
     def _forest(self, metrics: list[str]) -> Figure:
         numbers = self.view.numbers
         rows = [
-            ForestRow(
-                self._name(site), tuple(replace(numbers.mark(self._row(site, m)), count="") for m in metrics)
-            )
+            ForestRow(self._name(site), tuple(replace(numbers.mark(self._row(site, m)), count="") for m in metrics))
             for site in self.sites
         ]
         means = [self._summary(metric, "random_effects") for metric in metrics]
-        rows.append(
-            ForestRow("Average site", tuple(replace(numbers.mark(row), count="") for row in means), True)
-        )
+        rows.append(ForestRow("Average site", tuple(replace(numbers.mark(row), count="") for row in means), True))
         rows.append(ForestRow("New site", tuple(map(self._prediction, metrics)), True))
         columns = tuple(
             ForestColumn(numbers.axis(metric, self._domain(metric)), mean.estimate if mean else None)
@@ -102,9 +94,7 @@ class SiteResults:
             "random-effects mean and the last row its prediction interval. An open marker is too sparse for a claim; "
             "an arrow marks an interval that runs off the axis."
         )
-        return Figure(
-            self.view.id("sites", "forest", self.cohort, self.model), caption, Forest(columns, tuple(rows))
-        )
+        return Figure(self.view.id("sites", "forest", self.cohort, self.model), caption, Forest(columns, tuple(rows)))
 
     def _prediction(self, metric: str) -> Mark:
         row = self._summary(metric, "prediction_interval")
@@ -122,11 +112,7 @@ class SiteResults:
     def _funnel_panel(self, metric: str) -> Panel:
         numbers, axis = self.view.numbers, self.view.numbers.axis(metric)
         found = (self._row(site, metric) for site in self.sites)
-        rows = [
-            row
-            for row in found
-            if row and row.n and row.estimate is not None and (row.estimate or not axis.log)
-        ]
+        rows = [row for row in found if row and row.n and row.estimate is not None and (row.estimate or not axis.log)]
         x = tuple(float(row.n or 0) for row in rows)
         labels = tuple(f"{row.level}: {numbers.text(row)}" for row in rows)
         series = [Series("", "points", x, tuple(row.estimate for row in rows), labels=labels)]
@@ -149,15 +135,11 @@ class SiteResults:
         if set(sites) & set(view.summary(self.cohort).shared_sites):
             notes.append(f"{_SHARED} Also supplied development data, so it is not external.")
         if len(sites) < len(self.sites):
-            notes.append(
-                f"The {len(sites)} largest of {len(self.sites):,} sites. Every site is in estimates.csv."
-            )
+            notes.append(f"The {len(sites)} largest of {len(self.sites):,} sites. Every site is in estimates.csv.")
         header = (
             "Site",
             size_header(view),
             *(capitalised(view.numbers.label(metric)) for metric in self.metrics),
         )
         caption = f"Performance at each site{view.about(self.cohort, self.model)}, with {view.numbers.interval_name}s."
-        return Table(
-            view.id("sites", "table", self.cohort, self.model), caption, header, rows, notes=tuple(notes)
-        )
+        return Table(view.id("sites", "table", self.cohort, self.model), caption, header, rows, notes=tuple(notes))

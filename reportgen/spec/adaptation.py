@@ -21,21 +21,15 @@ class Adaptation(SpecPart):
     sensitivity: Fraction | None = Field(None, description="The sensitivity that a new threshold aims for.")
     specificity: Fraction | None = Field(None, description="The specificity that a new threshold aims for.")
     column: Column | None = Field(None, description="The column with scores that were adapted elsewhere.")
-    components: Several[ComponentName] = Field(
-        (), description="The frozen components that were revised elsewhere."
-    )
+    components: Several[ComponentName] = Field((), description="The frozen components that were revised elsewhere.")
     description: Text | None = Field(None, description="What was done, in words.")
 
     @model_validator(mode="after")
     def _keys_fit_method(self) -> Self:
         if (self.method == "none") == bool(self.cases):
             raise invalid("an adaptation needs its cases, and `none` has none", "Give `cases` with a method.")
-        if sum(aim is not None for aim in (self.sensitivity, self.specificity)) != (
-            self.method == "threshold"
-        ):
-            raise invalid(
-                "only a new threshold has an aim, and it has one", "Give `sensitivity` or `specificity`."
-            )
+        if sum(aim is not None for aim in (self.sensitivity, self.specificity)) != (self.method == "threshold"):
+            raise invalid("only a new threshold has an aim, and it has one", "Give `sensitivity` or `specificity`.")
         if {bool(self.column), bool(self.components)} != {self.method == "external"}:
             raise invalid("`column` and `components` go with `method: external`", "Give all three, or none.")
         return self

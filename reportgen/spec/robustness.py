@@ -55,9 +55,7 @@ class Perturbation(SpecPart):
     description: Text | None = Field(None, description="What was done to the input, in words.")
     model: Text | None = Field(None, description="The model. The default is the first.")
     outcome: Text | None = Field(None, description="The finding or horizon, if the model predicts several.")
-    expect: Literal["invariant", "equivariant"] = Field(
-        description="Whether the output should stay or move along."
-    )
+    expect: Literal["invariant", "equivariant"] = Field(description="Whether the output should stay or move along.")
     evidence: Literal["preserved", "destroyed"] = Field(
         description="Whether the clinical evidence survives it. If not, it cannot support a claim."
     )
@@ -65,9 +63,9 @@ class Perturbation(SpecPart):
         "score",
         description="What the columns hold: the model's score, a point, a box or an agreement (0 to 1).",
     )
-    severities: Several[
-        Annotated[Severity, BeforeValidator(_spell_out, json_schema_input_type=Severity | str)]
-    ] = Field(min_length=1, max_length=limits.LEVELS, description="Its strengths, from weak to strong.")
+    severities: Several[Annotated[Severity, BeforeValidator(_spell_out, json_schema_input_type=Severity | str)]] = (
+        Field(min_length=1, max_length=limits.LEVELS, description="Its strengths, from weak to strong.")
+    )
     table: LongTable | None = Field(None, description="A long table, in place of each severity's `columns`.")
     original: Several[Column] = Field(
         (), description="The unperturbed point (x, y) or box (x min, y min, x max, y max); z may follow y."
@@ -108,9 +106,7 @@ class Perturbation(SpecPart):
     @model_validator(mode="after")
     def _keys_fit_output(self) -> Self:
         if self.output == "score" and self.expect == "equivariant":
-            raise invalid(
-                "a score cannot move along with the input", "Set `output`: point, box or agreement."
-            )
+            raise invalid("a score cannot move along with the input", "Set `output`: point, box or agreement.")
         if self.output == "score" and self.tolerance:
             raise invalid("a score takes no `tolerance`", "Remove it, and make a claim on absolute_shift.")
         if self.output != "score" and self.bound:
@@ -134,9 +130,7 @@ class Perturbation(SpecPart):
         shape = [axes + 1] * axes if self.expect == "equivariant" else []
         for severity in self.severities:
             if len(self.columns_of(severity)) != len(self.original):
-                raise invalid(
-                    "`columns` and `original` differ in length", "List the same coordinates in both."
-                )
+                raise invalid("`columns` and `original` differ in length", "List the same coordinates in both.")
             if [len(row) for row in severity.map] != shape:
                 raise invalid(
                     f"an equivariant output needs a `map` of {axes} rows of {axes + 1} numbers; others take none",
@@ -171,11 +165,7 @@ class Reliance(SpecPart):
     @model_validator(mode="after")
     def _has_evidence(self) -> Self:
         if bool(self.removed) != bool(self.control):
-            raise invalid(
-                "removing a finding shows nothing without a control", "Give `removed` and `control`."
-            )
+            raise invalid("removing a finding shows nothing without a control", "Give `removed` and `control`.")
         if not (self.assessable or self.saliency or self.removed):
-            raise invalid(
-                "reliance needs a column", "Give `assessable`, `saliency`, or `removed` and `control`."
-            )
+            raise invalid("reliance needs a column", "Give `assessable`, `saliency`, or `removed` and `control`.")
         return self

@@ -19,9 +19,7 @@ def problems(spec: Spec) -> Iterator[Problem]:
     if not spec.models:
         for name in ("perturbations", "reliance", "mixtures"):
             if getattr(spec, name):
-                yield Problem(
-                    "this applies to `models`, and there are none", f"Remove `{name}`.", key=(name,)
-                )
+                yield Problem("this applies to `models`, and there are none", f"Remove `{name}`.", key=(name,))
         return
     for position, perturbation in enumerate(spec.perturbations):
         yield from _perturbation(spec, perturbation, ("perturbations", position))
@@ -41,9 +39,7 @@ def model_of(spec: Spec, endpoint: Endpoint, part: Perturbation | Reliance | Ada
     """The model that this part of the spec is about, if it is about this endpoint."""
     if part.outcome not in (None, endpoint.key):
         return None
-    return next(
-        (model for model in spec.models_for(endpoint) if model.name == spec.model_name(part.model)), None
-    )
+    return next((model for model in spec.models_for(endpoint) if model.name == spec.model_name(part.model)), None)
 
 
 def second_references(cohort: CohortSpec) -> tuple[SecondReference, ...]:
@@ -54,9 +50,7 @@ def _applied(spec: Spec, part: Perturbation | Reliance | Adaptation) -> list[tup
     return [(endpoint, model) for endpoint in spec.endpoints if (model := model_of(spec, endpoint, part))]
 
 
-def _subject(
-    spec: Spec, part: Perturbation | Reliance | Adaptation, key: SpecPath, scores: bool
-) -> Iterator[Problem]:
+def _subject(spec: Spec, part: Perturbation | Reliance | Adaptation, key: SpecPath, scores: bool) -> Iterator[Problem]:
     """The model and finding exist, and supplied scores belong to only one prediction."""
     names = [
         *unknown(part.model, [model.name for model in spec.models], "model", (*key, "model")),
@@ -78,23 +72,17 @@ def _perturbation(spec: Spec, perturbation: Perturbation, key: SpecPath) -> Iter
     if next(other for other in spec.perturbations if other.name == perturbation.name) is not perturbation:
         yield Problem(f"the name {perturbation.name!r} is used twice", "Give each its own `name`.", key=key)
     for _, model in _applied(spec, perturbation)[:1]:
-        needed = (
-            len(perturbation.original) or (len(model.columns) if perturbation.output == "score" else 0) or 1
-        )
+        needed = len(perturbation.original) or (len(model.columns) if perturbation.output == "score" else 0) or 1
         if any(len(perturbation.columns_of(severity)) != needed for severity in perturbation.severities):
             remedy = "List a column for each class, in the order of `classes`." if needed > 1 else "Give one."
             yield Problem(f"this output needs {needed} under `columns`", remedy, key=key)
         if perturbation.bound and model.threshold is None:
-            yield Problem(
-                "a bound concerns the margin from a threshold", "Give the model a `threshold`.", key=key
-            )
+            yield Problem("a bound concerns the margin from a threshold", "Give the model a `threshold`.", key=key)
 
 
 def _reliance(spec: Spec, reliance: Reliance) -> Iterator[Problem]:
     yield from _subject(spec, reliance, ("reliance",), scores=bool(reliance.removed))
-    if reliance.removed and any(
-        model.columns or model.kind == "label" for _, model in _applied(spec, reliance)
-    ):
+    if reliance.removed and any(model.columns or model.kind == "label" for _, model in _applied(spec, reliance)):
         message = "a drop in score needs a model with one score"
         yield Problem(message, "Remove `removed` and `control`.", key=("reliance", "removed"))
 
@@ -104,32 +92,16 @@ def _adaptation(spec: Spec, adaptation: Adaptation, key: SpecPath) -> Iterator[P
     for endpoint, model in _applied(spec, adaptation):
         if adaptation.method == "external":
             if model.columns:
-                yield Problem(
-                    "one column cannot hold adapted class probabilities", "Declare a second model.", key=key
-                )
-        elif (
-            endpoint.outcome.kind not in _OUTCOMES[adaptation.method]
-            or model.kind not in _KINDS[adaptation.method]
-        ):
-            message = (
-                f"`{adaptation.method}` cannot adapt a {model.kind} for a {endpoint.outcome.kind} outcome"
-            )
-            yield Problem(
-                message, "Use `method: external` with scores that you adapted.", key=(*key, "method")
-            )
+                yield Problem("one column cannot hold adapted class probabilities", "Declare a second model.", key=key)
+        elif not _can_adapt(adaptation, endpoint, model):
+            message = f"`{adaptation.method}` cannot adapt a {model.kind} for a {endpoint.outcome.kind} outcome"
+            yield Problem(message, "Use `method: external` with scores that you adapted.", key=(*key, "method"))
 
 
-_RISKS = ("binary", "time_to_event")
-_OUTCOMES = {
-    "intercept": (*_RISKS, "continuous"),
-    "recalibration": (*_RISKS, "continuous"),
-    "threshold": _RISKS,
-}
-_KINDS = {
-    "intercept": ("probability", "value"),
-    "recalibration": ("probability", "value"),
-    "threshold": ("probability", "score"),
-}
+def _can_adapt(adaptation: Adaptation, endpoint: Endpoint, model: Model) -> bool:
+    if adaptation.method == "threshold":
+        return model.kind in ("probability", "score") and not endpoint.outcome.classes
+    return model.kind in ("probability", "value")
 
 
 def _references(spec: Spec, cohort: CohortSpec, key: SpecPath) -> Iterator[Problem]:
@@ -137,9 +109,7 @@ def _references(spec: Spec, cohort: CohortSpec, key: SpecPath) -> Iterator[Probl
     for position, reference in enumerate(second_references(cohort)):
         at = (*key, position)
         if len(spec.outcomes) > 1:
-            yield Problem(
-                "a second reference needs a study of one finding", "Give each its own spec.", key=at
-            )
+            yield Problem("a second reference needs a study of one finding", "Give each its own spec.", key=at)
         if names.index(reference.name) < position:
             yield Problem(f"the name {reference.name!r} is used twice", "Give each its own `name`.", key=at)
         if not (reference.column or reference.positive or reference.classes):
@@ -168,16 +138,12 @@ def _claim(spec: Spec, claim: Claim, key: SpecPath) -> Iterator[Problem]:
     if claim.adapted and not any(c.adaptation and c.adaptation.method != "none" for c in targets):
         yield Problem("no adaptation is declared", "Give the target an `adaptation`.", key=(*key, "adapted"))
     if topic == "reference" and not any(second_references(cohort) for cohort in targets):
-        yield Problem(
-            "there is no second reference", "Add `reference_standard.second` to the target.", key=key
-        )
+        yield Problem("there is no second reference", "Add `reference_standard.second` to the target.", key=key)
     if topic == "reliance" and claim.metric not in (spec.reliance.metrics if spec.reliance else ()):
         yield Problem("the columns for this metric are not declared", "Add them under `reliance`.", key=key)
 
 
-def _robustness_claim(
-    spec: Spec, claim: Claim, perturbation: Perturbation, key: SpecPath
-) -> Iterator[Problem]:
+def _robustness_claim(spec: Spec, claim: Claim, perturbation: Perturbation, key: SpecPath) -> Iterator[Problem]:
     if perturbation.evidence == "destroyed":
         message = f"{perturbation.name!r} destroys the evidence, so it cannot support a robustness claim"
         yield Problem(message, "Remove the claim. The report still shows the results.", key=key)

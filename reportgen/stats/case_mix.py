@@ -159,6 +159,4 @@ class _Terms:
         spread = (parts**2 / np.maximum(self.patients - 1, 1)).sum()
         df = min(variance**2 / spread if spread else np.inf, self.patients.sum())
         centre, half = value + self.factor @ (mean - self.mean), t_quantile(level, df) * np.sqrt(variance)
-        return float(max(min(centre - half, value), limits[0])), float(
-            min(max(centre + half, value), limits[1])
-        )
+        return float(max(min(centre - half, value), limits[0])), float(min(max(centre + half, value), limits[1]))

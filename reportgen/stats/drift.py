@@ -175,9 +175,7 @@ def _ks(baseline: Feature, other: Feature) -> Measure:
     distinct, ranks = np.unique(np.concatenate([baseline.values, other.values]), return_inverse=True)
     curves, sizes = [], []
     for side, rank in zip((baseline, other), np.split(ranks, [len(baseline)]), strict=True):
-        curves.append(
-            np.bincount(rank, side.design.weight, len(distinct)).cumsum() / side.design.weight.sum()
-        )
+        curves.append(np.bincount(rank, side.design.weight, len(distinct)).cumsum() / side.design.weight.sum())
         sizes.append(_size_for_mean(curves[-1][rank], side.design))
     gap = float(np.abs(curves[0] - curves[1]).max())
     p_value = float(kolmogorov(gap / np.sqrt(1 / sizes[0] + 1 / sizes[1])))
@@ -204,7 +202,5 @@ def _size_for_categories(codes: Ints, design: Design) -> float:
 def _effective_size(of_one_row: float, of_estimate: float, design: Design) -> float:
     """A ratio of variances, kept between Kish's count of patients and the count of rows."""
     return float(
-        np.clip(
-            of_one_row / of_estimate if of_estimate > 1e-15 else 0, design.effective_patients, len(design)
-        )
+        np.clip(of_one_row / of_estimate if of_estimate > 1e-15 else 0, design.effective_patients, len(design))
     )

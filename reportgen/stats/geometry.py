@@ -22,9 +22,7 @@ def box_overlap(original: Floats, observed: Floats, affine: Floats) -> Floats:
     A box is its least corner, then its greatest, and has some volume.
     """
     axes = len(affine)
-    corners = [
-        mapped(original[:, list(pick)], affine) for pick in product(*((i, i + axes) for i in range(axes)))
-    ]
+    corners = [mapped(original[:, list(pick)], affine) for pick in product(*((i, i + axes) for i in range(axes)))]
     low, high = np.min(corners, axis=0), np.max(corners, axis=0)
     seen_low, seen_high = np.hsplit(observed, 2)
     shared = np.maximum(np.minimum(high, seen_high) - np.maximum(low, seen_low), 0).prod(axis=1)

@@ -13,6 +13,7 @@ from .measure import Measure, Measured, NotEstimable
 from .sample import Floats
 
 METHOD = "REML with Hartung–Knapp"
+_SMALL = "the sites are too small for their number, which biases the summary"
 LEAST_I2 = 0.5
 """Below this, τ² is too uncertain for the prediction interval to keep its level."""
 
@@ -60,15 +61,15 @@ def summarise(sites: Sequence[Measure], scale: Scale) -> dict[str, Measured]:
     fit = random_effects([site.value for site in sites], [(site.se or 0) ** 2 for site in sites])
 
     def around_mean(se: float, df: int, method: str) -> Measured:
-        return _natural(
-            Measure(fit.mean, method, n, events, se=se, interval=wald(fit.mean, se, df=df)), scale
-        )
+        return _natural(Measure(fit.mean, method, n, events, se=se, interval=wald(fit.mean, se, df=df)), scale)
 
+    small = _are_small(sites, fit, scale)
+    mean = sparse_if(small, around_mean(fit.se, k - 1, METHOD), _SMALL)
     prediction: Measured = NotEstimable("a prediction needs three sites", n, events)
     if k > 2:
-        prediction = around_mean(fit.prediction_se, k - 2, "prediction interval with t on k − 2")
+        prediction = sparse_if(small, around_mean(fit.prediction_se, k - 2, "t prediction interval"), _SMALL)
     return summary | {
-        "random_effects": around_mean(fit.se, k - 1, METHOD),
+        "random_effects": mean,
         "prediction_interval": sparse_if(
             fit.i2 < LEAST_I2,
             prediction,
@@ -77,6 +78,17 @@ def summarise(sites: Sequence[Measure], scale: Scale) -> dict[str, Measured]:
         "tau2": Measure(fit.tau2, f"REML on the {scale} scale", n, events),
         "i2": Measure(fit.i2, "from τ²", n, events),
     }
+
+
+def _are_small(sites: Sequence[Measure], fit: RandomEffects, scale: Scale) -> bool:
+    """A small site's estimate is biased, and moves with its weight. Many such sites bias the mean past its error.
+
+    On a logit or log scale the bias is of the order of a site's variance; elsewhere, of one over its events.
+    """
+    variances = np.array([site.se for site in sites]) ** 2
+    if scale != "identity":
+        return bool(np.average(variances, weights=1 / (variances + fit.tau2)) > fit.se)
+    return bool(np.mean([site.n if site.events is None else site.events for site in sites]) < 5 * len(sites))
 
 
 def _natural(measure: Measure, scale: Scale) -> Measured:

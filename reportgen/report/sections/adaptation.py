@@ -31,9 +31,7 @@ def sections(view: View) -> list[Section]:
         for name, model in places:
             if name == cohort.name and cohort.adaptation:
                 blocks += _procedure(view, cohort.adaptation, name, model)
-    fitted = {
-        place_name(view, *place): rows for place, rows in places.items() if any(row.versus for row in rows)
-    }
+    fitted = {place_name(view, *place): rows for place, rows in places.items() if any(row.versus for row in rows)}
     if fitted:
         caption = f"The frozen and the adapted model on the same evaluation cases{view.about()}; adapted minus frozen."
         columns = {"frozen": "Frozen", "adapted": "Adapted"}
@@ -50,9 +48,7 @@ def sections(view: View) -> list[Section]:
 def _procedure(view: View, adaptation: Adaptation, cohort: str, model: str) -> Iterator[Block]:
     rows = view.select(analysis="adaptation", cohort=cohort, model=model)
     sizes = {row.term: row.n for row in rows if row.metric == "count"}
-    parameters = [
-        f"{row.term} {bare(view.numbers, row)}" for row in rows if row.metric == "adaptation_parameter"
-    ]
+    parameters = [f"{row.term} {bare(view.numbers, row)}" for row in rows if row.metric == "adaptation_parameter"]
     aims = (("sensitivity", adaptation.sensitivity), ("specificity", adaptation.specificity))
     done = _METHODS[adaptation.method] + "".join(
         f" for a {metric} of {view.numbers.value(metric, aim)}" for metric, aim in aims if aim
@@ -71,9 +67,7 @@ def _procedure(view: View, adaptation: Adaptation, cohort: str, model: str) -> I
         f"{done} on {counted(sizes['adaptation'], view.unit)}{view.about(cohort, model)}"
         + (f" ({joined(parameters)})." if parameters else "."),
         f"Both models were evaluated on {counted(sizes['evaluation'], f'other {view.unit}')}.",
-        "No patient is on both sides."
-        if view.spec.columns.patient
-        else "Each row is taken to be another patient.",
+        "No patient is on both sides." if view.spec.columns.patient else "Each row is taken to be another patient.",
         f"{adaptation.description.rstrip('.')}." if adaptation.description else "",
     ]
     yield Paragraph(" ".join(filter(None, sentences)))

@@ -8,14 +8,14 @@ from reportgen.results import Estimate
 
 from ..blocks import Block, Bullets, Cite, Figure, Heading, Paragraph, Section, Table, Text
 from ..charts import Bar, Bars, Mark
+from ..claim_words import level_label, variable_label
 from ..numbers import capitalised
 from ..prose import joined
-from ..side_by_side import Row, bare, by_place, change_cell, place_name, sparse_notes
+from ..side_by_side import bare, by_place, change_cell, place_name, sparse_notes
+from ..tabulating import TableRow
 from ..view import View
 
-_KITAGAWA = Cite(
-    "Kitagawa EM. Components of a difference between two rates. J Am Stat Assoc 1955;50:1168–1194."
-)
+_KITAGAWA = Cite("Kitagawa EM. Components of a difference between two rates. J Am Stat Assoc 1955;50:1168–1194.")
 _PRICE = Cite(
     "Price RM, Bonett DG. An improved confidence interval for a linear function of binomial proportions. "
     "Comput Stat Data Anal 2004;45:449–456."
@@ -93,13 +93,13 @@ class _Change:
 
     def _table(self) -> Table:
         numbers, shown = self.view.numbers, []
-        rows: list[Heading | Row] = []
+        rows: list[TableRow] = []
         for metric in self.metrics:
             rows.append(Heading(capitalised(numbers.label(metric))))
             for variable in self.variables:
                 terms = [self._found[metric, variable, term] for term in _TERMS]
                 rows.append(
-                    (self.view.spec.label(variable), *(numbers.cell(row, counts=False) for row in terms))
+                    (variable_label(self.view.spec, variable), *(numbers.cell(row, counts=False) for row in terms))
                 )
                 shown += terms
         notes: list[Text] = list(sparse_notes(shown))
@@ -109,16 +109,12 @@ class _Change:
                 f"{numbers.label(self.metrics[0])} are shown. All are in estimates.csv."
             )
         caption = f"The change {self._about}, split by each variable, with {numbers.interval_name}s."
-        return Table(
-            self._id("table"), caption, ("Variable", *_TERMS.values()), tuple(rows), notes=tuple(notes)
-        )
+        return Table(self._id("table"), caption, ("Variable", *_TERMS.values()), tuple(rows), notes=tuple(notes))
 
     def _left_out(self) -> Iterator[Block]:
         items = [text for variable in self.variables for text in self._gaps(variable)]
         if items:
-            yield Paragraph(
-                "A group that one cohort lacks cannot be compared, so the split leaves these cases out:"
-            )
+            yield Paragraph("A group that one cohort lacks cannot be compared, so the split leaves these cases out:")
             yield Bullets(tuple(items))
 
     def _gaps(self, variable: str) -> Iterator[str]:
@@ -130,7 +126,7 @@ class _Change:
                 term = f"{metric}_left_out_of_{own}"
                 if total := self._found.get(("share", variable, term)):
                     levels = (
-                        r.level for r in self.rows if (r.variable, r.term) == (variable, term) and r.level
+                        level_label(r.level) for r in self.rows if (r.variable, r.term) == (variable, term) and r.level
                     )
                     text = (
                         f"{joined(levels, 6)}, absent from the {other}: {bare(numbers, total)} "
@@ -138,7 +134,7 @@ class _Change:
                     )
                     metrics.setdefault(text, []).append(numbers.label(metric))
         for text, labels in metrics.items():
-            yield f"{capitalised(self.view.spec.label(variable))}, for {joined(labels)}: {text}."
+            yield f"{capitalised(variable_label(self.view.spec, variable))}, for {joined(labels)}: {text}."
 
     def _waterfall(self, metric: str, variable: str) -> Iterator[Block]:
         numbers = self.view.numbers
@@ -161,7 +157,7 @@ class _Change:
             for name, value in (("Source", values[0]), ("Target", values[2]))
         )
         caption = (
-            f"{capitalised(numbers.label(metric))} {self._about}, split by {self.view.spec.label(variable)}, in the "
+            f"{capitalised(numbers.label(metric))} {self._about}, split by {variable_label(self.view.spec, variable)}, in the "
             f"groups that both cohorts have. Whiskers are the {numbers.interval_name}s of the two changes."
         )
         yield Figure(
@@ -173,13 +169,11 @@ class _Change:
     def _standardised(self) -> Table:
         numbers, declared = self.view.numbers, self.view.spec.mixtures
         mixtures, shown = _MIXTURES if declared else _MIXTURES[:-1], []
-        rows: list[Heading | Row] = []
+        rows: list[TableRow] = []
         for variable in declared or self.variables[:1]:
-            shares = joined(
-                f"{level} {numbers.value('share', s)}" for level, s in declared.get(variable, {}).items()
-            )
+            shares = joined(f"{level} {numbers.value('share', s)}" for level, s in declared.get(variable, {}).items())
             rows.append(
-                Heading(capitalised(self.view.spec.label(variable)) + f" (declared: {shares})" * bool(shares))
+                Heading(capitalised(variable_label(self.view.spec, variable)) + f" (declared: {shares})" * bool(shares))
             )
             for metric in self.metrics:
                 found = [
@@ -189,24 +183,22 @@ class _Change:
                     ]
                     for name in mixtures
                 ]
-                rows.append(
-                    (capitalised(numbers.label(metric)), *(change_cell(numbers, *parts) for parts in found))
-                )
+                rows.append((capitalised(numbers.label(metric)), *(change_cell(numbers, *parts) for parts in found)))
                 shown += [parts[0] for parts in found]
-        caption = f"The change {self._about} with both cohorts standardised to one mixture, with {numbers.interval_name}s."
+        caption = (
+            f"The change {self._about} with both cohorts standardised to one mixture, with {numbers.interval_name}s."
+        )
         header = ("Metric", *(f"{capitalised(name)} mixture" for name in mixtures))
         return Table(self._id("standardised"), caption, header, tuple(rows), notes=sparse_notes(shown))
 
 
 def _moved(mark: Mark, start: float) -> Mark:
-    value, lower, upper = (
-        None if each is None else start + each for each in (mark.value, mark.lower, mark.upper)
-    )
+    value, lower, upper = (None if each is None else start + each for each in (mark.value, mark.lower, mark.upper))
     return replace(mark, value=value, lower=lower, upper=upper, count="")
 
 
 def _stand_in(view: View) -> Iterator[Block]:
-    rows: list[Heading | Row] = []
+    rows: list[TableRow] = []
     gaps = view.select(analysis="case_mix", metric="squared_gap")
     for (cohort, model), own in by_place(gaps).items():
         rows.append(Heading(place_name(view, cohort, model)))

@@ -20,9 +20,7 @@ def sections(view: View) -> list[Section]:
 
 
 def _cohort(view: View, cohort: str, features: dict[str, dict[str, Estimate]]) -> list[Block]:
-    about = (
-        f"from {view.cohorts[0] if not view.spec.source else view.spec.source.name} to {cohort}{view.about()}"
-    )
+    about = f"from the source to {cohort}{view.about()}"
     psi = sorted(features, key=lambda name: -(features[name]["psi"].estimate or 0))
     moved = [name for name in psi if (features[name]["psi"].estimate or 0) >= PSI_GUIDES[0]]
     unknown = [name for name in psi if features[name]["psi"].estimate is None]
@@ -36,9 +34,7 @@ def _cohort(view: View, cohort: str, features: dict[str, dict[str, Estimate]]) -
     blocks: list[Block] = [Paragraph(" ".join(filter(None, sentences)))]
     if len(features) > 2:
         most = f", for the {CHART_FEATURES} that moved most" if len(features) > CHART_FEATURES else ""
-        caption = (
-            f"Drift {about}{most}. The lines mark the conventional limits of a notable and a large shift."
-        )
+        caption = f"Drift {about}{most}. The lines mark the conventional limits of a notable and a large shift."
         blocks.append(Figure(view.id("drift", "chart", cohort), caption, drift_chart(features, view.numbers)))
     caption = f"Drift in distribution and in missing rate {about}."
     return [*blocks, drift_table(view.id("drift", "table", cohort), caption, features, view.numbers)]

@@ -63,9 +63,7 @@ def _panel(view: View, rows: list[Estimate]) -> Panel:
     lower, upper = tuple(row.lower for row in rows), tuple(row.upper for row in rows)
     labels = tuple(f"{row.level}: {view.numbers.text(row)}" for row in rows)
     series = (Series("", "line", x, y), Series("", "points", x, y, lower, upper, labels))
-    return Panel(
-        "", series, Axis("Period", ticks=tuple(row.level for row in rows)), view.numbers.axis(rows[0].metric)
-    )
+    return Panel("", series, Axis("Period", ticks=tuple(row.level for row in rows)), view.numbers.axis(rows[0].metric))
 
 
 def _drift(view: View, cohort: str, rows: list[Estimate]) -> Iterator[Block]:
@@ -81,9 +79,7 @@ def _drift(view: View, cohort: str, rows: list[Estimate]) -> Iterator[Block]:
     about = f"in each calendar period{view.about(cohort)}, against {indices[0].versus}"
     notes: list[Text] = [PSI_NOTE, *[CHANCE_NOTE] * any(row.sparse for row in indices)]
     if len(names) > _TABLED_FEATURES:
-        psi = {
-            name: [found.get((name, period, "psi")) for period in periods] for name in names[:CHART_FEATURES]
-        }
+        psi = {name: [found.get((name, period, "psi")) for period in periods] for name in names[:CHART_FEATURES]}
         chart = drift_map(psi, list(map(_name, periods)), view.numbers)
         yield Figure(view.id("periods", "map", cohort), f"Population stability index {about}.", chart)
         notes.append("The scores and the features that moved most are shown; all are in estimates.csv.")

@@ -6,7 +6,8 @@ from reportgen.results import Estimate
 
 from ..blocks import Block, Heading, Paragraph, Section, Table
 from ..numbers import capitalised
-from ..side_by_side import Row, paired_table, place_name, sparse_notes
+from ..side_by_side import paired_table, place_name, sparse_notes
+from ..tabulating import TableRow
 from ..view import View
 
 _AMONG = {
@@ -27,9 +28,7 @@ def sections(view: View) -> list[Section]:
         "Some cases have a second reference result. Where the two disagree, measured performance changes although "
         "the model's output does not. The comparison does not say which reference is right."
     )
-    caption = (
-        f"Agreement of each second reference with the primary one{view.about()}, in cases that have both."
-    )
+    caption = f"Agreement of each second reference with the primary one{view.about()}, in cases that have both."
     table = Table(
         view.id("references", "agreement"),
         caption,
@@ -47,7 +46,7 @@ def sections(view: View) -> list[Section]:
     return [Section(view.id("references"), "Two references", (Paragraph(text), table, against))]
 
 
-def _agreement_rows(view: View, groups: dict[str, list[Estimate]]) -> Iterator[Heading | Row]:
+def _agreement_rows(view: View, groups: dict[str, list[Estimate]]) -> Iterator[TableRow]:
     for name, rows in groups.items():
         yield Heading(name)
         for row in rows:

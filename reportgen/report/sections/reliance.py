@@ -6,7 +6,10 @@ from reportgen.results import Variable
 from reportgen.spec.robustness import Reliance
 
 from ..blocks import Block, Heading, Paragraph, Section, Table
-from ..side_by_side import Row, paired_table, sparse_notes
+from ..claim_words import level_label, variable_label
+from ..numbers import capitalised
+from ..side_by_side import paired_table, sparse_notes
+from ..tabulating import TableRow
 from ..view import View
 
 _TITLE = "Evidence reliance"
@@ -60,16 +63,10 @@ def _introduction(view: View, reliance: Reliance, cohorts: list[str]) -> str:
             "control region is, and the drop beyond the control's is above zero."
         )
     else:
-        sentences.append(
-            "The finding was never removed, so these results do not show that the score depends on it."
-        )
+        sentences.append("The finding was never removed, so these results do not show that the score depends on it.")
     if reliance.saliency:
-        sentences.append(
-            "Saliency shows where an explanation method points; alone, it does not establish reliance."
-        )
-    sentences += [
-        f"Reliance was not assessed in {cohort}." for cohort in view.targets if cohort not in cohorts
-    ]
+        sentences.append("Saliency shows where an explanation method points; alone, it does not establish reliance.")
+    sentences += [f"Reliance was not assessed in {cohort}." for cohort in view.targets if cohort not in cohorts]
     return " ".join(filter(None, sentences))
 
 
@@ -82,7 +79,7 @@ def _group_name(view: View, cohort: str, model: str) -> str:
 
 def _settings(view: View, reliance: Reliance, model: str, cohorts: list[str]) -> Table:
     metrics = [metric for metric in reliance.metrics if metric in _HEADERS]
-    rows: list[Heading | Row] = []
+    rows: list[TableRow] = []
     shown = []
     for cohort in cohorts:
         rows.append(Heading(cohort))
@@ -101,9 +98,7 @@ def _settings(view: View, reliance: Reliance, model: str, cohorts: list[str]) ->
     caption = f"Evidence reliance by setting{view.about(model=model)}, with {view.numbers.interval_name}s."
     notes = ("Results for every other group are in estimates.csv.",) if view.results.variables else ()
     header = ("Setting", *(_HEADERS[metric] for metric in metrics))
-    return Table(
-        view.id("reliance", "settings"), caption, header, tuple(rows), notes=(*notes, *sparse_notes(shown))
-    )
+    return Table(view.id("reliance", "settings"), caption, header, tuple(rows), notes=(*notes, *sparse_notes(shown)))
 
 
 def _levels(view: View, cohort: str) -> Iterator[tuple[str, str, str]]:
@@ -111,14 +106,16 @@ def _levels(view: View, cohort: str) -> Iterator[tuple[str, str, str]]:
     for variable in view.results.variables if cohort in view.targets else ():
         if _is_setting(view, variable) and len(variable.levels) <= _MOST_LEVELS:
             for level in variable.levels:
-                yield f"{view.spec.label(variable.name)}: {level}", variable.name, level
+                yield (
+                    f"{capitalised(variable_label(view.spec, variable.name))}: {level_label(level)}",
+                    variable.name,
+                    level,
+                )
 
 
 def _is_setting(view: View, variable: Variable) -> bool:
     spec = view.spec
-    claimed = any(
-        c.variable == variable.name and spec.metric(c.metric).topic == "reliance" for c in spec.claims
-    )
+    claimed = any(c.variable == variable.name and spec.metric(c.metric).topic == "reliance" for c in spec.claims)
     on_axis = any(g.column == variable.name and g.axis in ("acquisition", "workflow") for g in spec.subgroups)
     return variable.is_site or claimed or on_axis
 

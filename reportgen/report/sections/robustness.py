@@ -34,9 +34,7 @@ class _Test:
     rows: list[Estimate]
 
     def one(self, metric: str, term: str = "", versus: str = "") -> Estimate | None:
-        return next(
-            (row for row in self.rows if (row.metric, row.term, row.versus) == (metric, term, versus)), None
-        )
+        return next((row for row in self.rows if (row.metric, row.term, row.versus) == (metric, term, versus)), None)
 
     def cell(self, metric: str, difference: bool = False) -> Cell:
         return self.view.numbers.cell(self.one(metric), difference)
@@ -44,9 +42,7 @@ class _Test:
     @property
     def heading(self) -> str:
         destroyed = " (destroys the evidence)" * (self.perturbation.evidence == "destroyed")
-        return (
-            f"{self.perturbation.name}{destroyed} in {place_name(self.view, self.cohort, self.rows[0].model)}"
-        )
+        return f"{self.perturbation.name}{destroyed} in {place_name(self.view, self.cohort, self.rows[0].model)}"
 
     @property
     def untested(self) -> str:
@@ -63,9 +59,7 @@ class _Test:
     def breaches(self) -> str:
         row = self.one("bound_breaches")
         return (
-            self.view.numbers.text(row)
-            if not row or row.estimate is None
-            else f"{count(row.estimate)}/{count(row.n)}"
+            self.view.numbers.text(row) if not row or row.estimate is None else f"{count(row.estimate)}/{count(row.n)}"
         )
 
 
@@ -75,11 +69,7 @@ def sections(view: View) -> list[Section]:
         for perturbation in view.spec.perturbations
         for cohort in view.cohorts
         for severity in perturbation.severities
-        if (
-            rows := view.select(
-                analysis="robustness", cohort=cohort, variable=perturbation.name, level=severity.name
-            )
-        )
+        if (rows := view.select(analysis="robustness", cohort=cohort, variable=perturbation.name, level=severity.name))
     ]
     if not tests:
         return []
@@ -123,9 +113,7 @@ def _declared(view: View, tests: list[_Test]) -> Iterator[Block]:
         )
     for cohort in view.targets:
         if untested := [
-            name
-            for name in declared
-            if not any((t.cohort, t.perturbation.name) == (cohort, name) for t in tests)
+            name for name in declared if not any((t.cohort, t.perturbation.name) == (cohort, name) for t in tests)
         ]:
             sentences.append(f"Not tested in {cohort}: {joined(untested)}.")
     yield Paragraph(" ".join(sentences))
@@ -155,9 +143,7 @@ def _scores(view: View, tests: list[_Test]) -> Iterator[Block]:
         lambda test: (*(test.cell(metric, metric == "score_shift") for metric in shifts), test.untested),
         "Not tested: cases with an original result and no perturbed one.",
     )
-    metrics = list(dict.fromkeys(row.metric for test in tests for row in test.rows if row.versus))[
-        :_MOST_CHANGES
-    ]
+    metrics = list(dict.fromkeys(row.metric for test in tests for row in test.rows if row.versus))[:_MOST_CHANGES]
     yield _table(
         "performance",
         "Change in performance on the same cases (perturbed minus original) by severity",
@@ -177,9 +163,7 @@ def _margins(view: View, tests: list[_Test]) -> Iterator[Block]:
         "If a declared bound Lε on the score's shift holds, a case whose score lies further than that from the "
         "threshold keeps its decision. That is stability, not correctness: a wrong decision stays wrong."
     )
-    broken = [
-        test for test in tests if (row := test.one("bound_breaches")) and (row.estimate or row.suppressed)
-    ]
+    broken = [test for test in tests if (row := test.one("bound_breaches")) and (row.estimate or row.suppressed)]
     if broken:
         items = tuple(
             f"{test.heading}, {test.severity.name}: {test.breaches} cases shifted by more." for test in broken

@@ -9,6 +9,7 @@ from ..numbers import SPARSE, capitalised, count, decimal, percent
 from ..prose import joined
 from ..side_by_side import Place, Row, by_place, place_name, sparse_notes
 from ..site_results import SiteResults, interval_text
+from ..tabulating import TableRow
 from ..view import View
 
 _VIECHTBAUER = Cite(
@@ -65,9 +66,7 @@ def _ranking(view: View, places: dict[Place, list[Estimate]]) -> Iterator[Block]
         "recognising the site. The within-site figure counts only pairs from one site."
     ]
     for (cohort, model), terms in found.items():
-        if (terms["pooled_minus_within_site"].lower or 0) > 0 and not terms[
-            "pooled_minus_within_site"
-        ].sparse:
+        if (terms["pooled_minus_within_site"].lower or 0) > 0 and not terms["pooled_minus_within_site"].sparse:
             sentences.append(
                 f"Part of the pooled figure{view.about(cohort, model)} comes from differences between sites."
             )
@@ -93,7 +92,7 @@ def _ranking(view: View, places: dict[Place, list[Estimate]]) -> Iterator[Block]
 
 
 def _pooling(view: View, places: dict[Place, list[Estimate]]) -> Iterator[Block]:
-    rows: list[Heading | Row] = []
+    rows: list[TableRow] = []
     for place, own in places.items():
         rows.append(Heading(place_name(view, *place)))
         found = {(row.metric, row.term): row for row in own}
@@ -104,9 +103,7 @@ def _pooling(view: View, places: dict[Place, list[Estimate]]) -> Iterator[Block]
         "ratios. I² is the share of the observed variation that chance does not explain."
     ]
     if any(row.sparse for row in view.select(analysis="sites", term="prediction_interval")):
-        notes.append(
-            f"{SPARSE} The spread between sites is poorly determined, so this interval may be too narrow."
-        )
+        notes.append(f"{SPARSE} The spread between sites is poorly determined, so this interval may be too narrow.")
     yield Paragraph(
         "The random-effects mean describes an average site. The prediction interval is the range expected at a new "
         "site like these, and is the better guide for a hospital that was not in the study."
@@ -148,9 +145,7 @@ def _not_pooled(view: View, place: Place, rows: list[Estimate]) -> Iterator[str]
     reasons: dict[str, dict[str, list[str]]] = {}
     for row in rows:
         if row.term == "not_pooled":
-            reasons.setdefault(row.metric, {}).setdefault(row.note or "too small to show", []).append(
-                row.level
-            )
+            reasons.setdefault(row.metric, {}).setdefault(row.note or "too small to show", []).append(row.level)
     metrics: dict[str, list[str]] = {}
     for metric, sites in reasons.items():
         text = "; ".join(f"{joined(names, 8)} ({reason})" for reason, names in sites.items())
