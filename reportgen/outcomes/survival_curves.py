@@ -13,7 +13,7 @@ from reportgen.stats.confusion import count
 from reportgen.stats.means import mean
 from reportgen.stats.measure import Measure, Measured, NotEstimable
 from reportgen.stats.sample import Mask
-from reportgen.stats.survival_calibration import SurvivalCalibration
+from reportgen.stats.survival_calibration import SplineCurve, SurvivalCalibration
 from reportgen.stats.thinning import FEWEST, Crowd, round_grid
 
 from . import binary_curves
@@ -57,7 +57,7 @@ def discrimination(follow_up: FollowUp, statistics: Statistics, sign: float, ris
 
 def calibration_curve(calibration: SurvivalCalibration, level: float) -> Iterator[Curve]:
     smooth = calibration.curve
-    if not isinstance(smooth, NotEstimable):
+    if isinstance(smooth, SplineCurve) or (not isinstance(smooth, NotEstimable) and smooth.loess.smooth):
         yield from binary_curves.smooth_curve(smooth, level)
 
 

@@ -27,6 +27,7 @@ class CloglogFit:
     coefficients: Floats
     influence: Floats
     """Each row's part in the coefficients' error, a column for each."""
+    leverage: Floats
 
 
 def fit_cloglog(
@@ -51,7 +52,8 @@ def fit_cloglog(
         inverse = np.linalg.inv(information)
         step = inverse @ ((share * residual) @ gradient)
         if (length := float(np.abs(step).max())) < _TOLERANCE:
-            return CloglogFit(beta, gradient @ inverse * (share * residual)[:, None])
+            moves = share[:, None] * gradient @ inverse
+            return CloglogFit(beta, moves * residual[:, None], (moves * gradient).sum(axis=1))
         step *= min(1.0, 2 / length)
         loss = share @ residual**2
         for _ in range(30):

@@ -25,6 +25,8 @@ class CoxFit:
     log_hazard: float
     """The log cumulative hazard at the end of follow-up, where every covariate is 0."""
     log_hazard_influence: Floats
+    leverage: Floats
+    """Each row's share of the information; they sum to the number of covariates."""
 
     @property
     def influence(self) -> Floats:
@@ -64,6 +66,7 @@ def fit_cox(
         unit * (state.objective - float(np.log(unit) * sets.event_weight.sum())),
         float(np.log(state.hazard.sum()) - state.offset - centre @ coefficients),
         hazard_influence[restore],
+        state.leverage()[restore],
     )
 
 
@@ -138,22 +141,31 @@ class _State:
         score: Floats = self.sets.weight[events] @ self.x[events] - self.expected[:, 0] @ self.x
         return score + self._penalty_gradient() if self.firth else score
 
+    @cached_property
+    def _lengths(self) -> tuple[Floats, Floats, Floats]:
+        """x′Vx and x′V Σ hazard × m for each row, and m′Vm for each event."""
+        scaled = self.x @ self.covariance
+        mean_length = (self.mean @ self.covariance * self.mean).sum(axis=1)
+        return (scaled * self.x).sum(axis=1), (scaled * self.expected_mean).sum(axis=1), mean_length
+
     def _penalty_gradient(self) -> Floats:
         """½ tr(V ∂I/∂β) = ½ Σ over events of E[(x − m)′V(x − m)(x − m)], with V = I⁻¹ and m = E[x]."""
-        scaled = self.x @ self.covariance
-        length = (scaled * self.x).sum(axis=1)
-        cross = (scaled * self.expected_mean).sum(axis=1)
-        mean_length = (self.mean @ self.covariance * self.mean).sum(axis=1)
+        length, cross, mean_length = self._lengths
         rows = (length * self.expected[:, 0] - 2 * cross) @ self.x - length @ self.expected_mean
         gradient: Floats = rows / 2 + (self.sets.event_weight[:, 0] * mean_length) @ self.mean
         return gradient
 
+    def leverage(self) -> Floats:
+        """The sum over a row's events of its weight in the risk set times (x − m)′V(x − m)."""
+        length, cross, mean_length = self._lengths
+        around_mean = self.risk * self.sets.over_events(self.hazard * mean_length[:, None])
+        leverage: Floats = length * self.expected[:, 0] - 2 * cross + around_mean[:, 0]
+        return leverage
+
     def score_residuals(self) -> Floats:
         sets = self.sets
         residuals = self.expected_mean - self.expected * self.x
-        residuals[sets.events] += sets.weight[sets.events, None] * (
-            self.x[sets.events] - sets.tie_mean(self.mean)
-        )
+        residuals[sets.events] += sets.weight[sets.events, None] * (self.x[sets.events] - sets.tie_mean(self.mean))
         return residuals
 
     def log_hazard_influence(self, scores: Floats) -> Floats:

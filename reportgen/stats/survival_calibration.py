@@ -8,20 +8,31 @@ from typing import ClassVar
 
 import numpy as np
 
-from .calibration import FEWEST_FOR_FIT, FEWEST_FOR_LOSS, FEWEST_FOR_RATIO, LOG_WALD, SANDWICH, WALD, clipped
+from .calibration import (
+    FEWEST_FOR_FIT,
+    FEWEST_FOR_LOSS,
+    FEWEST_FOR_RATIO,
+    LOG_WALD,
+    SANDWICH,
+    TOLERATED,
+    WALD,
+    clipped,
+    with_wald,
+)
 from .calibration_curve import CalibrationCurve
 from .censoring import FollowUp
 from .cloglog import CloglogFit, cloglog, fit_cloglog, inverse_cloglog
 from .cox import CoxFit, fit_cox
 from .influence import from_influence, rescaled, sparse_if
-from .intervals import POSITIVE, UNIT, wald
+from .intervals import POSITIVE, UNIT
 from .means import METHOD
-from .measure import Measure, Measured, NotEstimable
+from .measure import Measured, NotEstimable
 from .ranking import Ranking
 from .sample import Floats, Mask, Sample
 from .splines import spline_term
 
 FEWEST_FOR_BENEFIT = 5
+FEWEST_FOR_PSEUDO_VALUES = 20
 _KNOTS = (0.1, 0.5, 0.9)
 _NO_FIT = "the fit does not converge"
 
@@ -60,10 +71,11 @@ class SurvivalCalibration:
         observed, influence = follow_up.incidence
         value = observed / expected
         rows = (influence - value * design.share * (self.risk - expected)) / expected
-        measure = from_influence(value, rows, design, SANDWICH, scale="log", events=follow_up.events)
+        leverage = design.share * follow_up.weight * follow_up.event / observed
+        measure = from_influence(value, rows, design, SANDWICH, scale="log", events=follow_up.events, leverage=leverage)
         if self._independent:
             se = float(np.linalg.norm(influence)) / expected
-            measure = replace(measure, method=LOG_WALD, se=se, interval=wald(value, se, "log"))
+            measure = with_wald(measure, LOG_WALD, se, log=True)
         return follow_up.support.demand(FEWEST_FOR_RATIO, measure)
 
     @property
@@ -89,12 +101,12 @@ class SurvivalCalibration:
     @property
     def intercept(self) -> Measured:
         """a in cloglog(observed risk) = a + cloglog(risk), fitted to pseudo-values (van Geloven 2022)."""
-        return self._coefficient(self.intercept_fit, FEWEST_FOR_FIT)
+        return self._coefficient(self.intercept_fit)
 
     @property
     def slope(self) -> Measured:
         """The coefficient of cloglog(risk): in a Cox model (McLernon 2023), or in the pseudo-value fit."""
-        return self._coefficient(self.slope_fit, FEWEST_FOR_FIT)
+        return self._coefficient(self.slope_fit)
 
     def distance(self, summary: Callable[[CalibrationCurve], Measured]) -> Measured:
         curve = self.curve
@@ -147,21 +159,18 @@ class SurvivalCalibration:
     def _independent(self) -> bool:
         return not (self.follow_up.design.clustered or self.follow_up.design.weighted)
 
-    def _coefficient(self, fit: CloglogFit | CoxFit | NotEstimable, fewest: int) -> Measured:
+    def _coefficient(self, fit: CloglogFit | CoxFit | NotEstimable) -> Measured:
         if isinstance(fit, NotEstimable):
             return fit
-        rows, value = self._usable[0], float(fit.coefficients[-1])
-        measure = from_influence(value, fit.influence[:, -1], rows.design, SANDWICH, events=rows.events)
-        if self._independent and isinstance(fit, CoxFit):
-            measure = self._with_wald(measure, math.sqrt(fit.covariance[-1, -1]))
-        elif self._independent and self.always_wald:
-            measure = self._with_wald(measure, float(np.linalg.norm(fit.influence[:, -1])))
-        return rows.support.demand(fewest, self._noted(measure))
-
-    def _with_wald(self, measure: Measure, se: float) -> Measure:
-        if self.always_wald or (measure.se or 0.0) <= 1.05 * se:
-            return replace(measure, method=WALD, se=se, interval=wald(measure.value, se), sparse=False, note="")
-        return measure
+        rows, value, influence = self._usable[0], float(fit.coefficients[-1]), fit.influence[:, -1]
+        measure = from_influence(
+            value, influence, rows.design, SANDWICH, events=rows.events, leverage=fit.leverage, symmetric=True
+        )
+        by_model = isinstance(fit, CoxFit)
+        se = math.sqrt(fit.covariance[-1, -1] if isinstance(fit, CoxFit) else influence @ influence)
+        if self._independent and (self.always_wald or (by_model and (measure.se or 0.0) <= TOLERATED * se)):
+            measure = with_wald(measure, WALD, se)
+        return rows.support.demand(FEWEST_FOR_FIT if by_model else FEWEST_FOR_PSEUDO_VALUES, self._noted(measure))
 
     def _noted(self, measured: Measured) -> Measured:
         if len(self._usable[0]) == len(self.follow_up) or isinstance(measured, NotEstimable):
@@ -182,6 +191,7 @@ class SplineCurve(CalibrationCurve):
 
     fit: CoxFit
     knots: list[float]
+    smoother: ClassVar[str] = "Cox spline"
     method: ClassVar[str] = "test inversion on the spline covariance"
 
     def at(self, risks: Floats) -> tuple[Floats, Floats]:
@@ -204,15 +214,9 @@ class SplineCurve(CalibrationCurve):
         return self._evaluated(self._risk)[1]
 
     @cached_property
-    def _influence(self) -> Floats:
-        return np.column_stack([self.fit.log_hazard_influence, self.fit.influence])
-
-    @cached_property
     def _root_covariance(self) -> Floats:
-        return np.linalg.qr(self.ranking.sample.design.by_patient(self._influence), mode="r").T
-
-    def _through_curve(self, direction: Floats) -> Floats:
-        return self._influence @ direction
+        influence = np.column_stack([self.fit.log_hazard_influence, self.fit.influence])
+        return np.linalg.qr(self.ranking.sample.design.by_patient(influence), mode="r").T
 
 
 def net_benefit(follow_up: FollowUp, flagged: Mask, threshold: float) -> Measured:

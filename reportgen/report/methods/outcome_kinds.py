@@ -57,10 +57,21 @@ _BLAND = Cite(
 
 _Sentences = list[Span]
 
+_COX_FITS: _Sentences = [
+    "The calibration slope is the Cox coefficient of the complementary log-log of the predicted risk", _MCLERNON,
+    ", and the intercept comes from pseudo-values on that scale", _VAN_GELOVEN,
+    ". The calibration curve comes from a Cox model with a three-knot spline", _AUSTIN,
+    ", or from loess of the pseudo-values where risks take few values",
+]  # fmt: skip
+_PSEUDO_VALUE_FITS: _Sentences = [
+    "The calibration intercept and slope come from regressions of pseudo-values on the predicted risk, on the "
+    "complementary log-log scale", _VAN_GELOVEN, ". The calibration curve is a loess smooth of the pseudo-values",
+]  # fmt: skip
+
 
 def methods(view: View) -> list[Block]:
     writer = _WRITERS.get(view.endpoint.outcome.kind)
-    return [Paragraph(tuple(spans)) for spans in writer(view) if spans] if writer else []
+    return [Paragraph(tuple(spans)) for spans in writer(view)] if writer else []
 
 
 def _ran(view: View, metric: str) -> bool:
@@ -69,64 +80,45 @@ def _ran(view: View, metric: str) -> bool:
 
 def _time_to_event(view: View) -> Iterator[_Sentences]:
     competing = _ran(view, "competing_by_horizon")
+    estimator = "Aalen–Johansen estimate, which allows for competing events" if competing else "Kaplan–Meier estimate"
     yield [
-        "Follow-up was cut at the horizon. Observed risk is the "
-        + (
-            "Aalen–Johansen estimate, in which a competing event rules out the event"
-            if competing
-            else "Kaplan–Meier estimate"
-        )
-        + ". A patient censored before the horizon was never counted as event-free: the others were weighted by the "
-        "inverse Kaplan–Meier probability of remaining uncensored, estimated anew in each cohort and group. This "
-        "assumes that censoring there is unrelated to risk. Nothing was estimated where nobody was followed to the horizon."
+        f"Follow-up was cut at the horizon. Observed risk is the {estimator}. A patient censored before the horizon "
+        "was never counted as event-free: the others were weighted by the inverse Kaplan–Meier probability of "
+        "remaining uncensored, estimated anew in each cohort and group. This assumes that censoring there is "
+        "unrelated to risk. Nothing was estimated where nobody was followed to the horizon."
     ]
     yield [
         "Harrell's C", _HARRELL, " and Uno's C, which allows for censoring", _UNO,
         ", count pairs whose first event falls by the horizon; tied scores count one half. ",
-        *(["A patient with a competing event counts as never having the event", _WOLBERS, ". "] * competing),
-        "Their intervals are t intervals on the logit scale, from each patient's influence on the estimate. The AUROC", _BLANCHE,
-        " and any metrics at a threshold compare patients with the event by the horizon with all others whose outcome is "
-        "known, and their intervals take the censoring weights as fixed.",
+        *(["A patient with a competing event counts as never having the event", _WOLBERS, ". "] if competing else []),
+        "Their intervals are t intervals on the logit scale, from each patient's influence on the estimate. The AUROC",
+        _BLANCHE,
+        " and any metrics at a threshold compare patients with the event by the horizon with all others whose "
+        "outcome is known, and their intervals take the censoring weights as fixed.",
     ]  # fmt: skip
     if _ran(view, "observed_expected"):
-        yield [*_survival_calibration(competing), *_survival_utility(view)]
-
-
-def _survival_calibration(competing: bool) -> _Sentences:
-    opening = "O/E is the observed risk over the mean predicted risk. "
-    closing = ". The ICI and E90 are the mean and the 90th percentile of its distance from the predicted risks. "
-    if competing:
-        return [
-            opening + "The calibration intercept and slope come from regressions of pseudo-values on the predicted risk, on "
-            "the complementary log-log scale", _VAN_GELOVEN, ". The calibration curve is a loess smooth of the pseudo-values" + closing,
+        yield [
+            "O/E is the observed risk over the mean predicted risk. ",
+            *(_PSEUDO_VALUE_FITS if competing else _COX_FITS),
+            ". The ICI and E90 are the mean and the 90th percentile of its distance from the predicted risks. The "
+            "Brier score uses the censoring weights", _GRAF,
+            ", and net benefit the observed risk among those flagged", _VICKERS, ".",
         ]  # fmt: skip
-    return [
-        opening + "The calibration slope is the Cox coefficient of the complementary log-log of the predicted risk", _MCLERNON,
-        ", and the intercept comes from pseudo-values on that scale", _VAN_GELOVEN,
-        ". The calibration curve comes from a Cox model with a three-knot spline", _AUSTIN,
-        ", or from loess of the pseudo-values where risks take few values" + closing,
-    ]  # fmt: skip
-
-
-def _survival_utility(view: View) -> _Sentences:
-    spans: _Sentences = ["The Brier score uses the censoring weights", _GRAF, "."]
-    if _ran(view, "net_benefit") or view.curves(metric="decision_curve"):
-        spans += [" Net benefit uses the observed risk among those flagged", _VICKERS, "."]
-    return spans
 
 
 def _classes(view: View) -> Iterator[_Sentences]:
-    weighted = ["; its weighted forms count a disagreement by the distance between classes, or its square", _COHEN]
+    weighted: _Sentences = ["; its weighted forms count the distance between classes, or its square", _COHEN]
     yield [
-        "Each class was assessed against the rest as a yes-or-no outcome. Balanced accuracy is the mean of the classes' "
-        "sensitivities. Kappa is one minus the ratio of observed to chance disagreement",
+        "Each class was assessed against the rest as a yes-or-no outcome. Balanced accuracy is the mean of the "
+        "classes' sensitivities. Kappa is one minus the ratio of observed to chance disagreement",
         *(weighted if _ran(view, "quadratic_kappa") else []),
         ". Its interval is recovered from those of the two parts.",
     ]
     if _ran(view, "pairwise_auroc"):
         yield [
-            "Where a model gives probabilities, its predicted class is the most probable one, and the first listed of equal "
-            "ones. The AUROC of all classes is the unweighted mean of each against the rest, and the pairwise AUROC the mean over pairs of classes",
+            "Where a model gives probabilities, its predicted class is the most probable one, and the first listed "
+            "of equal ones. The AUROC of all classes is the unweighted mean of each against the rest, and the "
+            "pairwise AUROC the mean over pairs of classes",
             _HAND,
             ". The multiclass Brier score sums squared errors over the classes, so it runs from 0 to 2.",
         ]
@@ -134,11 +126,12 @@ def _classes(view: View) -> Iterator[_Sentences]:
 
 def _continuous(view: View) -> Iterator[_Sentences]:
     yield [
-        "An error is the predicted minus the observed value, and bias is the mean error. MAE is the mean absolute error and RMSE the "
-        "root mean squared error. R² is one minus the mean squared error over the variance of the observed values, with no "
-        "refitting, so it can be negative. The calibration slope is that of the least-squares line of observed on "
-        "predicted. Lin's concordance", _LIN, " measures closeness to the line of equality. The 95% limits of agreement",
-        _BLAND, " are the bias ± 1.96 standard deviations of the errors, and suppose that errors are roughly normal and of "
+        "An error is the predicted minus the observed value, and bias is the mean error. MAE is the mean absolute "
+        "error and RMSE the root mean squared error. R² is one minus the mean squared error over the variance of the "
+        "observed values, with no refitting, so it can be negative. The calibration slope is that of the "
+        "least-squares line of observed on predicted. Lin's concordance", _LIN,
+        " measures closeness to the line of equality. The 95% limits of agreement", _BLAND,
+        " are the bias ± 1.96 standard deviations of the errors, and suppose that errors are roughly normal and of "
         "even spread. Intervals come from each patient's influence on the estimate, and allow for skewness.",
     ]  # fmt: skip
 
