@@ -1,6 +1,6 @@
 """A simulated population with a binary outcome, and its true metrics by quadrature."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
@@ -35,6 +35,15 @@ class Population:
     def threshold(self) -> float:
         cut = np.round(self.shift - self.spread * ndtri(self.sensitivity), 2)
         return float(self.risk(np.array(cut)))
+
+    def nearby(self, rng: np.random.Generator) -> "Population":
+        """The coverage of a count jumps about with the truth, so it is averaged over neighbouring thresholds."""
+        return self._neighbours[rng.integers(len(self._neighbours))]
+
+    @cached_property
+    def _neighbours(self) -> list["Population"]:
+        shifted = expit(logit(self.sensitivity) + np.linspace(-0.5, 0.5, 9))
+        return [replace(self, sensitivity=float(sensitivity)) for sensitivity in shifted]
 
     def risk(self, marker: Floats) -> Floats:
         if self.grade:
@@ -83,7 +92,7 @@ class Population:
             "calibration_intercept": minimize(lambda x: deviance(*x), [0.0]).x[0],
             "calibration_slope": minimize(lambda x: deviance(*x), [0.0, 1.0]).x[1],
             "ici": both @ gap,
-            "e90": np.quantile(gap, 0.9, weights=both, method="inverted_cdf"),
+            "e90": float(np.quantile(gap, 0.9, weights=both, method="inverted_cdf")),
             "brier": brier,
             "scaled_brier": 1 - brier / (f * (1 - f)),
             "log_loss": deviance(0.0) / 1e3,

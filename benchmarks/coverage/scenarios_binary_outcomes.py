@@ -36,6 +36,7 @@ def trial(metric: str, measured, truth: float, suffix: str = "", usual=None) -> 
 
 
 def one_sample(population: Population, sampling: Sampling, rng: np.random.Generator) -> Iterator[Trial]:
+    population = population.nearby(rng)
     sample, usual = sampling.draw(population, rng), {}
     if sampling.icc:
         rows = replace(sample, design=Design(np.arange(len(sample)), sample.design.weight))
@@ -45,6 +46,7 @@ def one_sample(population: Population, sampling: Sampling, rng: np.random.Genera
 
 
 def case_control(population: Population, cases: int, rng: np.random.Generator) -> Iterator[Trial]:
+    population = population.nearby(rng)
     counts = np.round(np.array([cases, 2 * cases]) * rng.uniform(0.8, 1.2, 2)).astype(int)
     outcome = np.repeat([1.0, 0.0], counts)
     sample = population.sample(outcome, rng.standard_normal(len(outcome)), Design.independent(len(outcome)))

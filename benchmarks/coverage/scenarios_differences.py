@@ -25,14 +25,10 @@ def two_models(models: tuple[Population, ...], sampling: Sampling, rng: np.rando
     outcome = (sampling.normal(patient, rng) < ndtri(models[0].prevalence)).astype(float)
     first, design = sampling.normal(patient, rng), Design(patient, np.ones(len(patient)))
     second = _AGREEMENT * first + np.sqrt(1 - _AGREEMENT**2) * sampling.normal(patient, rng)
-    return [
-        model.sample(outcome, noise, design) for model, noise in zip(models, (first, second), strict=True)
-    ]
+    return [model.sample(outcome, noise, design) for model, noise in zip(models, (first, second), strict=True)]
 
 
-def contrast(
-    name: str, parts: list[tuple[float, Population, Sample]], metrics: tuple[str, ...]
-) -> Iterator[Trial]:
+def contrast(name: str, parts: list[tuple[float, Population, Sample]], metrics: tuple[str, ...]) -> Iterator[Trial]:
     measured: list[dict[str, Measured]] = [assessor(p.threshold).measure(s, metrics) for _, p, s in parts]
     for metric in metrics:
         estimate = linear([(sign, each[metric]) for (sign, _, _), each in zip(parts, measured, strict=True)])
@@ -41,6 +37,7 @@ def contrast(
 
 
 def paired(models: tuple[Population, ...], sampling: Sampling, rng: np.random.Generator) -> Iterator[Trial]:
+    models = tuple(model.nearby(rng) for model in models)
     parts = list(zip((1, -1), models, two_models(models, sampling, rng), strict=True))
     return contrast("between models", parts, COMPARED + PAIRED_ONLY)
 
@@ -49,6 +46,7 @@ def grouped(
     models: tuple[Population, ...], sampling: Sampling, share: float, rng: np.random.Generator
 ) -> Iterator[Trial]:
     """Groups are of rows, so they share patients where there are clusters."""
+    models = tuple(model.nearby(rng) for model in models)
     first, second = two_models(models, sampling, rng)
     inside = rng.random(len(first)) < share
     parts = [
@@ -73,7 +71,5 @@ SCENARIOS = [
     Scenario("a group with 10 of 100 events", partial(grouped, _EQUAL, Sampling(1000), 0.1)),
     Scenario("a group with 25 of 100 events, excellent", partial(grouped, _EXCELLENT, Sampling(500), 0.25)),
     Scenario("a group with 150 of 300 events", partial(grouped, _MODERATE, Sampling(1000), 0.5)),
-    Scenario(
-        "groups that share 80 patients, ICC 0.5", partial(grouped, _MODERATE, Sampling(80, 4, 0.5), 0.4)
-    ),
+    Scenario("groups that share 80 patients, ICC 0.5", partial(grouped, _MODERATE, Sampling(80, 4, 0.5), 0.4)),
 ]

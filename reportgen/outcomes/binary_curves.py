@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.results import Curve
+from reportgen.stats.calibration_curve import CalibrationCurve
 from reportgen.stats.confusion import AtPrevalence, Confusion
 from reportgen.stats.distributions import normal_quantile
 from reportgen.stats.measure import Measure, Measured
@@ -16,6 +17,7 @@ from reportgen.stats.thinning import FEWEST, Crowd, round_grid
 from .binary_metrics import Evidence, OperatingPoint
 
 _POINTS = 100
+_FEWEST_TO_SMOOTH = 20
 _GROUPS = 10
 _BARS = 20
 _THRESHOLDS = np.arange(1, 100) / 100  # division gives the doubles that 0.01 to 0.99 are read as
@@ -27,9 +29,7 @@ def curve(metric: str, x: Floats, y: Floats, limits: Floats | None = None, metho
     return Curve(analysis="performance", metric=metric, method=method, **points)
 
 
-def curve_through(
-    metric: str, x: Sequence[float], points: Sequence[Measured], level: float
-) -> Iterator[Curve]:
+def curve_through(metric: str, x: Sequence[float], points: Sequence[Measured], level: float) -> Iterator[Curve]:
     """With a band if every point has an interval. Points without an estimate are left out."""
     kept = [(at, point) for at, point in zip(x, points, strict=True) if isinstance(point, Measure)]
     if kept:
@@ -58,7 +58,7 @@ def score_distribution(evidence: Evidence, sign: float, risks: bool) -> Iterator
         return
     edges = round_grid(0.0 if risks else span[0], span[1], _BARS)
     bins = np.clip(np.searchsorted(edges, scores, side="right") - 1, 0, len(edges) - 2)
-    for term, rows in (("events", evidence.rates.event), ("non_events", evidence.rates.non_event)):
+    for term, rows in (("events", evidence.rates.event), ("non_events", ~evidence.rates.event)):
         design = sample.design.take(rows)
         if design.patients >= FEWEST:
             starts = np.append(0, Crowd.of(bins[rows] + 0.5, design).keep(np.arange(1.0, len(edges) - 1)))
@@ -70,18 +70,22 @@ def score_distribution(evidence: Evidence, sign: float, risks: bool) -> Iterator
 
 
 def calibration_curve(evidence: Evidence) -> Iterator[Curve]:
+    if evidence.curve.loess.smooth:
+        yield from smooth_curve(evidence.curve, evidence.statistics.level)
+
+
+def smooth_curve(smooth: CalibrationCurve, level: float) -> Iterator[Curve]:
     """On round risks, within the range that leaves five patients at or beyond each end."""
-    span = Crowd.of(evidence.sample.prediction, evidence.sample.design).inner_range
-    if not span or not evidence.curve.loess.smooth or evidence.sample.design.patients < 4 * FEWEST:
+    sample = smooth.ranking.sample
+    span = Crowd.of(sample.prediction, sample.design).inner_range
+    if not span or sample.design.patients < _FEWEST_TO_SMOOTH:
         return
     grid = round_grid(*span, _POINTS)
     grid = grid[(span[0] <= grid) & (grid <= span[1])]
     if len(grid) > 1:
-        fitted, se = evidence.curve.at(grid)
-        reach = normal_quantile(evidence.statistics.level) * np.outer(se, [-1, 1])
-        yield curve(
-            "calibration_curve", grid, fitted.clip(0, 1), (fitted[:, None] + reach).clip(0, 1), "loess"
-        )
+        fitted, se = smooth.at(grid)
+        band = fitted[:, None] + normal_quantile(level) * np.outer(se, [-1, 1])
+        yield curve("calibration_curve", grid, fitted.clip(0, 1), band.clip(0, 1), smooth.smoother)
 
 
 def calibration_groups(evidence: Evidence, prevalence: float | None) -> Iterator[Curve]:

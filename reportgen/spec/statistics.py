@@ -14,10 +14,8 @@ class Statistics(SpecPart):
 
     level: Number = Field(0.95, ge=0.5, lt=1, description="The confidence level of every interval and band.")
     seed: Whole = Field(1, ge=0, description="The seed from which every random stream is derived.")
-    resamples: Whole = Field(
-        2000, ge=200, le=limits.RESAMPLES, description="Draws, where a method needs them."
-    )
-    proportion_interval: Literal["default", "wilson", "clopper_pearson", "wald", "logit"] = Field(
+    resamples: Whole = Field(2000, ge=200, le=limits.RESAMPLES, description="Draws, where a method needs them.")
+    proportion_interval: Literal["default", "wilson", "clopper_pearson", "korn_graubard", "wald", "logit"] = Field(
         "default", description="Default: Wilson, or Korn–Graubard for clustered or weighted rows."
     )
     auroc_interval: Literal["default", "delong_wald", "bootstrap"] = Field(

@@ -16,13 +16,13 @@ from .regression import LogisticFit, fit_logistic
 from .sample import Floats, Mask, Sample
 from .support import Support
 
-FEWEST_FOR_RATIO = 5
-FEWEST_FOR_FIT = 10
-FEWEST_FOR_LOSS = 10
+FEWEST_FOR_RATIO = 10
+FEWEST_FOR_FIT = 15
+FEWEST_FOR_LOSS = 20
 WALD = "Wald"
 SANDWICH = "sandwich t"
 LOG_WALD = "Wald on the log scale"
-_TOLERATED = 1.05  # how far the sandwich error may pass the model's before Wald's interval is given up
+TOLERATED = 1.05  # how far the sandwich error may pass the model's before Wald's interval is given up
 
 
 @dataclass(frozen=True)
@@ -54,10 +54,11 @@ class Calibration:
             return support.demand(FEWEST_FOR_RATIO, replace(measured, events=support.events))
         value = observed / expected
         rows = design.share * (sample.outcome - value * sample.prediction) / expected
-        measure = from_influence(value, rows, design, SANDWICH, scale="log", events=support.events)
+        leverage = design.share * sample.outcome / observed
+        measure = from_influence(value, rows, design, SANDWICH, scale="log", events=support.events, leverage=leverage)
         if self._independent:
             se = value * math.sqrt((1 - observed) / support.events)
-            measure = _with_wald(measure, LOG_WALD, se, log=True)
+            measure = with_wald(measure, LOG_WALD, se, log=True)
         return support.demand(FEWEST_FOR_RATIO, measure)
 
     @property
@@ -88,7 +89,9 @@ class Calibration:
         null = float(design.share @ null_errors)
         value = float(design.share @ errors) / null
         rows = design.share * (errors - value * null_errors) / null
-        relative = from_influence(value, rows, design, METHOD, bounds=POSITIVE)
+        relative = from_influence(
+            value, rows, design, METHOD, bounds=POSITIVE, leverage=design.share * null_errors / null
+        )
         return self._loss(rescaled(relative, -1.0, 1.0))
 
     @property
@@ -147,9 +150,17 @@ class Calibration:
             return fit
         sample, support = self._logits
         value, se = float(fit.coefficients[-1]), math.sqrt(fit.covariance[-1, -1])
-        measure = from_influence(value, fit.influence[:, -1], sample.design, SANDWICH, events=support.events)
-        if self._independent and (self.always_wald or (measure.se or 0) <= _TOLERATED * se):
-            measure = _with_wald(measure, WALD, se)
+        measure = from_influence(
+            value,
+            fit.influence[:, -1],
+            sample.design,
+            SANDWICH,
+            events=support.events,
+            leverage=fit.leverage,
+            symmetric=True,
+        )
+        if self._independent and (self.always_wald or (measure.se or 0) <= TOLERATED * se):
+            measure = with_wald(measure, WALD, se)
         elif self._independent:
             measure = replace(measure, se=se)
         if support.n < self.support.n:
@@ -167,6 +178,6 @@ def clipped(risk: Floats, clip: float | None) -> Floats:
     return np.clip(risk, clip, 1 - clip) if clip else risk
 
 
-def _with_wald(measure: Measure, method: str, se: float, log: bool = False) -> Measure:
+def with_wald(measure: Measure, method: str, se: float, log: bool = False) -> Measure:
     rule = wald(measure.value, se, "log" if log else "identity")
     return replace(measure, method=method, se=se, interval=rule, sparse=False, note="")

@@ -1,9 +1,9 @@
 """The smooth calibration curve, and its distance from the diagonal: ICI and E90 (Austin and Steyerberg 2019)."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
+from typing import ClassVar
 
 import numpy as np
 
@@ -16,7 +16,6 @@ from .streams import stream
 from .support import Support
 
 FEWEST_FOR_CURVE = 50
-METHOD = "test inversion on the loess covariance"
 _BINS = 1000
 _POINTS = 50  # quantiles of risk at which the distance is simulated
 _DRAWS = 100
@@ -26,6 +25,9 @@ _SIZES = np.array([0.0, 0.25, 0.5, 0.75, 1.0, 1.5, 2.5])  # true distances tried
 @dataclass(frozen=True)
 class CalibrationCurve:
     """Past 1,000 distinct risks, neighbours are pooled into at most 2,000 narrow bins."""
+
+    smoother: ClassVar[str] = "loess"
+    method: ClassVar[str] = "test inversion on the loess covariance"
 
     ranking: Ranking
     support: Support
@@ -38,7 +40,7 @@ class CalibrationCurve:
             return self.support.one_sided
         distance = np.abs(self._gap)
         value = float(self._weight @ distance)
-        return self._measure(value, self._weight, distance - value, lambda draws: draws.mean(axis=-1))
+        return self._measure(value, distance - value, self._simulated.mean(axis=-1))
 
     @property
     def e90(self) -> Measured:
@@ -47,11 +49,10 @@ class CalibrationCurve:
             return self.support.one_sided
         distance = np.abs(self._gap)
         low, value, high = self._percentiles(distance, np.array([0.87, 0.9, 0.93]))
-        # The percentile moves with the curve where the distance is close to it.
-        off = np.abs(distance - value)
-        near = self._weight * (off <= max(value - low, high - value, off.min()))
         beyond = (distance > value) - self._weight @ (distance > value)
-        return self._measure(float(value), near / near.sum(), beyond * (high - low) / 0.06, _ninetieth)
+        rank = round(0.9 * _POINTS)
+        draws = np.sort(self._simulated, axis=-1)[..., rank - 1 : rank + 1].mean(axis=-1)
+        return self._measure(float(value), beyond * (high - low) / 0.06, draws)
 
     def at(self, risks: Floats) -> tuple[Floats, Floats]:
         """The curve and its standard error."""
@@ -60,7 +61,7 @@ class CalibrationCurve:
 
     @cached_property
     def loess(self) -> Loess:
-        return Loess.on(self._risk, self._rows, self._weight)
+        return Loess.on(self._risk, self._weight, self.support.n)
 
     @cached_property
     def _first_steps(self) -> Ints:
@@ -78,10 +79,6 @@ class CalibrationCurve:
     def _bin(self) -> Ints:
         steps = np.diff(self._first_steps, append=len(self.ranking.scores))
         return np.repeat(np.arange(len(steps)), steps)[self.ranking.step]
-
-    @cached_property
-    def _rows(self) -> Floats:
-        return self._binned(self.ranking.totals())
 
     @cached_property
     def _weight(self) -> Floats:
@@ -145,28 +142,26 @@ class CalibrationCurve:
         ranks = np.column_stack([np.cumsum(counts) - counts, last]).ravel()
         return np.interp(shares * last[-1], ranks, np.repeat(distance[order], 2))
 
-    def _measure(
-        self, value: float, emphasis: Floats, own_part: Floats, summary: Callable[[Floats], Floats]
-    ) -> Measured:
-        """`emphasis` is how far each bin's distance moves the value, and `own_part` how far a row there does."""
+    def _measure(self, value: float, own_part: Floats, draws: Floats) -> Measured:
+        """`own_part` is how a row in each bin would move the value even if the curve were known."""
         design = self.ranking.sample.design
-        through_curve = (emphasis * np.sign(self._gap)) @ self._basis @ self.loess.operator
-        direct = design.share * own_part[self._bin]
-        parts = design.influence(self._residual * through_curve[self._bin] + direct)
-        se = math.sqrt(parts @ parts)
-        draws = summary(self._simulated)
-        spread = np.sqrt(draws.var(axis=1) + (design.influence(direct) ** 2).sum())
+        direct = design.influence(design.share * own_part[self._bin])
+        spread = np.sqrt(draws.var(axis=1) + direct @ direct)
+        se = float(spread[_SIZES >= 1].max())
+        rule = partial(_inverted, value, se, draws.mean(axis=1), spread) if se else None
+        support = self.support
+        influence = Influence(design.ids, design.by_patient(design.share), erratic=True)
         measure = Measure(
             value,
-            METHOD,
-            self.support.n,
-            self.support.events,
+            self.method,
+            support.n,
+            support.events,
             patients=design.patients,
             se=se,
-            interval=partial(_inverted, value, se, draws.mean(axis=1), spread) if spread.all() else None,
-            influence=Influence(design.ids, parts),
+            interval=rule,
+            influence=influence,
         )
-        return self.support.demand(FEWEST_FOR_CURVE, measure)
+        return support.demand(FEWEST_FOR_CURVE, measure)
 
 
 @cache
@@ -176,14 +171,9 @@ def _normal_draws(seed: int, size: int) -> Floats:
     return np.concatenate([basis, -basis]) * math.sqrt(_DRAWS)
 
 
-def _ninetieth(draws: Floats) -> Floats:
-    rank = round(0.9 * _POINTS)
-    return np.asarray(np.sort(draws, axis=-1)[..., rank - 1 : rank + 1].mean(axis=-1))
-
-
 def _inverted(value: float, se: float, centre: Floats, spread: Floats, level: float) -> Interval:
     """Noise alone lifts a distance, so the lower limit is the least true one that could give `value`."""
     z = normal_quantile(level)
     reach = np.maximum.accumulate(centre + z * spread)
     lower = min(float(np.interp(value, reach, _SIZES * value)), value)
-    return lower, value + z * float(spread[_SIZES == 1][0])
+    return lower, value + z * se

@@ -13,7 +13,9 @@ from .intervals import wald
 from .measure import Measure, Measured, NotEstimable
 from .proportions import ProportionMethod, proportion
 from .sample import Mask, Sample
+from .support import within_outcomes
 
+FEWEST_FOR_SIMEL = 5
 COUNT = "count"
 SIMEL = "Wald on the log scale"
 
@@ -30,34 +32,20 @@ class Rates:
         mask: Mask = self.sample.outcome == 1
         return mask
 
+    @cached_property
+    def within_outcomes(self) -> "Rates":
+        return replace(self, sample=within_outcomes(self.sample))
+
     def rate(self, hit: Mask, among: Mask | None = None, if_empty: str = "no cases") -> Measured:
         design, event = self.sample.design, self.event
+        typical_weight = design.typical_weight if design.weighted else 0.0
         if among is not None:
             rows = np.flatnonzero(among)
             hit, design, event = hit[rows], design.take(rows), event[rows]
         if not len(hit):
             return NotEstimable(if_empty if len(self.sample) else "no cases", 0, 0)
-        events = int(np.count_nonzero(event))
-        one_outcome = among is not None and (among is self.event or among is self.non_event)
-        unseen = 0.0 if one_outcome and self._weighted_by_outcome else self._usual_weight
-        return replace(proportion(hit, design, self.method, unseen), events=events)
-
-    @cached_property
-    def non_event(self) -> Mask:
-        return ~self.event
-
-    @cached_property
-    def _usual_weight(self) -> float:
-        design = self.sample.design
-        return float(design.share @ design.weight) if design.weighted else 0.0
-
-    @cached_property
-    def _weighted_by_outcome(self) -> bool:
-        """Then cases with one outcome are a simple sample of their kind."""
-        design = self.sample.design
-        return not design.weighted or not any(
-            design.take(rows).weighted for rows in (self.event, ~self.event)
-        )
+        measured = proportion(hit, design, self.method, typical_weight)
+        return replace(measured, events=int(np.count_nonzero(event)))
 
 
 @dataclass(frozen=True)
@@ -73,11 +61,11 @@ class Confusion:
 
     @cached_property
     def sensitivity(self) -> Measured:
-        return self.rates.rate(self.flagged, self.rates.event, "no events")
+        return self.rates.within_outcomes.rate(self.flagged, self.rates.event, "no events")
 
     @cached_property
     def specificity(self) -> Measured:
-        return self.rates.rate(~self.flagged, self.rates.non_event, "no non-events")
+        return self.rates.within_outcomes.rate(~self.flagged, ~self.rates.event, "no non-events")
 
     @cached_property
     def ppv(self) -> Measured:
@@ -85,7 +73,7 @@ class Confusion:
 
     @property
     def npv(self) -> Measured:
-        return self.rates.rate(self.rates.non_event, ~self.flagged, "everybody was flagged")
+        return self.rates.rate(~self.rates.event, ~self.flagged, "everybody was flagged")
 
     @property
     def error_rate(self) -> Measured:
@@ -135,10 +123,11 @@ class Confusion:
         return self._ratio(complement(self.sensitivity), self.specificity, "everybody was flagged")
 
     def _ratio(self, top: Measured, bottom: Measured, if_both_zero: str) -> Measured:
-        """Simel's interval, var log = 1/a − 1/n₁ + 1/b − 1/n₀, if rows are independent and no cell is empty."""
+        """Simel's interval, var log = 1/a − 1/n₁ + 1/b − 1/n₀, for independent rows with no small cell."""
         measured, design = ratio(top, bottom), self.rates.sample.design
         if isinstance(top, Measure) and isinstance(bottom, Measure):
-            plain = not (design.clustered or design.weighted) and 0 < top.value < 1 and 0 < bottom.value < 1
+            cells = [round(share * part.n) for part in (top, bottom) for share in (part.value, 1 - part.value)]
+            plain = not (design.clustered or design.weighted) and min(cells) >= FEWEST_FOR_SIMEL
             if isinstance(measured, NotEstimable):
                 measured = replace(measured, reason=if_both_zero)
             elif plain and measured.se:
@@ -192,9 +181,7 @@ class AtPrevalence:
 
     def _after(self, likelihood_ratio: Measured) -> Measured:
         odds = self.prevalence / (1 - self.prevalence)
-        return _smoothly(
-            likelihood_ratio, lambda r: 1 - 1 / (1 + odds * r), lambda r: odds / (1 + odds * r) ** 2
-        )
+        return _smoothly(likelihood_ratio, lambda r: 1 - 1 / (1 + odds * r), lambda r: odds / (1 + odds * r) ** 2)
 
 
 def count(rows: Mask) -> Measure:
@@ -231,7 +218,8 @@ def reviewed_per_true_case(table: Confusion | AtPrevalence) -> Measured:
 
 def net_benefit(table: Confusion | AtPrevalence, threshold: float) -> Measured:
     """TP/n − FP/n × t/(1 − t) (Vickers and Elkin 2006)."""
-    return table.whole(linear([(1.0, table.finds), (-threshold / (1 - threshold), table.false_alerts)]))
+    measured = linear([(1.0, table.finds), (-threshold / (1 - threshold), table.false_alerts)])
+    return table.whole(_strictly(measured))
 
 
 def treat_all(prevalence: Measured, threshold: float) -> Measured:
@@ -239,9 +227,12 @@ def treat_all(prevalence: Measured, threshold: float) -> Measured:
     return rescaled(prevalence, 1 / (1 - threshold), -threshold / (1 - threshold))
 
 
-def _smoothly(
-    measured: Measured, function: Callable[[float], float], derivative: Callable[[float], float]
-) -> Measured:
-    return transformed(
-        measured, function, derivative(measured.value) if isinstance(measured, Measure) else 0.0
-    )
+def _strictly(measured: Measured) -> Measured:
+    """With the exact limit where Wilson's is short: a claim of benefit rests on the lower limit of a rare count."""
+    if isinstance(measured, NotEstimable) or not measured.strict:
+        return measured
+    return replace(measured, interval=measured.strict, strict=None, method=f"{measured.method} and exact limits")
+
+
+def _smoothly(measured: Measured, function: Callable[[float], float], derivative: Callable[[float], float]) -> Measured:
+    return transformed(measured, function, derivative(measured.value) if isinstance(measured, Measure) else 0.0)

@@ -118,9 +118,10 @@ def _derived(
         return replace(measure, method=first.method)
     strict = [part.strict or rule for part, rule in zip(parts, rules, strict=True)]
     errors = slopes * [part.se or 0.0 for part in parts]
+    known = all(part.se is not None and not (part.influence and part.influence.erratic) for part in parts)
     return replace(
         measure,
-        se=None if any(part.se is None for part in parts) else _length(errors, joint.correlation()),
+        se=_length(errors, joint.correlation()) if known else None,
         interval=partial(limits, rules),
         strict=partial(limits, strict) if any(part.strict for part in parts) else None,
         influence=joint.influence(slopes),

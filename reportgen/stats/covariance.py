@@ -51,6 +51,9 @@ class Joint:
             grain = np.array([each.grain for each in self._influences])
             shrunk = np.sign(products) * np.maximum(np.abs(products) - np.outer(grain, grain) / 2, 0)
             products = np.where(products * np.outer(signs, signs) < 0, shrunk, products)
+            erratic = np.array([each.erratic for each in self._influences])
+            worst = np.abs(products) * np.sign(np.outer(signs, signs))
+            products = np.where(erratic | erratic[:, None], worst, products)
         scale = np.outer(spread, spread)
         correlation: Floats = np.divide(products, scale, out=np.zeros_like(scale), where=scale > 0)
         np.fill_diagonal(correlation, 1.0)
@@ -62,4 +65,5 @@ class Joint:
         factor = coefficients[self._owner]
         value, *corrections = (np.add.reduceat(layer * factor, starts) for layer in self._layers)
         grain = np.linalg.norm(coefficients * [each.grain for each in self._influences])
-        return Influence(self._patient[starts], value, tuple(corrections), float(grain))
+        erratic = any(each.erratic for each in self._influences)
+        return Influence(self._patient[starts], value, tuple(corrections), float(grain), erratic)

@@ -10,13 +10,13 @@ import numpy as np
 
 from .distributions import normal_quantile
 from .influence import from_influence
-from .intervals import UNIT, wald
-from .measure import Influence, Interval, Measure, Measured
+from .intervals import UNIT, wald, widest, with_further_case
+from .measure import Influence, Interval, IntervalRule, Measure, Measured
 from .proportions import wilson
 from .ranking import Ranking, from_here_up
 from .roots import crossing
 from .sample import Floats, Ints, Sample
-from .support import Support
+from .support import Support, within_outcomes
 
 AurocMethod = Literal["default", "delong_wald", "bootstrap"]
 
@@ -30,6 +30,8 @@ def auroc(ranking: Ranking, support: Support, method: AurocMethod = "default") -
     """The weighted share of (event, non-event) pairs in the right order; a tie counts one half."""
     if support.one_sided:
         return support.one_sided
+    if ranking.sample.design.weighted:
+        support = Support.of(within_outcomes(ranking.sample))
     lower_non_events, higher_events = _below(ranking.non_events), _below(ranking.events[::-1])[::-1]
     totals = ranking.non_events.sum(), ranking.events.sum()
     return _from_pairs(
@@ -52,15 +54,11 @@ def auroc_within(sample: Sample, strata: Sequence[Ints], method: AurocMethod = "
     # One ranking by stratum and then score; each row then gives back the strata before its own.
     place = stratum * float(len(sample)) + Ranking.of(sample).step
     ranking = Ranking.of(replace(sample, prediction=place))
-    lower_non_events = (
-        _below(ranking.non_events)[ranking.step] - (np.cumsum(non_events) - non_events)[stratum]
-    )
+    lower_non_events = _below(ranking.non_events)[ranking.step] - (np.cumsum(non_events) - non_events)[stratum]
     higher_events = np.cumsum(events)[stratum] - _below(ranking.events)[ranking.step]
     paired = Support.of(sample.take((events * non_events > 0)[stratum]))
     support = replace(paired, n=support.n, events=support.events)
-    return _from_pairs(
-        sample, support, lower_non_events, higher_events, non_events[stratum], events[stratum], method
-    )
+    return _from_pairs(sample, support, lower_non_events, higher_events, non_events[stratum], events[stratum], method)
 
 
 def average_precision(ranking: Ranking, support: Support) -> Measured:
@@ -78,10 +76,31 @@ def average_precision(ranking: Ranking, support: Support) -> Measured:
     measure = from_influence(
         value, sample.design.share * rows, sample.design, "logit t", scale="logit", events=support.events
     )
-    binomial = partial(wilson, value, support.with_event)
     if not measure.interval or value > 1 - 1e-12:
+        binomial = partial(wilson, value, support.with_event)
         measure = replace(measure, method="Wilson on the events", interval=binomial, sparse=False, note="")
+    else:
+        cautious = _without_self(ranking, flagged, precision)
+        odds_ratio = cautious / (1 - cautious) * (1 - value) / value
+        measure = replace(measure, interval=partial(_lowered, measure.interval, odds_ratio))
     return support.demand(FEWEST_FOR_PRECISION, measure)
+
+
+def _without_self(ranking: Ranking, flagged: Floats, precision: Floats) -> float:
+    """Each event counts itself among the flagged, which lifts average precision in a small sample.
+
+    Here it counts as half a case, beside a quarter of a false alert. The lower limit is moved to match.
+    """
+    design, event = ranking.sample.design, ranking.sample.outcome == 1
+    own, step = design.share[event], ranking.step[event]
+    false_alert = design.typical_weight / design.weight.sum() / 4
+    lowered = (precision[step] * flagged[step] - own / 2) / (flagged[step] - own / 2 + false_alert)
+    return float(own @ lowered / own.sum())
+
+
+def _lowered(rule: IntervalRule, odds_ratio: float, level: float) -> Interval:
+    lower, upper = rule(level)
+    return odds_ratio * lower / (odds_ratio * lower + 1 - lower), upper
 
 
 def score_interval(value: float, events: float, non_events: float, level: float) -> Interval:
@@ -98,6 +117,15 @@ def score_interval(value: float, events: float, non_events: float, level: float)
         return crossing(inside, 0.0, min(a, 1 - 1e-13))
 
     return lower(value), 1 - lower(1 - value)
+
+
+def guard(value: float, se: float, support: Support) -> IntervalRule:
+    """Limits for a share of ordered pairs, had the rarer outcome three quarters of a case more, ranked at random.
+
+    Near 1 most of the error lies with a few badly ranked cases, which a small sample often lacks.
+    """
+    share = 0.75 / max(min(support.with_event, support.with_non_event), 1)
+    return with_further_case(value, se**2, share, share, reach=0.5)
 
 
 def _below(by_step: Floats) -> Floats:
@@ -148,8 +176,6 @@ def _from_pairs(
         measure = replace(measure, method=f"{name} Wald", interval=wald(value, se, bounds=UNIT))
         return support.demand(FEWEST_FOR_WALD, measure)
     variances = k1 * float(a @ a), k0 * float(b @ b)
-    df = sum(variances) ** 2 / sum(
-        v**2 / max(count - 1, 1) for v, count in zip(variances, counts, strict=True)
-    )
-    rule = wald(value, se, "logit", min(df, max(design.patients - 1, 1)))
-    return support.demand(FEWEST_FOR_AUROC, replace(measure, method=f"{name} logit t", interval=rule))
+    df = sum(variances) ** 2 / sum(v**2 / max(count - 1, 1) for v, count in zip(variances, counts, strict=True))
+    rule = widest(wald(value, se, "logit", min(df, max(design.patients - 1, 1))), guard(value, se, support))
+    return support.demand(FEWEST_FOR_AUROC, replace(measure, method=f"guarded {name} logit t", interval=rule))

@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 
+import numpy as np
+
 from .intervals import RANGES, UNBOUNDED, Scale, skewed, wald
 from .measure import Influence, Interval, IntervalRule, Measure, Measured, NotEstimable
 from .sample import Design, Floats
@@ -21,12 +23,15 @@ def from_influence(
     bounds: Interval = UNBOUNDED,
     df: float | None = None,
     events: int | None = None,
+    leverage: Floats | None = None,
+    symmetric: bool = False,
 ) -> Measure:
     """`rows` holds each row's part in the error, on the natural scale: w (x − mean) / Σw for a mean.
 
-    With u their sums over each of K patients, se² = K/(K − 1) Σu². The interval is a t interval on `scale`.
+    With u their sums over each of K patients, se² = K/(K − 1) Σu². The interval is a t interval on `scale`
+    with the jackknife's error, from u / (1 − h); h is a patient's `leverage`, or else share of the weight.
     Unless `df` is given, it has fewer degrees of freedom where few patients dominate the variance, and on
-    the identity scale it is corrected for skewness.
+    the identity scale it is corrected for skewness unless `symmetric`.
     """
     parts, patients = design.influence(rows), design.patients
     total = float(parts @ parts)
@@ -34,17 +39,17 @@ def from_influence(
         float(value), method, len(design), events, patients=patients, influence=Influence(design.ids, parts)
     )
     if patients < 2 or math.sqrt(total) <= _ROUNDING * abs(value):
-        return replace(
-            measure, sparse=True, note="no variation between patients from which to get an interval"
-        )
+        return replace(measure, sparse=True, note="no variation between patients from which to get an interval")
     se = math.sqrt(total * patients / (patients - 1))
-    shares = parts / math.sqrt(total)
+    parts = parts / np.maximum(1 - design.by_patient(design.share if leverage is None else leverage), 0.1)
+    size = math.sqrt(parts @ parts)
+    shares, error = parts / size, size * math.sqrt((patients - 1) / patients)
     if not RANGES[scale][0] < value < RANGES[scale][1]:
         scale, bounds = "identity", RANGES[scale]
-    if df is None and scale == "identity":
-        rule = skewed(measure.value, se, float(shares**2 @ shares), satterthwaite(shares), bounds)
+    if df is None and scale == "identity" and not symmetric:
+        rule = skewed(measure.value, error, float(shares**2 @ shares), satterthwaite(shares), bounds)
     else:
-        rule = wald(measure.value, se, scale, df or satterthwaite(shares), bounds)
+        rule = wald(measure.value, error, scale, df or satterthwaite(shares), bounds)
     return replace(measure, se=se, interval=rule)
 
 

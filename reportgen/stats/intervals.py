@@ -3,7 +3,7 @@
 import math
 from typing import Literal
 
-from .distributions import t_quantile
+from .distributions import beta_quantile, t_quantile
 from .measure import Interval, IntervalRule
 
 Scale = Literal["identity", "logit", "log"]
@@ -32,19 +32,39 @@ def wald(
 
 
 def skewed(value: float, se: float, skewness: float, df: float, bounds: Interval = UNBOUNDED) -> IntervalRule:
-    """value + se × (b ± √(t² + b²)), where b = skewness × (2t² + 1)/6 and the skewness is the estimate's.
+    """value + se × (b ± √(t² + b²)), where b = skewness × t²/2 and the skewness is the estimate's.
 
-    b is the first Cornish–Fisher term of a studentised mean (Johnson 1978; Hall 1992). The root keeps the
-    estimate inside, as in a score interval.
+    These are all θ within t standard errors of the value when the variance changes linearly with θ, at the rate
+    that the third moment implies. For a Poisson count that is the score interval.
     """
 
     def limits(level: float) -> Interval:
         t = t_quantile(level, df)
-        shift = skewness * (2 * t * t + min(t, 1)) / 6
+        shift = skewness * t * t / 2
         reach = math.hypot(t, shift)
         return _within(value + se * (shift - reach), value + se * (shift + reach), bounds)
 
     return limits
+
+
+def with_further_case(value: float, variance: float, down: float, up: float, reach: float = 0.0) -> IntervalRule:
+    """Beta limits for a value from 0 to 1, each after one more case has gone against it.
+
+    A rare bad case that happens not to be sampled leaves no trace in the variance. Adding one turns these
+    into Clopper and Pearson's limits for a plain proportion, as in Fay and Feuer (1997). The case has a share
+    `down` or `up` of the weight, and lies `reach` short of 0 or 1.
+    """
+
+    def lower(value: float, share: float, level: float) -> float:
+        worst = min(reach, value)
+        moved = (value + share * worst) / (1 + share)
+        spread = (variance + (share * (moved - worst)) ** 2) / (1 + share) ** 2
+        if not spread or not 0 < moved < 1:
+            return moved
+        size = moved * (1 - moved) / spread
+        return min(beta_quantile((1 - level) / 2, moved * size, (1 - moved) * size), value)
+
+    return lambda level: (lower(value, down, level), 1 - lower(1 - value, up, level))
 
 
 def widest(*rules: IntervalRule) -> IntervalRule:

@@ -23,13 +23,14 @@ class Loess:
     """Takes the weighted sum of y at each x to the coefficients: values at the vertices, then slopes."""
 
     @classmethod
-    def on(cls, x: Floats, rows: Floats, weight: Floats) -> "Loess":
-        """`x` is distinct and rising, with the number of rows and their total weight at each.
+    def on(cls, x: Floats, weight: Floats, n: int) -> "Loess":
+        """`x` is distinct and rising, with the share of the weight of `n` rows at each.
 
         Too few distinct values to smooth are each their own vertex, where the curve is the mean of y.
         """
         if len(x) < FEWEST_DISTINCT:
             return cls(x, np.diag(1 / weight))
+        rows = np.round(weight * n, 6)
         vertices = _vertices(x, rows)
         offset = x - vertices[:, None]
         scaled = offset / (radius := _radius(np.abs(offset), rows))

@@ -20,10 +20,12 @@ class Influence:
     """Further terms whose products add to a covariance: the small-sample divisors of DeLong's method."""
     grain: float = 0.0
     """How far one case moves an estimate that moves in steps."""
+    erratic: bool = False
+    """True if the error is not near linear. `value` then shows only who is shared, and the worst is assumed."""
 
     def times(self, factor: float) -> "Influence":
         corrections = tuple(factor * each for each in self.corrections)
-        return Influence(self.patient, factor * self.value, corrections, abs(factor) * self.grain)
+        return Influence(self.patient, factor * self.value, corrections, abs(factor) * self.grain, self.erratic)
 
 
 @dataclass(frozen=True)

@@ -9,26 +9,27 @@ import numpy as np
 
 from .distributions import beta_quantile, normal_quantile, t_quantile
 from .influence import sparse_if
-from .intervals import UNIT, wald, widest
+from .intervals import UNIT, wald, widest, with_further_case
 from .measure import Influence, Interval, IntervalRule, Measure, Measured, NotEstimable
 from .sample import Design, Mask
 
-ProportionMethod = Literal["default", "wilson", "clopper_pearson", "wald", "logit"]
+ProportionMethod = Literal["default", "wilson", "clopper_pearson", "korn_graubard", "wald", "logit"]
 
 WILSON = "Wilson"
 CLOPPER_PEARSON = "Clopper–Pearson"
 KORN_GRAUBARD = "Korn–Graubard"
+GUARDED = "guarded Korn–Graubard"
 FEWEST_CLUSTERS = 5
 FEWEST_FOR_WALD = 40
 
 
 def proportion(
-    hit: Mask, design: Design, method: ProportionMethod = "default", unseen_weight: float = 0.0
+    hit: Mask, design: Design, method: ProportionMethod = "default", typical_weight: float = 0.0
 ) -> Measured:
     """p = Σ w·hit / Σw, with se² = p(1 − p)/n, or K/(K − 1) Σu² over K patients if rows are not independent.
 
-    Clustered or weighted rows count at their effective size in every method. `unseen_weight` is the weight
-    that a further case might carry, where a wider sample shows it to be more than these rows suggest.
+    Clustered or weighted rows count at their effective size in every method. `typical_weight` is that of
+    the weighted sample from which these rows were picked: a case that they lack could weigh as much.
     """
     n, count = len(hit), int(np.count_nonzero(hit))
     if not n:
@@ -47,12 +48,12 @@ def proportion(
         se=math.sqrt(variance),
         influence=Influence(design.ids, parts, grain=1 / size),
     )
-    if method == "default" and (unseen_weight or not independent):
-        rule = korn_graubard(p, size, n, patients)
-        if unseen_weight or design.weighted:
-            further = max(unseen_weight / design.weight.sum(), float(design.share @ design.share))
-            rule = widest(rule, partial(_with_further_case, p, variance, float(further)))
-        measured: Measured = replace(measure, method=KORN_GRAUBARD, interval=rule)
+    if method == "korn_graubard":
+        measured: Measured = replace(measure, method=KORN_GRAUBARD, interval=korn_graubard(p, size, n, patients))
+    elif method == "default" and (typical_weight or not independent):
+        down, up = (_further_share(side, design, typical_weight) for side in (~hit, hit))
+        rule = widest(korn_graubard(p, size, n, patients), with_further_case(p, variance, down, up))
+        measured = replace(measure, method=GUARDED, interval=rule)
     else:
         measured = _named(measure, method, size)
     return sparse_if(design.clustered and patients < FEWEST_CLUSTERS, measured, "too few patients")
@@ -84,11 +85,11 @@ def _strict_wilson(p: float, n: float, level: float) -> Interval:
 
 
 def _effective_size(p: float, variance: float, design: Design) -> float:
-    """p(1 − p)/variance, and no more than the rows. Clustering alone leaves Kish's count of patients."""
+    """p(1 − p)/variance. Without weights it lies between Kish's count of the patients and the rows."""
     if variance < 1e-20 or not 0 < p < 1:
         return design.effective_patients
-    least = 1.0 if design.weighted else design.effective_patients
-    return min(max(p * (1 - p) / variance, least), len(design))
+    size = p * (1 - p) / variance
+    return size if design.weighted else min(max(size, design.effective_patients), len(design))
 
 
 def korn_graubard(p: float, size: float, rows: int, patients: int) -> IntervalRule:
@@ -102,20 +103,11 @@ def korn_graubard(p: float, size: float, rows: int, patients: int) -> IntervalRu
     return limits
 
 
-def _with_further_case(p: float, variance: float, share: float, level: float) -> Interval:
-    """Beta limits after one more case, with this share of the weight, has gone against each limit.
-
-    A heavy case that happens not to be sampled leaves no trace in the variance (Fay and Feuer 1997).
-    """
-
-    def lower(p: float) -> float:
-        if p == 0:
-            return 0.0
-        moved = p / (1 + share)
-        size = moved * (1 - moved) * (1 + share) ** 2 / (variance + (share * moved) ** 2)
-        return beta_quantile((1 - level) / 2, moved * size, (1 - moved) * size)
-
-    return lower(p), 1 - lower(1 - p)
+def _further_share(side: Mask, design: Design, typical_weight: float) -> float:
+    """The share of the weight that one more case on this side would have, or half of one more patient."""
+    weight, typical = design.weight[side], max(typical_weight, design.typical_weight)
+    case = (weight @ weight + typical**2) / (weight.sum() + typical) / design.weight.sum()
+    return max(float(case), 0.5 / design.effective_patients if design.clustered else 0.0)
 
 
 def _named(measure: Measure, method: ProportionMethod, size: float) -> Measured:
@@ -127,9 +119,7 @@ def _named(measure: Measure, method: ProportionMethod, size: float) -> Measured:
         name = "Wald" if method == "wald" else "Wald on the logit scale"
         rule = wald(p, se, "identity" if method == "wald" else "logit", bounds=UNIT)
         few = method == "wald" and min(p, 1 - p) * size < FEWEST_FOR_WALD
-        return sparse_if(
-            few, replace(measure, method=name, interval=rule), "too few cases for a Wald interval"
-        )
+        return sparse_if(few, replace(measure, method=name, interval=rule), "too few cases for a Wald interval")
     return replace(
         measure,
         method=WILSON + suffix,

@@ -21,6 +21,7 @@ class LogisticFit:
     influence: Floats
     """Each row's part in the coefficients' error, a column for each."""
     log_likelihood: float
+    leverage: Floats
 
 
 def fit_logistic(
@@ -53,7 +54,8 @@ def fit_logistic(
     beta = np.zeros(len(x)) if start is None else start * size
     fitted, likelihood = at(beta)
     for _ in range(_ITERATIONS):
-        information = (x * (weight * fitted * (1 - fitted))) @ x.T
+        variance = weight * fitted * (1 - fitted)
+        information = (x * variance) @ x.T
         residual = weight * (outcome - fitted)
         covariance = np.linalg.inv(information + 1e-6 * least * np.eye(len(x)))
         step = covariance @ (x @ residual)
@@ -61,9 +63,14 @@ def fit_logistic(
         if length < _TOLERANCE:
             if covariance.diagonal().max() * least > 1:
                 return None
-            influence = (covariance / size[:, None] @ x * residual).T
+            solved = covariance @ x
             return LogisticFit(
-                (beta + step) / size, covariance / np.outer(size, size), fitted, influence, likelihood
+                (beta + step) / size,
+                covariance / np.outer(size, size),
+                fitted,
+                (solved / size[:, None] * residual).T,
+                likelihood,
+                variance * (solved * x).sum(axis=0),
             )
         step *= min(1.0, (10 + np.abs(beta).max()) / length)
         for _ in range(30):

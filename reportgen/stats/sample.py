@@ -34,9 +34,7 @@ class Design:
         return len(self.patient)
 
     def take(self, rows: Rows) -> "Design":
-        return Design(
-            self.patient[rows], self.weight[rows], None if self.stratum is None else self.stratum[rows]
-        )
+        return Design(self.patient[rows], self.weight[rows], None if self.stratum is None else self.stratum[rows])
 
     @cached_property
     def starts(self) -> Ints:
@@ -72,6 +70,11 @@ class Design:
     @cached_property
     def weighted(self) -> bool:
         return bool((self.weight != self.weight[:1]).any())
+
+    @cached_property
+    def typical_weight(self) -> float:
+        """Σw² / Σw: the weight of the row that stands for a case picked at random from the population."""
+        return float(self.share @ self.weight)
 
     def by_patient(self, values: Floats) -> Floats:
         """Sums of `values` over each patient's rows."""

@@ -1,12 +1,12 @@
 """How much a binary sample has to go on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from .influence import sparse_if
 from .measure import Measured, NotEstimable
-from .sample import Floats, Sample
+from .sample import Design, Floats, Sample
 
 
 @dataclass(frozen=True)
@@ -14,7 +14,8 @@ class Support:
     n: int
     events: int
     with_event: float
-    """The effective number of patients who have an event (Kish's count)."""
+    """The effective number of patients who have an event: Kish's count, and at most the events' weight in
+    units of the sample's typical weight."""
     with_non_event: float
 
     @classmethod
@@ -22,8 +23,7 @@ class Support:
         n, events, design = len(sample), int(np.count_nonzero(sample.outcome)), sample.design
         if not (design.clustered or design.weighted):
             return cls(n, events, events, n - events)
-        sides = (design.by_patient(design.share * side) for side in (sample.outcome, 1 - sample.outcome))
-        return cls(n, events, *map(_kish, sides))
+        return cls(n, events, _effective(sample.outcome, design), _effective(1 - sample.outcome, design))
 
     @property
     def one_sided(self) -> NotEstimable | None:
@@ -41,5 +41,15 @@ class Support:
         return sparse_if(round(self.with_non_event) < fewest, measured, "too few non-events")
 
 
-def _kish(weights: Floats) -> float:
-    return float(weights.sum() ** 2 / (weights @ weights)) if weights.any() else 0.0
+def within_outcomes(sample: Sample) -> Sample:
+    """Without weights that depend on the outcome alone, which leave each outcome a simple sample of its kind."""
+    design, event = sample.design, sample.outcome == 1
+    if not design.weighted or design.take(event).weighted or design.take(~event).weighted:
+        return sample
+    return replace(sample, design=Design(design.patient, np.ones(len(design))))
+
+
+def _effective(side: Floats, design: Design) -> float:
+    weights = design.by_patient(design.weight * side)
+    total = float(weights.sum())
+    return total and total / max(float(weights @ weights) / total, design.typical_weight)
