@@ -55,8 +55,7 @@ class PostHoc:
     def _threshold_planned(self, endpoint: Endpoint, model: Model, threshold: float) -> bool:
         """A further threshold that became the frozen one was not planned as such."""
         return any(
-            threshold == earlier.threshold
-            or (threshold != model.threshold and threshold in earlier.thresholds)
+            threshold == earlier.threshold or (threshold != model.threshold and threshold in earlier.thresholds)
             for earlier in self.planned.models_for(endpoint)
             if (earlier.name, *_rule(earlier)) == (model.name, *_rule(model))
         )

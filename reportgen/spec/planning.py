@@ -6,7 +6,11 @@ from pydantic import Field, model_validator
 
 from reportgen import limits
 
-from .base import Fraction, Number, Positive, SpecPart, Text, Whole, invalid
+from .base import Number, SpecPart, Text, Whole, invalid
+
+_Shape = Annotated[Number, Field(ge=0.01, le=10_000)]
+_LogOdds = Annotated[Number, Field(ge=-20, le=20)]
+_Spread = Annotated[Number, Field(ge=0.01, le=20)]
 
 
 class Widths(SpecPart):
@@ -21,8 +25,8 @@ class Widths(SpecPart):
 class Risks(SpecPart):
     """The distribution of the predicted risks in the target."""
 
-    beta: tuple[Positive, Positive] | None = Field(None, description="The two shapes of a beta distribution.")
-    logit_normal: tuple[Number, Positive] | None = Field(
+    beta: tuple[_Shape, _Shape] | None = Field(None, description="The two shapes of a beta distribution.")
+    logit_normal: tuple[_LogOdds, _Spread] | None = Field(
         None, description="The mean and standard deviation of the linear predictor, if it is normal."
     )
 
@@ -49,9 +53,11 @@ class Planning(SpecPart):
     lock: Text | None = Field(
         None, description="The lock file that `reportgen plan` wrote. A run lists every deviation from it."
     )
-    prevalence: Fraction | None = Field(None, description="The expected share of cases with the outcome.")
-    auroc: Number | None = Field(None, gt=0.5, le=0.999, description="The expected AUROC.")
-    observed_expected: Positive = Field(1, description="The expected O/E ratio.")
+    prevalence: Number | None = Field(
+        None, ge=1e-6, le=0.999, description="The expected share of cases with the outcome."
+    )
+    auroc: Number | None = Field(None, ge=0.51, le=0.999, description="The expected AUROC.")
+    observed_expected: Number = Field(1, ge=0.01, le=100, description="The expected O/E ratio.")
     risks: Risks | None = Field(
         None, description="The default is a normal linear predictor that fits `prevalence` and `auroc`."
     )

@@ -1,0 +1,99 @@
+"""The analyses that a spec calls for, in words."""
+
+from collections.abc import Iterator
+
+from reportgen.report.blocks import Facts, Paragraph, Section
+from reportgen.report.claim_words import variable_label
+from reportgen.report.numbers import percent
+from reportgen.report.prose import joined
+from reportgen.report.view import endpoint_label
+from reportgen.results.terms import plain
+from reportgen.spec import Spec
+
+_PROPORTIONS = {
+    "default": "Wilson intervals, or Korn–Graubard intervals where cases are clustered or weighted",
+    "wilson": "Wilson intervals",
+    "clopper_pearson": "Clopper–Pearson intervals",
+    "wald": "Wald intervals",
+    "logit": "Wald intervals on the logit scale",
+}
+_AUROC = {
+    "default": "DeLong's variance on the logit scale",
+    "delong_wald": "DeLong's variance with a Wald interval",
+    "bootstrap": "a bootstrap of patients",
+}
+
+
+def methods_section(spec: Spec) -> Section:
+    settings = spec.statistics
+    general = f"Intervals will be two-sided, at the {percent(settings.level)} level."
+    if spec.models:
+        general += f" Proportions will have {_PROPORTIONS[settings.proportion_interval]}."
+    if any(endpoint.outcome.kind == "binary" for endpoint in spec.endpoints):
+        general += f" The interval of the AUROC will come from {_AUROC[settings.auroc_interval]}."
+    if spec.columns.patient:
+        general += " The patient is the unit of sampling in every interval."
+    general += f" The random seed is {settings.seed}."
+    facts = (*(_of_models(spec) if spec.models else ()), *_of_groups(spec), *_of_transfer(spec))
+    return Section("methods", "Planned analyses", (Paragraph(general), Facts(facts)))
+
+
+def _of_models(spec: Spec) -> Iterator[tuple[str, str]]:
+    yield "Outcome", f"{joined(map(endpoint_label, spec.endpoints), 12)}."
+    yield (
+        "Missing results",
+        "Cases without a reference result, or without a result from a model, will be counted in a flow diagram "
+        "and left out of that model's estimates. The report will give the rate of missing results.",
+    )
+    if spec.verification:
+        yield "Partial verification", "Verified cases will be weighted by the inverse of their chance of verification."
+    for model in spec.models:
+        frozen = [model.threshold, *model.threshold_by_outcome.values()]
+        parts = {"Frozen": [cut for cut in frozen if cut is not None], "Further": list(model.thresholds)}
+        if text := " ".join(f"{kind}: {joined(map(plain, cuts))}." for kind, cuts in parts.items() if cuts):
+            yield f"Thresholds of {model.name}", text
+    if prevalences := spec.statistics.prevalences:
+        yield "Other prevalences", f"Predictive values will also be given at {joined(map(percent, prevalences))}."
+    if len(spec.models) > 1:
+        yield "Models", "Models will be compared by paired differences, on the cases for which both gave a result."
+
+
+def _of_groups(spec: Spec) -> Iterator[tuple[str, str]]:
+    for role, title in ((True, "Confirmatory subgroups"), (False, "Exploratory subgroups")):
+        if names := [
+            variable_label(spec, g.variable) for g in spec.subgroups if spec.is_confirmatory(g.variable) == role
+        ]:
+            yield title, f"{joined(names)}."
+    if spec.subgroups:
+        scan = " Intersections of two subgroups will be searched, for hypotheses only." * spec.scan_intersections
+        yield (
+            "Subgroup tests",
+            "Each group will be compared with the rest, or with its reference level. Tests of differences and "
+            f"of heterogeneity will be adjusted for the false discovery rate (Benjamini–Hochberg).{scan}",
+        )
+    if spec.models and spec.columns.site:
+        yield (
+            "Sites",
+            "Results will be given by site and pooled by random effects, with a prediction interval for a new site.",
+        )
+    if spec.models and spec.columns.date:
+        yield "Time", f"Results will be given by calendar {spec.period or 'period'}."
+
+
+def _of_transfer(spec: Spec) -> Iterator[tuple[str, str]]:
+    if spec.models and spec.source:
+        further = "" if spec.source.published else " The report will describe drift and changes of case mix."
+        yield "Source and target", f"Each target will be compared with {spec.source.name}.{further}"
+    if spec.perturbations:
+        names = joined(part.name for part in spec.perturbations)
+        yield "Robustness", f"Results will be compared with the original ones, at each severity, under {names}."
+    if spec.reliance:
+        yield "Evidence reliance", "Per-case evidence of what the model relies on will be summarised by setting."
+    if adapted := [target.name for target in spec.targets if target.adaptation and target.adaptation.cases]:
+        yield (
+            "Adaptation",
+            f"In {joined(adapted)}, the adapted model will be evaluated beside the frozen one, on patients "
+            "who were not used to adapt it.",
+        )
+    if spec.phenotypes:
+        yield "Phenotypes", "A latent class model will be fitted in the source and tested in each validation cohort."

@@ -1,0 +1,100 @@
+"""The cases that a claim on a proportion needs, by exact binomial power under the report's own interval."""
+
+import math
+from bisect import bisect_left
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import bdtr
+
+from reportgen.spec.planning import Clustering
+from reportgen.stats.measure import Interval, Measure
+from reportgen.stats.proportions import FEWEST_CLUSTERS, ProportionMethod, korn_graubard, proportion
+from reportgen.stats.sample import Design
+
+MOST_CASES = 100_000
+
+
+def design_effect(clustering: Clustering | None) -> float:
+    """1 + ((1 + cv²) m − 1) ρ, for m cases a patient (Eldridge, Ashby and Kerry 2006, Int J Epidemiol 35:1292)."""
+    if clustering is None:
+        return 1.0
+    return 1 + ((1 + clustering.variation**2) * clustering.cases_per_patient - 1) * clustering.icc
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A claim that a proportion lies within limits, and the assumptions under which it is to be tested.
+
+    Sizes are effective ones: the cases divided by the design effect.
+    """
+
+    expected: float
+    at_least: float | None
+    at_most: float | None
+    confidence: float
+    strict: bool = False
+    """True where the claim shares its error rate with others, and so gets the interval made for far tails."""
+    method: ProportionMethod = "default"
+    clustering: Clustering | None = None
+
+    def cases_needed(self, power: float) -> int | None:
+        """None if that is more than `MOST_CASES`.
+
+        Power rises with size in a saw-tooth (Chernick and Liu 2002, Am Stat 56:149), so this is the size from
+        which it stays at the target, not the first to touch it.
+        """
+        high = 8
+        while self.power(high) < power:
+            if high > MOST_CASES:
+                return None
+            high *= 2
+        needed = size = bisect_left(range(high), True, lo=1, key=lambda size: self.power(size) >= power)
+        nearest_end = min(min(goal, 1 - goal) for goal in (self.at_least, self.at_most) if goal is not None)
+        two_teeth = 2 / max(nearest_end, 0.001)
+        while size < needed + two_teeth:
+            size += 1
+            if self.power(size) < power:
+                needed = size + 1
+        return self.cases(needed) if self.cases(needed) <= MOST_CASES else None
+
+    def power(self, size: int) -> float:
+        """The chance that the whole interval lies within the goal."""
+        counts, low, high = range(size + 1), self.at_least or 0.0, 1.0 if self.at_most is None else self.at_most
+        first = bisect_left(counts, True, key=lambda hits: self._limits(hits, size)[0] >= low) if low else 0
+        end = bisect_left(counts, True, key=lambda hits: self._limits(hits, size)[1] > high) if high < 1 else size + 1
+        if first >= end or not self._can_decide(first, size):
+            return 0.0
+        return float(bdtr(end - 1, size, self.expected) - (bdtr(first - 1, size, self.expected) if first else 0))
+
+    def cases(self, size: int) -> int:
+        return math.ceil(round(size * design_effect(self.clustering), 9))
+
+    def patients(self, cases: int) -> int:
+        return math.ceil(cases / self.clustering.cases_per_patient) if self.clustering else cases
+
+    @property
+    def _clustered(self) -> bool:
+        return self.clustering is not None and self.clustering.cases_per_patient > 1
+
+    def _can_decide(self, hits: int, size: int) -> bool:
+        """A sparse estimate carries no claim. A Wald interval is sparse unless both counts are large."""
+        few_patients = self._clustered and self.patients(self.cases(size)) < FEWEST_CLUSTERS
+        unlucky = self.expected * size + math.copysign(
+            2 * math.sqrt(size * self.expected * (1 - self.expected)), self.expected - 0.5
+        )
+        return not few_patients and not self._measure(round(unlucky), size).sparse
+
+    def _measure(self, hits: int, size: int) -> Measure:
+        measured = proportion(np.arange(size) < hits, Design.independent(size), self.method)
+        assert isinstance(measured, Measure)
+        return measured
+
+    def _limits(self, hits: int, size: int) -> Interval:
+        if self._clustered and self.method == "default":
+            cases = self.cases(size)
+            return korn_graubard(hits / size, size, cases, self.patients(cases))(self.confidence)
+        measure = self._measure(hits, size)
+        rule = (self.strict and measure.strict) or measure.interval
+        assert rule
+        return rule(self.confidence)

@@ -1,0 +1,42 @@
+"""`reportgen plan`: the plan's documents and its lock, made without any table."""
+
+import hashlib
+from collections.abc import Iterable
+from pathlib import Path
+
+from reportgen.assets import asset_paths, read_assets
+from reportgen.errors import InputError, Problem, listing
+from reportgen.output import Recipe, write_output
+from reportgen.provenance import declared_paths
+from reportgen.rendering import render_files
+from reportgen.spec.loading import LoadedSpec, SpecInput, load_spec
+
+from .document import plan_document
+from .lock import LOCK_FILE, Lock, compare, lock_of, read_lock
+from .sizes import sample_sizes
+
+
+def write_plan(spec: SpecInput, out: str | Path, formats: Iterable[str] = ("html", "pdf")) -> list[Path]:
+    loaded, out, formats = load_spec(spec), Path(out), tuple(formats)
+    with loaded.locating():
+        sizes = sample_sizes(loaded.spec)
+    lock, locked = _lock(loaded, out / LOCK_FILE)
+    files = {LOCK_FILE: locked}
+    document = plan_document(lock, hashlib.sha256(locked).hexdigest(), sizes, read_assets(loaded))
+    files |= render_files(document, formats, files, exports=False, stem="plan")
+    inputs = [loaded.folder / loaded.name, *declared_paths(loaded), *asset_paths(loaded)]
+    write_output(out, files, inputs, Recipe("plan", formats))
+    return [out / name for name in files]
+
+
+def _lock(loaded: LoadedSpec, path: Path) -> tuple[Lock, bytes]:
+    """A lock that is there already keeps its bytes and its date, or else stops the command."""
+    lock = lock_of(loaded)
+    if not path.exists():
+        return lock, lock.to_json()
+    earlier = read_lock(path)
+    if changes := compare(earlier, lock).deviations:
+        message = f"this locks a different plan, of {earlier.locked_on}: {listing((c.key for c in changes), 5)} changed"
+        remedy = "To amend the plan, keep this file and write to another folder. To start again, delete it."
+        raise InputError(Problem(message, remedy, file=str(path)))
+    return Lock(locked_on=earlier.locked_on, model_files=lock.model_files, spec=lock.spec), path.read_bytes()

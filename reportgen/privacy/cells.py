@@ -1,0 +1,259 @@
+"""The counts of patients behind the rows: which ones a row states, and which ones it could give away.
+
+An unrounded estimate gives its counts away even where it does not state them: 0.9642857 is 27 of 28.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from reportgen.metrics import METRICS, Metric
+from reportgen.results import MISSING_LEVEL, Estimate
+from reportgen.results.terms import of_class
+from reportgen.spec import Spec
+
+ANY_LEVEL = "\0any"
+_KNOWN_LEVEL = "\0known"
+VARIANT = "\0"
+"""Starts the variable of groups that are the cohort over again: perturbed, adapted, or with another reference."""
+
+_EVENTS, _NON_EVENTS = "calls on events", "calls on non-events"
+_SIDE_RATES = {
+    "sensitivity": _EVENTS,
+    "positive_percent_agreement": _EVENTS,
+    "specificity": _NON_EVENTS,
+    "negative_percent_agreement": _NON_EVENTS,
+}
+_SIDE_COUNTS = {
+    "true_positives": (_EVENTS, "yes"),
+    "false_negatives": (_EVENTS, "no"),
+    "true_negatives": (_NON_EVENTS, "yes"),
+    "false_positives": (_NON_EVENTS, "no"),
+}
+# Metrics whose counts add up to, or follow from, one another's.
+_FAMILIES = {
+    "certified": ("certified", "certified_right", "certified_wrong"),
+    "extremes": ("extreme_risks", "contradicted_risks"),
+    "agreement": ("reference_agreement", "reference_kappa"),
+    "missing": ("missing", "psi"),
+    "follow-up": ("competing_by_horizon", "censored_before_horizon", "followed_to_horizon", "at_risk"),
+    "confusion": ("confusion", "within_one_class"),
+}
+_FAMILY = {metric: name for name, metrics in _FAMILIES.items() for metric in metrics}
+# These rows are made from groups that have rows of their own.
+_DERIVED = ("comparison", "transfer", "subgroups", "interaction", "sites", "case_mix", "drift")
+
+
+class Group(NamedTuple):
+    cohort: str
+    variable: str = ""
+    level: str = ""
+
+
+class Split(NamedTuple):
+    """A way of dividing a group's cases into parts, which are shown or hidden together."""
+
+    name: str
+    outcome: str = ""
+    model: str = ""
+    term: str = ""
+
+    @property
+    def chain(self) -> tuple["Split", ...]:
+        """Itself, and the coarser splits that its parts give away."""
+        if self.name in ("size", "outcome", "missing"):
+            return (self, SIZE)
+        return (self, Split("outcome", self.outcome), SIZE)
+
+
+SIZE = Split("size")
+UNSCORED = "cases without a result"
+UNSCORED_BY_OUTCOME = "cases without a result, by outcome"
+Cell = tuple[Group, Split]
+Parts = dict[str, int]
+
+
+@dataclass(frozen=True)
+class Reader:
+    """Knows the conventions of the rows."""
+
+    spec: Spec
+
+    @cached_property
+    def columns(self) -> dict[str, str]:
+        """A subgroup and the description of its column count the same patients."""
+        return {group.variable: group.column for group in self.spec.subgroups if group.column}
+
+    @cached_property
+    def _metrics(self) -> dict[str, Metric]:
+        return METRICS | {loss.column: self.spec.metric(loss.column) for loss in self.spec.losses}
+
+    def group(self, row: Estimate) -> Group:
+        if row.analysis == "periods":
+            return Group(row.cohort, f"period of {self.spec.columns.date}", row.level)
+        if row.analysis == "sites":
+            return Group(row.cohort, self.spec.columns.site or "", row.level or ANY_LEVEL)
+        if row.analysis in ("robustness", "reference", "adaptation") or (
+            row.analysis in ("reliance", "accounting") and row.term
+        ):
+            variable = VARIANT + "/".join((row.analysis, row.variable, row.level))
+            return Group(row.cohort, variable, ANY_LEVEL if row.versus else f"={row.term}")
+        level = row.level or (ANY_LEVEL if row.variable else "")
+        if row.analysis == "characteristics" and not row.level:
+            level = MISSING_LEVEL if row.metric == "missing" else _KNOWN_LEVEL
+        return Group(row.cohort, self.columns.get(row.variable, row.variable), level)
+
+    def stated(self, rows: list[Estimate]) -> Iterator[tuple[Split, Parts]]:
+        """The counts in one analysis's rows on one group and model."""
+        if rows[0].analysis in _DERIVED:
+            return
+        if rows[0].analysis == "characteristics":
+            yield from filter(None, map(_described, rows))
+            return
+        yield from _size_and_outcome([row for row in rows if not row.term.startswith(of_class(""))])
+        for row in rows:
+            if not row.versus and row.n is not None and row.estimate is not None:
+                yield from self._own_counts(row, row.n, row.estimate)
+
+    def _own_counts(self, row: Estimate, n: int, estimate: float) -> Iterator[tuple[Split, Parts]]:
+        facts = self._metrics[row.metric]
+        # A weighted share has no numerator, but is close to one where the weights are alike.
+        yes = round(estimate * n) if row.numerator is None else row.numerator
+        name = f"{row.metric}/{row.variable * (row.analysis == 'periods')}/{row.term}"
+        if row.metric in _SIDE_RATES:
+            if not row.term.startswith("prevalence="):
+                yield _side(row, _SIDE_RATES[row.metric], row.model), {"yes": yes, "no": n - yes}
+        elif row.metric in _SIDE_COUNTS:
+            side, part = _SIDE_COUNTS[row.metric]
+            yield _side(row, side, row.model), {part: round(estimate)}
+        elif _on_calls(facts) or (row.metric in ("prevalence", "events_by_horizon") and not row.term):
+            return
+        elif facts.style == "count":
+            yield _family(row), {name: round(estimate)}
+        elif strata := _strata(row):
+            if row.events is not None and "," not in row.term:
+                yield strata, {row.term: row.events, f"{row.term} others": n - row.events}
+        elif facts.style == "percent" and (row.numerator is not None or facts.topic != "description"):
+            yield _family(row), {f"{name} yes": yes, f"{name} no": n - yes}
+        elif row.metric not in METRICS or facts.topic == "reliance":
+            yield _family(row), {name: n}
+
+    def of_few_patients(self, row: Estimate) -> list[Split]:
+        """What to hide if the row's cases, however many, come from a few patients."""
+        if row.analysis in _DERIVED or row.versus or row.term.startswith(of_class("")):
+            return []
+        if row.metric in _SIDE_RATES:
+            return [Split("outcome", row.outcome)]
+        if _on_calls(self._metrics[row.metric]):
+            return [_side(row, side, row.model) for side in (_EVENTS, _NON_EVENTS)]
+        return [SIZE if row.metric in ("prevalence", "count") or row.metric in _FAMILIES["missing"] else _family(row)]
+
+    def revealed(self, row: Estimate) -> Iterator[Cell]:
+        """The cells whose counts could be worked out with the help of this row."""
+        splits = list(self._splits(row))
+        for group in self._groups(row):
+            yield from ((group, split) for split in splits)
+        if not row.model or row.analysis in ("accounting", "drift") or row.metric in ("missing", "evidence_assessable"):
+            # It counts the cases that have no result too, and the main results count the others.
+            yield Group(row.cohort), Split(UNSCORED, row.outcome)
+            if _by_outcome(row):
+                yield Group(row.cohort), Split(UNSCORED_BY_OUTCOME, row.outcome)
+
+    def revealed_if_exact(self, row: Estimate) -> Iterator[Cell]:
+        """The further cells that only its counts or its last digits would give away."""
+        family = {"kappa": "confusion", "linear_kappa": "confusion", "quadratic_kappa": "confusion"}
+        family |= dict.fromkeys(("calibration_intercept", "calibration_slope", "log_loss"), "extremes")
+        if row.metric in family:
+            for group in self._groups(row):
+                yield from ((group, Split(family[row.metric], row.outcome, model)) for model in _models(row))
+
+    def _groups(self, row: Estimate) -> Iterator[Group]:
+        own = self.group(row)
+        groups = [own]
+        if row.analysis in ("subgroups", "interaction") and row.versus:
+            groups.append(own._replace(level=row.term.removeprefix("against=") or row.versus))
+        if row.analysis == "characteristics" and row.level:
+            groups.append(own._replace(level=MISSING_LEVEL))
+        if row.analysis == "case_mix" and row.variable:
+            groups.append(own._replace(level=ANY_LEVEL))
+        if row.analysis == "periods" and row.metric in _FAMILIES["missing"] and row.variable:
+            groups.append(Group(row.cohort, row.variable, ANY_LEVEL if row.metric == "psi" else MISSING_LEVEL))
+        if row.analysis == "periods" and row.versus:
+            groups.append(own._replace(level=row.versus))
+        yield from groups
+        if self.spec.source and (row.analysis in ("transfer", "case_mix", "drift") or row.metric in ("smd", "psi")):
+            yield from (group._replace(cohort=self.spec.source.name) for group in groups)
+
+    def _splits(self, row: Estimate) -> Iterator[Split]:
+        yield Split("outcome", row.outcome) if _by_outcome(row) else SIZE
+        if row.analysis in ("characteristics", "drift"):
+            return
+        # These rows of case mix are about the metric that their term names.
+        subject = row.term.partition("_left_out_of_")[0] if row.analysis == "case_mix" else ""
+        metric = subject if subject in self._metrics else row.metric
+        side = _SIDE_RATES.get(metric) or _SIDE_COUNTS.get(metric, ("",))[0]
+        for model in _models(row):
+            if _by_outcome(row) or metric in _FAMILY:
+                yield _family(row, metric)._replace(model="" if metric in _FAMILIES["missing"] else model)
+            if side or _on_calls(self._metrics[metric]):
+                yield from (_side(row, name, model) for name in ([side] if side else [_EVENTS, _NON_EVENTS]))
+                yield Split("confusion", row.outcome, model)
+        if strata := _strata(row):
+            yield strata
+
+
+def _strata(row: Estimate) -> Split | None:
+    """Classes, and groups by risk, divide the cases by `term`."""
+    if row.term.startswith(of_class("")) or row.metric == "pairwise_auroc":
+        return Split("classes", row.outcome)
+    return Split("risk groups", row.outcome, row.model) if row.term.startswith("risk_group=") else None
+
+
+def _by_outcome(row: Estimate) -> bool:
+    if row.analysis in ("characteristics", "accounting"):
+        return bool(row.term)
+    return row.analysis != "drift" and row.metric not in _FAMILIES["missing"]
+
+
+def _on_calls(metric: Metric) -> bool:
+    """Whether it is made from a 2×2 table."""
+    return "threshold" in metric.needs and metric.topic != "stability"
+
+
+def _models(row: Estimate) -> tuple[str, ...]:
+    return (row.model, row.versus) if row.analysis in ("comparison", "interaction") else (row.model,)
+
+
+def _side(row: Estimate, side: str, model: str) -> Split:
+    has_own_table = row.term.startswith(("threshold=", of_class("")))
+    return Split(side, row.outcome, model, row.term if has_own_table else "")
+
+
+def _family(row: Estimate, metric: str = "") -> Split:
+    name = _FAMILY.get(metric or row.metric, metric or row.metric)
+    return Split(name, row.outcome, "" if name == "missing" else row.model)
+
+
+def _described(row: Estimate) -> tuple[Split, Parts] | None:
+    count = row.n if row.metric == "mean" else row.numerator
+    if count is None:
+        return None
+    return (Split("outcome", row.outcome), {row.term: count}) if row.term else (SIZE, {"cases": count})
+
+
+def _size_and_outcome(rows: list[Estimate]) -> Iterator[tuple[Split, Parts]]:
+    """From the row with the most cases; or, where there are only a sensitivity and a specificity, from those."""
+    counted = [row for row in rows if row.n is not None and not row.versus]
+    sides = {_SIDE_RATES[row.metric]: row.n or 0 for row in counted if row.metric in _SIDE_RATES}
+    whole = [row for row in counted if row.metric not in _SIDE_RATES]
+    if whole:
+        widest = max(whole, key=lambda row: (row.n, row.events is not None))
+        size, events = widest.n or 0, widest.events
+    elif len(sides) == 2:
+        size, events = sum(sides.values()), sides[_EVENTS]
+    else:
+        return
+    yield SIZE, {"cases": size}
+    if events is not None:
+        yield Split("outcome", rows[0].outcome), {"events": events, "non_events": size - events}

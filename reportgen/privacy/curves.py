@@ -1,0 +1,116 @@
+"""Makes curves coarse enough that no small count can be read from them."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+from reportgen.results import Curve, Estimate, Results
+
+from .cells import Parts
+from .hiding import Hiding
+
+
+def protected_curves(hiding: Hiding) -> Iterator[Curve]:
+    """A curve of a kind that is not known to be safe is left out."""
+    for curve in hiding.results.curves:
+        basis = _basis(hiding.results, curve)
+        if basis and basis.n and not hiding.hides(hiding.reader.revealed(basis)):
+            protected = _Protector(hiding, curve, basis.n, basis.events).protected()
+            if protected and protected.x:
+                yield protected
+
+
+def _basis(results: Results, curve: Curve) -> Estimate | None:
+    """A row that counts the cases from which the curve was drawn."""
+    term = curve.term if curve.metric.startswith("class_") or curve.metric == "event_curve" else ""
+    place = {"cohort": curve.cohort, "model": curve.model, "outcome": curve.outcome, "variable": "", "term": term}
+    rows = results.index.select(analysis="performance", **place)
+    return next((row for row in rows if row.metric in ("auroc", "observed_risk", "mae")), None)
+
+
+@dataclass(frozen=True)
+class _Protector:
+    hiding: Hiding
+    curve: Curve
+    cases: int
+    events: int | None
+
+    def protected(self) -> Curve | None:
+        curve, kind = self.curve, self.curve.metric.removeprefix("class_")
+        if kind == "calibration_curve" or curve.term == "treat_all":
+            return curve
+        if curve.n:
+            return None if curve.variable else self._groups()
+        if not self.events or not (others := self.cases - self.events):
+            return None
+        if kind == "roc":
+            return self._thinned([y * self.events for y in curve.y], [x * others for x in curve.x])
+        if kind == "precision_recall" and all(curve.y) and curve.y[-1] < 1:
+            odds = [recall * (1 - ppv) / ppv for recall, ppv in zip(curve.x, curve.y, strict=True)]
+            return self._thinned([x * self.events for x in curve.x], [each / odds[-1] * others for each in odds])
+        if kind == "score_distribution":
+            return self._merged(self.events if curve.term == "events" else others)
+        if kind == "event_curve":
+            return _rounded(curve, [self.hiding.fewest / self.cases] * len(curve.x))
+        return self._net_benefit(self.events, others) if kind == "decision_curve" else None
+
+    def _thinned(self, found: list[float], false_alerts: list[float]) -> Curve:
+        """Keeps points between which each class advances by nothing or by many."""
+        points = [(round(one), round(other)) for one, other in zip(found, false_alerts, strict=True)]
+        kept, last = [], (0, 0)
+        for position, point in enumerate(points):
+            gaps = (abs(point[side] - end[side]) for end in (last, points[-1]) for side in (0, 1))
+            if not self.hiding.is_small(*gaps):
+                kept.append(position)
+                last = point
+        return _points(self.curve, kept)
+
+    def _merged(self, cases: int) -> Curve:
+        """Neighbouring bins share their mean height until they hold enough cases together."""
+        runs: list[list[float]] = []
+        for _, equal in groupby(self.curve.y):
+            if runs and self.hiding.is_small(round(sum(runs[-1]) * cases)):
+                runs[-1] += equal
+            else:
+                runs.append(list(equal))
+        while len(runs) > 1 and self.hiding.is_small(round(sum(runs[-1]) * cases)):
+            runs[-2:] = [runs[-2] + runs[-1]]
+        return replace(self.curve, y=tuple(math.fsum(run) / len(run) for run in runs for _ in run))
+
+    def _groups(self) -> Curve:
+        """Points that are groups are the levels of a partition."""
+        levels: dict[str, Parts] = {}
+        for position, (n, y) in enumerate(zip(self.curve.n, self.curve.y, strict=True)):
+            events = round(n * y) if self.events else 0
+            levels[str(position)] = {"events": events, "non_events": n - events}
+        small = {name for name, parts in levels.items() if self.hiding.is_small(*parts.values())}
+        hidden = self.hiding.complement(levels, small)
+        return _points(self.curve, [int(name) for name in levels if name not in hidden])
+
+    def _net_benefit(self, events: int, others: int) -> Curve:
+        """To a step that spans the minimum cell size in true and in false positives."""
+        prevalence = float(self.curve.level) if self.curve.level else events / self.cases
+        # At a declared threshold the tables may show one of the two counts, which would narrow the other.
+        models = self.hiding.results.spec.models
+        declared = {t for m in models for t in (m.threshold, *m.thresholds, *m.threshold_by_outcome.values())}
+        curve = _points(self.curve, [at for at, threshold in enumerate(self.curve.x) if threshold not in declared])
+        of_one_case = (max(prevalence / events, (1 - prevalence) / others * t / (1 - t)) for t in curve.x)
+        return _rounded(curve, [self.hiding.fewest * each for each in of_one_case])
+
+
+def _rounded(curve: Curve, steps: list[float]) -> Curve:
+    """A band is rounded outwards."""
+    return replace(
+        curve,
+        y=tuple(step * round(y / step) for y, step in zip(curve.y, steps, strict=True)),
+        lower=tuple(step * math.floor(y / step) for y, step in zip(curve.lower, steps, strict=False)),
+        upper=tuple(step * math.ceil(y / step) for y, step in zip(curve.upper, steps, strict=False)),
+    )
+
+
+def _points(curve: Curve, kept: list[int]) -> Curve:
+    x, y, lower, upper = (
+        tuple(part[at] for at in kept if part) for part in (curve.x, curve.y, curve.lower, curve.upper)
+    )
+    return replace(curve, x=x, y=y, lower=lower, upper=upper, n=tuple(curve.n[at] for at in kept if curve.n))
