@@ -1,0 +1,97 @@
+"""Refits to resampled patients: the sampling error of an agreement, and the agreement to expect by chance."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import numpy as np
+
+from ..measure import Interval, IntervalRule
+from ..proportions import wilson
+from ..sample import Design, Floats, Ints
+from .em import Effort, Step, climb, random_starts, respond
+from .mixture import Basis, Mixture
+
+FRESH_STARTS = 2
+_CELLS_AT_ONCE = 4_000_000
+_CELLS_IN_CACHE = 100_000
+
+
+def refits(
+    basis: Basis,
+    mixture: Mixture,
+    design: Design,
+    patients: int,
+    count: int,
+    effort: Effort,
+    rng: np.random.Generator,
+) -> Iterator[tuple[Ints, Ints]]:
+    """The rows of `count` draws of `patients` with replacement, each with the classes of a fit to it alone.
+
+    A fit starts from `mixture`, and from a few random places in case the draw favours another optimum.
+    """
+    cells = len(basis.matrix) * patients * len(design) // design.patients
+    at_once = max(_CELLS_AT_ONCE // cells, 1)
+    for first in range(0, count, at_once):
+        draws = [_draw(design, patients, rng) for _ in range(min(at_once, count - first))]
+        yield from zip(draws, _labels(basis, mixture, draws, effort, rng), strict=True)
+
+
+def _draw(design: Design, patients: int, rng: np.random.Generator) -> Ints:
+    times = np.bincount(rng.integers(design.patients, size=patients), minlength=design.patients)
+    return np.repeat(np.arange(len(design)), np.repeat(times, np.diff(design.starts, append=len(design))))
+
+
+def _labels(
+    basis: Basis, mixture: Mixture, draws: Sequence[Ints], effort: Effort, rng: np.random.Generator
+) -> Iterator[Ints]:
+    # Columns of zeros pad the shorter draws. They add nothing to any sum.
+    matrices = np.zeros((len(draws), len(basis.matrix), max(map(len, draws))))
+    starts = []
+    for matrix, rows in zip(matrices, draws, strict=True):
+        matrix[:, : len(rows)] = basis.matrix[:, rows]
+        fresh = basis.maximise(random_starts(matrix, len(mixture), FRESH_STARTS, rng))
+        starts += [basis.coefficients(mixture)[:, None], basis.coefficients(fresh)]
+    ends = climb(basis, np.concatenate(starts, axis=1), _separate_step(matrices), effort)
+    best = ends.merit(basis).reshape(len(draws), -1).argmax(axis=1) + (1 + FRESH_STARTS) * np.arange(
+        len(draws)
+    )
+    coefficients = basis.coefficients(basis.maximise(ends.sums[:, best])).swapaxes(0, 1)
+    for labels, rows in zip((coefficients @ matrices).argmax(axis=1), draws, strict=True):
+        yield labels[: len(rows)]
+
+
+def _separate_step(matrices: Floats) -> Step:
+    """For starts that each have their own draw's rows."""
+    size = max(_CELLS_IN_CACHE // matrices[0].size, 1)
+
+    def densities(coefficients: Floats, block: Floats) -> Floats:
+        return (coefficients.swapaxes(0, 1) @ block).swapaxes(0, 1)
+
+    def step(coefficients: Floats, active: Ints) -> tuple[Floats, Floats]:
+        sums, log_likelihood = np.empty_like(coefficients), np.empty(len(active))
+        for first in range(0, len(active), size):
+            part = slice(first, first + size)
+            block = matrices[active[part] // (1 + FRESH_STARTS)]
+            joint, by_row = respond(partial(densities, coefficients[:, part], block))
+            sums[:, part] = (joint.swapaxes(0, 1) @ block.swapaxes(1, 2)).swapaxes(0, 1)
+            log_likelihood[part] = by_row.mean(axis=1)
+        return sums, log_likelihood
+
+    return step
+
+
+def score_interval(value: float, draws: Floats, patients: int, lowest: float = 0.0) -> IntervalRule:
+    """Wilson's interval for a score from `lowest` to 1, at the sample size that gives the draws' variance.
+
+    That size is at most half the patients, so perfect agreement in every draw still leaves an interval.
+    """
+    span = 1 - lowest
+    share, centre = (value - lowest) / span, (float(draws.mean()) - lowest) / span
+    variance = float(draws.var(ddof=1)) / span**2
+    size = min(centre * (1 - centre) / variance, patients / 2) if variance > 1e-20 else patients / 2
+
+    def limits(level: float) -> Interval:
+        lower, upper = wilson(share, size, level)
+        return lowest + span * lower, lowest + span * upper
+
+    return limits
