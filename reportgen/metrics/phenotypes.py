@@ -23,6 +23,7 @@ PHENOTYPES = (
     _plain("bic", "BIC", digits=1),
     _plain("aic", "AIC", digits=1),
     _plain("icl", "ICL", digits=1),
+    _share("smallest_class", "share in the smallest class", better=None),
     _metric("relative_entropy", "relative entropy"),
     _metric("mean_posterior", "mean probability of the assigned class"),
     _share("confidently_assigned", "share assigned with confidence"),

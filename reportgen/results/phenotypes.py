@@ -14,6 +14,9 @@ ACCOUNTS = "phenotype_accounting"
 """Of the counts of rows that were read, used and left out."""
 DERIVATION = "derivation"
 """The `term` of a row on the derivation side of a split. The validation side has none."""
+OF_PHENOTYPES = "(phenotypes)"
+"""The `outcome` of the summaries of this study's cohorts."""
+CONFIDENCE_TERMS = {"above_90": 0.9, "above_80": 0.8, "above_70": 0.7, "below_70": 0.7}
 
 SelectorMode = Literal["none", "per_split_refit", "global_reused", "global_reused_with_warning"]
 FitMode = Literal["per_split", "global", "frozen"]
@@ -24,8 +27,8 @@ class ContinuousFeature:
     """Everything is in the feature's own units, with one mean and deviation for each class."""
 
     name: str
-    means: tuple[float, ...]
-    deviations: tuple[float, ...]
+    means: tuple[float, ...] = ()
+    deviations: tuple[float, ...] = ()
     centre: float = 0.0
     scale: float = 1.0
     limits: tuple[float, float] | None = None
@@ -36,7 +39,7 @@ class ContinuousFeature:
 class CategoricalFeature:
     name: str
     levels: tuple[str, ...]
-    probabilities: tuple[tuple[float, ...], ...]
+    probabilities: tuple[tuple[float, ...], ...] = ()
     """For each class, the probability of each level."""
     commonest: int = 0
     """The position of the level that imputation fills in."""
@@ -55,6 +58,10 @@ class PhenotypeModel:
     """For iterative imputation: each scaled continuous feature's coefficients on the others."""
     fitted_on: tuple[str, ...] = ()
     """Hashes of the table and of its features, by which a later study knows the same rows again."""
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        return (*(each.name for each in self.continuous), *(each.name for each in self.categorical))
 
 
 @dataclass(frozen=True, kw_only=True)

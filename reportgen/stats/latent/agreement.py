@@ -70,9 +70,7 @@ class Bins:
     def totals(self, confidence: Floats, agrees: Floats) -> tuple[Ints, Floats, Floats]:
         """Each bin's rows, summed probability and agreements."""
         place, count = np.searchsorted(self.edges[1:-1], confidence), len(self.edges) - 1
-        expected, observed = (
-            np.bincount(place, values, count).astype(float) for values in (confidence, agrees)
-        )
+        expected, observed = (np.bincount(place, values, count).astype(float) for values in (confidence, agrees))
         return np.bincount(place, minlength=count), expected, observed
 
 

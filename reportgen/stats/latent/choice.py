@@ -53,10 +53,7 @@ def own_fit(
     chosen = best([fit_here(size) for size in range(sizes.start, derived + 1)], criterion, 0.0)
     for size in range(len(chosen.mixture) + 1, sizes.stop) if len(chosen.mixture) == derived else ():
         larger = fit_here(size)
-        if (
-            not large_enough(larger, least_share)
-            or criteria(larger)[criterion] >= criteria(chosen)[criterion]
-        ):
+        if not large_enough(larger, least_share) or criteria(larger)[criterion] >= criteria(chosen)[criterion]:
             break
         if _gain(chosen, larger) <= _CLEARLY_MORE * _gain(fit_control(size - 1), fit_control(size)):
             break

@@ -57,9 +57,7 @@ class Climbed:
 
     def merit(self, basis: Basis) -> Floats:
         """The likelihood has no bound where a class closes in on a few equal values, so those ends rank last."""
-        spikes = (basis.maximise(self.sums).variances <= VARIANCE_FLOOR) & (
-            basis.recorded(self.sums) < _SPIKE_ROWS
-        )
+        spikes = (basis.maximise(self.sums).variances <= VARIANCE_FLOOR) & (basis.recorded(self.sums) < _SPIKE_ROWS)
         merit: Floats = self.log_likelihood - 1e6 * spikes.any(axis=(0, 2))
         return merit
 
@@ -68,9 +66,7 @@ Step = Callable[[Floats, Ints], tuple[Floats, Floats]]
 """The E step: from some starts' coefficients and their positions, their sums and mean log-likelihoods."""
 
 
-def fit(
-    features: Features, classes: int, effort: Effort, rng: np.random.Generator | np.random.RandomState
-) -> Fit:
+def fit(features: Features, classes: int, effort: Effort, rng: np.random.Generator | np.random.RandomState) -> Fit:
     """The best of several starts. Given StepMix's `RandomState`, they are the starts that StepMix draws."""
     basis = features.basis
     drawn = basis.matrix
@@ -92,9 +88,7 @@ def fit(
     )
 
 
-def random_starts(
-    matrix: Floats, classes: int, count: int, rng: np.random.Generator | np.random.RandomState
-) -> Floats:
+def random_starts(matrix: Floats, classes: int, count: int, rng: np.random.Generator | np.random.RandomState) -> Floats:
     """Sums under uniform random responsibilities. As in StepMix, the classes start with equal weights."""
     sums = np.empty((classes, count, len(matrix)))
     for start in range(count):

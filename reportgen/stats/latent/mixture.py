@@ -36,9 +36,7 @@ class Features:
         """Without the columns that have fewer than two values, and those columns' positions."""
         ranges = np.fmax.reduce(self.numbers, axis=0) - np.fmin.reduce(self.numbers, axis=0)
         numbers = ranges > 0
-        recoded = [
-            np.unique(np.append(column, -1), return_inverse=True)[1][:-1] - 1 for column in self.codes.T
-        ]
+        recoded = [np.unique(np.append(column, -1), return_inverse=True)[1][:-1] - 1 for column in self.codes.T]
         codes = np.array(recoded, dtype=np.intp).reshape(-1, len(self)).T
         levels = codes.max(axis=0) + 1
         kept = Features(self.numbers[:, numbers], codes[:, levels > 1], tuple(levels[levels > 1].tolist()))
@@ -63,9 +61,7 @@ class Mixture:
         return len(self.weights)
 
     def take(self, classes: Ints) -> "Mixture":
-        return Mixture(
-            self.weights[classes], self.means[classes], self.variances[classes], self.probabilities[classes]
-        )
+        return Mixture(self.weights[classes], self.means[classes], self.variances[classes], self.probabilities[classes])
 
     def classify(self, features: Features) -> tuple[Floats, Floats]:
         """Each row's class probabilities, and its log-likelihood."""
@@ -124,9 +120,7 @@ class Basis:
     def coefficients(self, mixture: Mixture) -> Floats:
         """log π + Σ −½[log 2πσ² + (x − μ)²/σ²] + Σ log p(level), as coefficients on the matrix's rows."""
         slope = mixture.means / mixture.variances
-        constants = (
-            -0.5 * (np.log(2 * np.pi * mixture.variances) + slope * mixture.means) @ self._onto_counters
-        )
+        constants = -0.5 * (np.log(2 * np.pi * mixture.variances) + slope * mixture.means) @ self._onto_counters
         constants[..., 0] += np.log(mixture.weights)
         levels = np.log(np.maximum(mixture.probabilities, _LEAST_PROBABILITY))
         return np.concatenate([constants, slope, -0.5 / mixture.variances, levels], axis=-1)

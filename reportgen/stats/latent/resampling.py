@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from ..measure import Interval, IntervalRule
+from ..measure import Interval, Measure
 from ..proportions import wilson
 from ..sample import Design, Floats, Ints
 from .em import Effort, Step, climb, random_starts, respond
@@ -52,9 +52,7 @@ def _labels(
         fresh = basis.maximise(random_starts(matrix, len(mixture), FRESH_STARTS, rng))
         starts += [basis.coefficients(mixture)[:, None], basis.coefficients(fresh)]
     ends = climb(basis, np.concatenate(starts, axis=1), _separate_step(matrices), effort)
-    best = ends.merit(basis).reshape(len(draws), -1).argmax(axis=1) + (1 + FRESH_STARTS) * np.arange(
-        len(draws)
-    )
+    best = ends.merit(basis).reshape(len(draws), -1).argmax(axis=1) + (1 + FRESH_STARTS) * np.arange(len(draws))
     coefficients = basis.coefficients(basis.maximise(ends.sums[:, best])).swapaxes(0, 1)
     for labels, rows in zip((coefficients @ matrices).argmax(axis=1), draws, strict=True):
         yield labels[: len(rows)]
@@ -80,18 +78,19 @@ def _separate_step(matrices: Floats) -> Step:
     return step
 
 
-def score_interval(value: float, draws: Floats, patients: int, lowest: float = 0.0) -> IntervalRule:
-    """Wilson's interval for a score from `lowest` to 1, at the sample size that gives the draws' variance.
+def score_measure(value: float, draws: Floats, design: Design, lowest: float = 0.0) -> Measure:
+    """A score from `lowest` to 1, with Wilson's interval at the sample size that gives the draws' variance.
 
     That size is at most half the patients, so perfect agreement in every draw still leaves an interval.
     """
-    span = 1 - lowest
+    span, se = 1 - lowest, float(draws.std(ddof=1))
     share, centre = (value - lowest) / span, (float(draws.mean()) - lowest) / span
-    variance = float(draws.var(ddof=1)) / span**2
-    size = min(centre * (1 - centre) / variance, patients / 2) if variance > 1e-20 else patients / 2
+    size = design.patients / 2
+    if se > 1e-10:
+        size = min(size, centre * (1 - centre) * (span / se) ** 2)
 
     def limits(level: float) -> Interval:
         lower, upper = wilson(share, size, level)
         return lowest + span * lower, lowest + span * upper
 
-    return limits
+    return Measure(value, "bootstrap with refitting", len(design), patients=design.patients, se=se, interval=limits)

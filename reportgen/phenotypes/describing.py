@@ -1,0 +1,122 @@
+"""Rows that describe a classification: class sizes, its certainty, profiles and drift."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from reportgen.metrics.phenotypes import CLASS
+from reportgen.results.phenotypes import CONFIDENCE_TERMS, DERIVATION, PhenotypeModel
+from reportgen.stats.drift import Baseline, Feature, Values
+from reportgen.stats.intervals import UNIT
+from reportgen.stats.latent.choice import criteria, entropies
+from reportgen.stats.latent.em import Fit
+from reportgen.stats.latent.stability import largest_psi, psi_interval
+from reportgen.stats.means import mean
+from reportgen.stats.measure import Measure, Measured, NotEstimable
+from reportgen.stats.proportions import proportion
+
+from .coding import Scored
+from .patients import Patients
+from .sheet import Sheet
+
+EMPTY = "no patient is assigned to this class"
+
+
+def add_sizes(sheet: Sheet, scored: Scored, numbers: Sequence[int], term: str = "") -> None:
+    design = scored.patients.design
+    sheet.count(len(design), term, design.patients)
+    sheet.add("log_likelihood", _without_counts(mean(scored.log_likelihood, design)), term=term)
+    for position, number in enumerate(numbers):
+        sheet.add("class_share", proportion(scored.labels == position, design), CLASS, number, term)
+
+
+def add_certainty(sheet: Sheet, scored: Scored, numbers: Sequence[int]) -> None:
+    """Relative entropy is 1 − Σ entropy / (n log K)."""
+    design, top, entropy = scored.patients.design, scored.posterior.max(axis=1), entropies(scored.posterior)
+    one_class = NotEstimable("there is only one class", len(top))
+    clarity = mean(1 - entropy / math.log(len(numbers)), design, UNIT) if len(numbers) > 1 else one_class
+    sheet.add("relative_entropy", _without_counts(clarity))
+    sheet.add("mean_posterior", _without_counts(mean(top, design, UNIT)))
+    for term, cut in CONFIDENCE_TERMS.items():
+        sheet.add("confidently_assigned", proportion((top > cut) ^ term.startswith("below"), design), term=term)
+    for position, number in enumerate(numbers):
+        members = scored.labels == position
+        own = top[members]
+        if not len(own):
+            sheet.add("mean_posterior", NotEstimable(EMPTY, 0), CLASS, number)
+            continue
+        sheet.add("mean_posterior", _without_counts(mean(own, design.take(members), UNIT)), CLASS, number)
+        summaries = {"sd": own.std(), "min": own.min(), "median": np.median(own), "entropy": entropy[members].mean()}
+        for term, value in summaries.items():
+            sheet.add("mean_posterior", Measure(value, "description", len(own)), CLASS, number, term)
+
+
+def _without_counts(measured: Measured) -> Measured:
+    """A mean that happens to be of zeros and ones is still not a count."""
+    return replace(measured, numerator=None) if isinstance(measured, Measure) else measured
+
+
+def add_candidates(sheet: Sheet, fits: Sequence[Fit]) -> None:
+    for fit in fits:
+        n, term = len(fit.posterior), f"classes={len(fit.mixture)}"
+        for name, value in criteria(fit).items():
+            sheet.add(name, Measure(value, "information criterion", n), term=term)
+        smallest = int(fit.sizes.min())
+        sheet.add("smallest_class", Measure(smallest / n, "description", n, numerator=smallest), term=term)
+
+
+def add_profiles(sheet: Sheet, scored: Scored, model: PhenotypeModel) -> None:
+    """The recorded values of the patients assigned to each class: nothing is clipped, scaled or imputed."""
+    for name in (name for name in model.features if not scored.patients.lacks(name)):
+        values = scored.patients.features[name]
+        recorded = ~np.asarray(pd.isna(values))
+        for number in range(len(model.weights)):
+            members = scored.labels == number
+            own, term = values[members & recorded], f"{CLASS}={number}"
+            lacking = NotEstimable("no recorded value" if members.any() else EMPTY, 0)
+            if isinstance(own, pd.Categorical):
+                counts = np.bincount(own.codes, minlength=len(own.categories)).tolist()
+                for level, count in zip(own.categories, counts, strict=True):
+                    share = Measure(count / max(len(own), 1), "description", len(own), numerator=count)
+                    sheet.add("share", share if len(own) else lacking, name, level, term)
+            else:
+                sheet.add("mean", Measure(own.mean(), "description", len(own)) if len(own) else lacking, name, "", term)
+                if len(own) > 1:
+                    sheet.add("sd", Measure(own.std(ddof=1), "description", len(own)), name, "", term)
+
+
+def add_prevalence_test(sheet: Sheet, derivation: Scored, validation: Scored) -> None:
+    """A class that one side lacks stays in the table, with its zero."""
+    classes = pd.RangeIndex(derivation.posterior.shape[1])
+    before, after = (
+        Feature(pd.Categorical.from_codes(side.labels, classes), side.patients.design)
+        for side in (derivation, validation)
+    )
+    sheet.add("chi_square", Baseline(before).compare(after)["chi_square"], CLASS)
+
+
+def add_drift(sheet: Sheet, derivation: Patients, validation: Patients, bins: int) -> None:
+    indices = []
+    for name, values in derivation.features.items():
+        before = Feature(values, derivation.design)
+        after = Feature(validation.features.get(name, _blank(values, len(validation))), validation.design)
+        measures = Baseline(before, bins).compare(after)
+        if isinstance(psi := measures["psi"], Measure):
+            sizes = before.recorded.design.patients, after.recorded.design.patients
+            cells = len(values.categories) if isinstance(values, pd.Categorical) else bins
+            measures["psi"] = psi = replace(psi, interval=psi_interval(psi.value, *sizes, cells))
+            indices.append(psi)
+        for metric, measured in measures.items():
+            sheet.add(metric, measured, name)
+        sheet.add("missing", proportion(before.missing, derivation.design), name, term=DERIVATION)
+    sheet.add("psi", largest_psi(indices))
+    if indices:
+        average = Measure(float(np.mean([psi.value for psi in indices])), "mean over features", len(validation))
+        sheet.add("psi", average, term="mean")
+
+
+def _blank(like: Values, n: int) -> Values:
+    return like.take(np.full(n, -1), allow_fill=True) if isinstance(like, pd.Categorical) else np.full(n, np.nan)

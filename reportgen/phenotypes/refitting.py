@@ -1,0 +1,181 @@
+"""Fits a validation cohort afresh, and holds the transferred classes against its own."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cache, partial
+
+import numpy as np
+
+from reportgen.metrics.phenotypes import CALIBRATION, CLASS, OF_REFIT
+from reportgen.results import Curve
+from reportgen.results.phenotypes import Match
+from reportgen.spec.generalizability import Generalizability
+from reportgen.stats.latent.agreement import Agreement, Bins, adjusted_rand, cross_table, partners
+from reportgen.stats.latent.choice import own_fit
+from reportgen.stats.latent.em import Fit
+from reportgen.stats.latent.mixture import Features
+from reportgen.stats.latent.resampling import refits, score_measure
+from reportgen.stats.measure import Measure, NotEstimable
+from reportgen.stats.proportions import proportion
+from reportgen.stats.sample import Floats, Ints, Mask
+
+from .coding import Scored, mixture_of
+from .deriving import Derived, Fitter, constant_warning, fit_warnings
+from .sheet import Sheet
+
+_MORE_CLASSES = 2
+_SCARCE = 0.25  # of its share at derivation
+_MARKS = 3
+_MARKED = 0.5  # standardised difference
+
+
+def add_no_refit(sheet: Sheet, tests: Generalizability, reason: str, n: int) -> None:
+    for metric in _metrics(tests):
+        sheet.add(metric, NotEstimable(reason, n))
+
+
+def _metrics(tests: Generalizability) -> list[str]:
+    return [metric for metric in OF_REFIT if tests.calibration.enabled or metric not in CALIBRATION]
+
+
+@dataclass(frozen=True)
+class Refitter:
+    derived: Derived
+    derivation: Scored
+    validation: Scored
+    tests: Generalizability
+    fitter: Fitter
+    first_free: int
+    """The number that a novel class takes."""
+
+    def run(self, sheet: Sheet) -> tuple[Match | None, list[str]]:
+        """Adds the rows, and gives the match with any warnings."""
+        names, tests = self.derived.model.features, self.tests
+        features, constant = self.validation.features.varying()
+        if len(constant) == len(names):
+            add_no_refit(sheet, tests, "no feature varies in this cohort", len(features))
+            return None, []
+        own = self._fit(features)
+        agreement = Agreement.of(self.validation.posterior, own.labels, len(own.mixture))
+        by_quantile = tests.calibration.strategy == "quantile"
+        bins = Bins.of(self.validation.posterior.max(axis=1), tests.calibration.n_bins, by_quantile)
+        self._add_scores(sheet, agreement, bins, features, own)
+        sheet.add("log_likelihood", Measure(own.log_likelihood / len(features), "refit", len(features)), term="refit")
+        if tests.calibration.enabled:
+            self._add_calibration(sheet, agreement, bins)
+        varying = [each.name for at, each in enumerate(self.derived.model.continuous) if at not in constant]
+        warnings = [
+            *constant_warning([names[at] for at in constant], "the refit"),
+            *fit_warnings(own, varying, self.fitter, "the refit"),
+        ]
+        match = self._match(sheet, agreement, own)
+        return replace(match, equal_width_bins=by_quantile and not bins.by_quantile), warnings
+
+    def _fit(self, features: Features) -> Fit:
+        classes, rule = len(self.derived.numbers), self.fitter.plan.selection
+        fit_here = partial(self.fitter.at("refit").fit, features)
+        if self.tests.refit_classes == "same":
+            return fit_here(classes)
+        here, there = (
+            np.bincount(side.labels, minlength=classes) / len(side.labels)
+            for side in (self.validation, self.derivation)
+        )
+        sizes = range(max(int((here >= _SCARCE * there).sum()), 1), classes + _MORE_CLASSES + 1)
+        sample = self.fitter.rng("control").permutation(len(self.derivation.labels))[: len(features)]
+        fit_control = cache(partial(self.fitter.at("control").fit, self.derivation.features.take(sample)))
+        return own_fit(fit_here, fit_control, sizes, classes, rule.criterion, rule.min_class_share)
+
+    def _add_scores(self, sheet: Sheet, agreement: Agreement, bins: Bins, features: Features, own: Fit) -> None:
+        design, classes = self.validation.patients.design, len(own.mixture)
+        draws = [
+            Agreement.of(self.validation.posterior[rows], labels, classes).scores(bins)
+            for rows, labels in refits(
+                features.basis, own.mixture, design, design.patients, self.tests.refit_resamples,
+                self.fitter.effort, self.fitter.rng("interval"),
+            )
+        ]  # fmt: skip
+        scores, undivided = agreement.scores(bins), np.count_nonzero(agreement.table.sum(axis=1)) == 1
+        for metric in _metrics(self.tests):
+            if undivided and metric in ("ari", "nmi"):
+                sheet.add(metric, NotEstimable("every patient is assigned to one class", len(design)))
+                continue
+            lowest = -1.0 if metric == "ari" else 0.0
+            measure = score_measure(scores[metric], np.array([draw[metric] for draw in draws]), design, lowest)
+            if metric == "ari":
+                expected = self._expected()
+                measure = replace(measure, p_value=(1 + int((expected <= measure.value).sum())) / (1 + len(expected)))
+                sheet.add("ari", _central_range(expected, len(design)), term="expected")
+            sheet.add(metric, measure)
+
+    def _expected(self) -> Floats:
+        """The index in cohorts drawn from the derivation rows.
+
+        Those rows also made the model, which hides its own error. Drawing mn/(m + n) of them, not m, puts it back.
+        """
+        source, classes = self.derivation, len(self.derived.numbers)
+        m, n = self.validation.patients.design.patients, source.patients.design.patients
+        draws = refits(
+            source.features.basis, mixture_of(self.derived.model), source.patients.design, max(m * n // (m + n), 2),
+            self.tests.refit_resamples, self.fitter.effort, self.fitter.rng("expected"),
+        )  # fmt: skip
+        return np.array(
+            [adjusted_rand(cross_table(source.labels[rows], own, (classes, classes))) for rows, own in draws]
+        )
+
+    def _add_calibration(self, sheet: Sheet, agreement: Agreement, bins: Bins) -> None:
+        n = len(agreement.aligned)
+        for number, score in zip(self.derived.numbers, agreement.brier_terms().mean(axis=0), strict=True):
+            sheet.add("class_brier", Measure(score, "one class against the rest", n), CLASS, number)
+        counts, expected, observed = agreement.reliability(bins)
+        used = counts > 0
+        points = {
+            "reliability": (expected[used] / counts[used], observed[used] / counts[used]),
+            "reliability_bins": (bins.edges[:-1][used], bins.edges[1:][used]),
+        }
+        sizes = tuple(counts[used].tolist())
+        for metric, (x, y) in points.items():
+            place = {"analysis": sheet.analysis, "cohort": sheet.cohort, "metric": metric}
+            sheet.rows.append(Curve(**place, x=tuple(x.tolist()), y=tuple(y.tolist()), n=sizes))
+
+    def _match(self, sheet: Sheet, agreement: Agreement, own: Fit) -> Match:
+        partner, numbers = self._partners(agreement.table, own), self.derived.numbers
+        novel = {}
+        for number, position in enumerate(np.flatnonzero((partner < 0) & (own.sizes > 0)), self.first_free):
+            members = own.labels == position
+            sheet.add("class_share", proportion(members, self.validation.patients.design), CLASS, number, "novel")
+            novel[number] = tuple(self._marks(members, int(agreement.table[:, position].argmax())))
+        matched = tuple(number for position, number in enumerate(numbers) if position in partner)
+        return Match(matched=matched, novel=novel, absent=tuple(each for each in numbers if each not in matched))
+
+    def _partners(self, table: Ints, own: Fit) -> Ints:
+        """Of two classes that share a transferred one, the one that the model fits worse is the novel one."""
+        partner = partners(table)
+        fitting = np.bincount(own.labels, self.validation.log_likelihood, len(partner)) / np.maximum(own.sizes, 1)
+        for extra in np.flatnonzero((partner < 0) & (own.sizes > 0)):
+            host = table[:, extra].argmax()
+            for rival in np.flatnonzero((partner == host) & (fitting < fitting[extra])):
+                partner[[extra, rival]] = partner[[rival, extra]]
+        return partner
+
+    def _marks(self, members: Mask, host: int) -> Iterator[tuple[str, str]]:
+        """The features on which a novel class differs most from the transferred class that takes it in."""
+        model, features = self.derived.model, self.validation.features.take(members)
+        means, variances = (part[host] for part in (mixture_of(model).means, mixture_of(model).variances))
+        gaps = []
+        for feature, z in zip(model.continuous, ((features.numbers - means) / np.sqrt(variances)).T, strict=True):
+            gap = float(np.nansum(z)) / max(int(np.isfinite(z).sum()), 1)
+            gaps.append((abs(gap), feature.name, "high" if gap > 0 else "low"))
+        for factor, codes in zip(model.categorical, features.codes.T, strict=True):
+            here = np.bincount(codes[codes >= 0], minlength=len(factor.levels)) / max((codes >= 0).sum(), 1)
+            # Cohen's h puts shares on the scale of a standardised difference.
+            h = 2 * (np.arcsin(np.sqrt(here)) - np.arcsin(np.sqrt(factor.probabilities[host])))
+            gaps.append((float(h.max()), factor.name, factor.levels[h.argmax()]))
+        yield from ((name, mark) for gap, name, mark in sorted(gaps, reverse=True)[:_MARKS] if gap >= _MARKED)
+
+
+def _central_range(draws: Floats, n: int) -> Measure:
+    def limits(level: float) -> tuple[float, float]:
+        lower, upper = np.quantile(draws, [(1 - level) / 2, (1 + level) / 2], method="weibull").tolist()
+        return lower, upper
+
+    return Measure(float(np.median(draws)), "median and central range of refits with no shift", n, interval=limits)

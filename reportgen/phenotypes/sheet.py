@@ -1,0 +1,39 @@
+"""Collects the rows of one cohort."""
+
+from dataclasses import dataclass, field, replace
+
+from reportgen.analyses.recording import Recorded, record
+from reportgen.results import Curve, Key
+from reportgen.stats.measure import Measure, Measured
+
+
+@dataclass
+class Sheet:
+    analysis: str
+    cohort: str
+    confidence: float
+    rows: list[Recorded | Curve] = field(default_factory=list)
+
+    def add(
+        self,
+        metric: str,
+        measured: Measured,
+        variable: str = "",
+        level: int | str = "",
+        term: str = "",
+        p_adjusted: float | None = None,
+    ) -> None:
+        key = Key(
+            analysis=self.analysis, cohort=self.cohort, variable=variable, level=str(level), metric=metric, term=term
+        )
+        recorded = record(key, measured, self.confidence)
+        self.rows.append(replace(recorded, row=replace(recorded.row, p_adjusted=p_adjusted)))
+
+    def count(self, rows: int, term: str = "", patients: int | None = None) -> None:
+        self.add("count", Measure(rows, "count", rows, patients=patients), term=term)
+
+    def bar_claims(self, reason: str) -> None:
+        for position, found in enumerate(self.rows):
+            if isinstance(found, Recorded) and found.interval:
+                note = "; ".join(filter(None, (reason, found.row.note)))
+                self.rows[position] = replace(found, row=replace(found.row, sparse=True, note=note))

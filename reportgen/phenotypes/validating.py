@@ -1,0 +1,232 @@
+"""The independent tasks of a study: each derives one model and scores the cohorts that it is tested on."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from reportgen.errors import InputError, Problem, listing
+from reportgen.results.phenotypes import DERIVATION, SPLITS, FitMode, SelectorMode, Split
+from reportgen.spec.generalizability import CohortKind, Generalizability
+from reportgen.spec.phenotype_checks import selects_on_outcome
+from reportgen.stats.latent.agreement import adjusted_rand, cross_table
+from reportgen.stats.measure import Measure, NotEstimable
+from reportgen.stats.proportions import proportion
+from reportgen.stats.sample import Floats, Ints
+
+from . import describing
+from .coding import Scored
+from .concordance import Relating
+from .deriving import Derived, Fitter, derive, renumbered, select
+from .patients import Patients
+from .preparing import sides
+from .refitting import Refitter, add_no_refit
+from .sheet import Sheet
+from .splitting import Cut
+
+
+@dataclass(frozen=True)
+class Context:
+    """What every task needs. It holds arrays and settings only, so that it can go to another machine."""
+
+    tests: Generalizability
+    fitter: Fitter
+    confidence: float
+    source: Patients
+    whole: Derived
+    """The model of the whole source, or the frozen one."""
+    labels: Ints
+    """Its class for each row of the source."""
+    selected: tuple[str, ...]
+    frozen_on_source: bool
+    """Whether a frozen model was fitted to these very rows."""
+    keep_posteriors: bool
+
+    @property
+    def per_split(self) -> bool:
+        return self.tests.training_scope == "per_split" and not self.fitter.plan.model
+
+
+@dataclass(frozen=True)
+class External:
+    label: str
+    kind: CohortKind
+    patients: Patients
+
+
+@dataclass(frozen=True)
+class Validated:
+    split: Split
+    sheet: Sheet
+    posterior: Floats | None
+
+
+@dataclass(frozen=True)
+class _Trained:
+    derived: Derived
+    scored: Scored
+    fit_mode: FitMode
+    selector_mode: SelectorMode
+    seen_by: tuple[str, ...] = ()
+
+
+def run_task(task: tuple[Context, External | list[Cut]]) -> list[Validated]:
+    """An external cohort, or the splits that share their derivation rows."""
+    context, work = task
+    if isinstance(work, External):
+        return [_validate(context, _whole(context, context.source), work.patients, work, work.label)]
+    derivation = sides(work[0], context.source)[0]
+    patients = context.source.take(derivation)
+    if context.per_split:
+        trained = _train(context, patients, context.labels[derivation], work[0].label)
+    else:
+        seen = context.frozen_on_source or not context.fitter.plan.model
+        trained = replace(_whole(context, patients), seen_by=("model fit",) * seen)
+    done = []
+    for cut in work:
+        validation = context.source.take(sides(cut, context.source)[1])
+        done.append(_validate(context, trained, validation, cut, cut.title))
+        if context.per_split:
+            _add_recovery(done[-1].sheet, trained.scored, context.labels[derivation])
+    return done
+
+
+def _whole(context: Context, patients: Patients) -> _Trained:
+    plan = context.fitter.plan
+    return _Trained(
+        replace(context.whole, warnings=()),
+        Scored.of(context.whole.model, patients),
+        "frozen" if plan.model else "global",
+        "global_reused" if plan.feature_selection else "none",
+    )
+
+
+def _train(context: Context, patients: Patients, study_labels: Ints, label: str) -> _Trained:
+    fitter = context.fitter.at("the derivation rows of", label)
+    names, mode, warnings = _features(context, patients, fitter, label)
+    seen_by = ["feature selection"] * mode.startswith("global")
+    classes, study_classes = fitter.plan.classes, len(context.whole.numbers)
+    if not classes and context.tests.classes_scope == "global":
+        classes = study_classes
+        seen_by.append("choice of the number of classes")
+    derived = renumbered(derive(patients, names, classes, fitter)[0], patients, study_labels, study_classes)
+    if derived.numbers != context.whole.numbers:
+        warnings.append("the derivation rows gave other classes than the whole source did")
+    derived = replace(derived, warnings=(*warnings, *derived.warnings))
+    return _Trained(derived, Scored.of(derived.model, patients), "per_split", mode, tuple(seen_by))
+
+
+def _features(
+    context: Context, patients: Patients, fitter: Fitter, label: str
+) -> tuple[tuple[str, ...], SelectorMode, list[str]]:
+    rule, scope = fitter.plan.feature_selection, context.tests.feature_selector_scope
+    if rule is None or scope == "global":
+        return context.selected, "global_reused" if rule else "none", []
+    if selects_on_outcome(fitter.plan):
+        obstacle = "the selector's target is an outcome whose effects are compared"
+    elif patients.target is not None and pd.Series(patients.target).nunique() < 2:
+        obstacle = "the selector's target does not vary in the derivation rows"
+    else:
+        return select(patients, rule, fitter), "per_split_refit", []
+    if scope == "per_split":
+        key = ("generalizability", "feature_selector_scope")
+        raise InputError(Problem(f"{obstacle} of {label}", "Choose another `target_column`.", key=key))
+    return context.selected, "global_reused_with_warning", [f"{obstacle}, so the whole source's features were used"]
+
+
+def _add_recovery(sheet: Sheet, scored: Scored, study_labels: Ints) -> None:
+    """How far the derivation rows alone give the whole source's classes."""
+    n, table = (
+        len(study_labels),
+        cross_table(study_labels, scored.labels, (study_labels.max() + 1, scored.posterior.shape[1])),
+    )
+    index = Measure(adjusted_rand(table), "against the whole source's model", n)
+    divided = np.count_nonzero(table) > 1
+    sheet.add("ari", index if divided else NotEstimable("there is only one class", n), term=DERIVATION)
+
+
+def _validate(context: Context, trained: _Trained, patients: Patients, cohort: Cut | External, title: str) -> Validated:
+    tests, plan, derived, derivation = context.tests, context.fitter.plan, trained.derived, trained.scored
+    sheet, scored = Sheet(SPLITS, cohort.label, context.confidence), Scored.of(derived.model, patients)
+    describing.add_sizes(sheet, scored, derived.numbers)
+    describing.add_sizes(sheet, derivation, derived.numbers, DERIVATION)
+    describing.add_prevalence_test(sheet, derivation, scored)
+    describing.add_certainty(sheet, scored, derived.numbers)
+    match, warnings = None, [*derived.warnings, *empty_classes(scored, derived)]
+    if tests.refit and len(patients) >= tests.min_validation_size_for_refit:
+        first_free = max(*derived.numbers, *context.whole.numbers) + 1
+        refitter = Refitter(derived, derivation, scored, tests, context.fitter.at(cohort.label), first_free)
+        match, found = refitter.run(sheet)
+        warnings += found
+    elif tests.refit:
+        add_no_refit(sheet, tests, "the cohort is too small to refit", len(patients))
+        warnings.append("the cohort is too small to refit")
+    if tests.drift.enabled:
+        describing.add_drift(sheet, derivation.patients, patients, tests.drift.n_bins)
+    rule = tests.outcome_concordance if tests.outcome_concordance.enabled else None
+    for outcome in derivation.patients.outcomes:
+        Relating(sheet, derived.numbers, plan.reference_class).compare(derivation, scored, outcome, rule)
+    if trained.seen_by:
+        seen = f"the validation rows were seen in the {' and the '.join(trained.seen_by)}"
+        sheet.bar_claims(seen)
+        warnings.insert(0, f"{seen}, so no claim rests on this split")
+    gaps = Gaps.of(sheet, derived, patients)
+    missing_outcomes = tuple(name for name in derivation.patients.outcomes if name not in patients.outcomes)
+    warnings += [
+        *gaps.warnings(),
+        *[f"the table lacks the outcome {listing(missing_outcomes)}"] * bool(missing_outcomes),
+    ]
+    split = Split(
+        label=cohort.label,
+        kind=cohort.kind,
+        title=title,
+        external=isinstance(cohort, External),
+        fit_mode=trained.fit_mode,
+        feature_selector_mode=trained.selector_mode,
+        classes=derived.numbers,
+        features=derived.model.features,
+        seen_by=trained.seen_by,
+        warnings=tuple(warnings),
+        missing_features=gaps.no_column,
+        all_missing_features=gaps.no_value,
+        missing_outcomes=missing_outcomes,
+        unseen=gaps.unseen,
+        known={each.name: each.levels for each in derived.model.categorical if each.name in gaps.unseen},
+        match=match,
+    )
+    return Validated(split, sheet, scored.posterior if context.keep_posteriors else None)
+
+
+def empty_classes(scored: Scored, derived: Derived) -> Iterator[str]:
+    sizes = np.bincount(scored.labels, minlength=len(derived.numbers))
+    for number in np.array(derived.numbers)[sizes == 0]:
+        yield f"no patient is assigned to phenotype {number}"
+
+
+@dataclass(frozen=True)
+class Gaps:
+    """What a model needs and a cohort does not give it."""
+
+    no_column: tuple[str, ...]
+    no_value: tuple[str, ...]
+    unseen: dict[str, tuple[str, ...]]
+
+    @classmethod
+    def of(cls, sheet: Sheet, derived: Derived, patients: Patients) -> "Gaps":
+        """Also adds a row for each feature with unseen categories."""
+        lacking = list(filter(patients.lacks, derived.model.features))
+        unseen = {}
+        for factor in (factor for factor in derived.model.categorical if factor.name not in lacking):
+            values = pd.Categorical(patients.features[factor.name]).remove_unused_categories()
+            if new := tuple(level for level in values.categories if level not in factor.levels):
+                unseen[factor.name] = new
+                sheet.add("unseen", proportion(values.isin(new), patients.design), factor.name, term="scoring")
+        no_column = tuple(name for name in lacking if name not in patients.features)
+        return cls(no_column, tuple(name for name in lacking if name not in no_column), unseen)
+
+    def warnings(self) -> Iterator[str]:
+        if lacking := (*self.no_column, *self.no_value):
+            yield f"there is no value of {listing(lacking)}, so classes rest on the other features"
+        for name, levels in self.unseen.items():
+            yield f"{name!r} has categories that the model never saw ({listing(levels)}), which count as missing"

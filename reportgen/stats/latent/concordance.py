@@ -1,0 +1,67 @@
+"""Whether the log effects of classes agree between two independent cohorts."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from ..distributions import normal_tails
+from ..intervals import wald
+from ..measure import Measure, Measured, NotEstimable
+from ..sample import Floats
+
+FEWEST_POINTS = 3
+
+
+def wald_difference(derivation: Measured, validation: Measured) -> Measured:
+    """Derivation minus validation, with standard error √(se² + se²). The counts are the validation side's."""
+    if isinstance(validation, NotEstimable):
+        return validation
+    if isinstance(derivation, NotEstimable):
+        return NotEstimable(f"on the derivation side, {derivation.reason}", validation.n, validation.events)
+    value, se = derivation.value - validation.value, math.hypot(derivation.se or 0, validation.se or 0)
+    return replace(
+        validation,
+        value=value,
+        method="Wald",
+        se=se,
+        interval=wald(value, se),
+        p_value=normal_tails(value / se),
+        sparse=derivation.sparse or validation.sparse,
+        note=validation.note or derivation.note,
+    )
+
+
+def concordance(pairs: Sequence[tuple[float, float]], floor: float, n: int) -> dict[str, Measured]:
+    """Pearson's r, Spearman's ρ, Lin's (1989) 2 cov / (var + var + (mean − mean)²), and the share of equal signs.
+
+    Two points always lie on a line, so correlations need three. Signs count where both effects pass `floor`.
+    """
+    x, y = np.array(pairs).reshape(-1, 2).T
+    clear = np.minimum(np.abs(x), np.abs(y)) > floor
+    signs: Measured = NotEstimable("no effect passes the floor on both sides", n)
+    if clear.any():
+        signs = Measure(float(np.mean(x[clear] * y[clear] > 0)), "share of classes", n)
+    if len(x) < FEWEST_POINTS or not (np.ptp(x) and np.ptp(y)):
+        lacking = NotEstimable("a correlation needs three classes with differing effects, besides the reference", n)
+        return dict.fromkeys(("effect_pearson", "effect_spearman", "effect_ccc"), lacking) | {"sign_agreement": signs}
+    lin = 2 * np.cov(x, y, bias=True)[0, 1] / (x.var() + y.var() + (x.mean() - y.mean()) ** 2)
+    return {
+        "effect_pearson": _correlation(x, y, "Pearson", n),
+        "effect_spearman": _correlation(
+            pd.Series(x).rank().to_numpy(), pd.Series(y).rank().to_numpy(), "Spearman", n, exact=True
+        ),
+        "effect_ccc": Measure(float(lin), "Lin", n),
+        "sign_agreement": signs,
+    }
+
+
+def _correlation(x: Floats, y: Floats, method: str, n: int, exact: bool = False) -> Measure:
+    """The p-value is from t on k − 2 degrees of freedom. For ranks it is at least 2/k!, the chance of either order."""
+    from scipy.special import betainc
+
+    r = float(np.clip(np.corrcoef(x, y)[0, 1], -1, 1))
+    p_value = float(betainc((len(x) - 2) / 2, 0.5, 1 - r * r))
+    return Measure(r, method, n, p_value=max(p_value, exact * 2 / math.factorial(len(x))))

@@ -1,0 +1,116 @@
+"""Odds and hazard ratios of classes against a reference class, on the log scale."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..cox import fit_cox
+from ..distributions import chi_square_tail, normal_tails
+from ..influence import sparse_if
+from ..intervals import wald
+from ..measure import Measure, Measured, NotEstimable
+from ..sample import Design, Floats, Ints, Mask
+
+FEWEST_EVENTS = 5
+PENALISED = "penalised, because a class has no events or only events"
+
+
+@dataclass(frozen=True)
+class Groups:
+    """Rows with a known outcome, each in its most probable class."""
+
+    labels: Ints
+    event: Mask
+    design: Design
+    reference: int
+
+    def table(self, group: int) -> Ints:
+        """Events and non-events: the group's, then the reference's."""
+        return np.array(
+            [np.bincount(~self.event[self.labels == each], minlength=2) for each in (group, self.reference)]
+        )
+
+    def obstacle(self, group: int) -> NotEstimable | None:
+        table = self.table(group)
+        n, events = int(table[0].sum()), int(table[0, 0])
+        if not n or not table[1].any():
+            return NotEstimable(f"no patient with an outcome is in {'the reference' if n else 'this'} class", n)
+        if not table[:, 0].any():
+            return NotEstimable("no events in this class or in the reference class", n, events)
+        return None
+
+    def measure(
+        self, group: int, value: float, variance: float, rows: Floats, method: str, few: bool, penalised: bool
+    ) -> Measured:
+        """Repeated patients get the sandwich variance from `rows`, where that is the larger."""
+        if self.design.clustered:
+            variance = max(variance, float((self.design.by_patient(rows) ** 2).sum()))
+        se, (events, others) = math.sqrt(variance), self.table(group)[0].tolist()
+        measure = Measure(
+            value,
+            f"Firth’s {method}" if penalised else method,
+            events + others,
+            events,
+            se=se,
+            interval=wald(value, se),
+            p_value=normal_tails(value / se),
+            note=PENALISED * penalised,
+        )
+        return sparse_if(few, measure, "few events or non-events")
+
+
+def log_odds_ratio(groups: Groups, group: int) -> Measured:
+    """log(ad/bc) with variance Σ 1/cell, which is what logistic regression on class indicators gives.
+
+    With an empty cell, ½ is added to each: in this saturated model that is Firth's (1993) estimate.
+    """
+    if obstacle := groups.obstacle(group):
+        return obstacle
+    counts = groups.table(group)
+    if not counts[:, 1].any():
+        return NotEstimable("only events in this class and the reference class", int(counts[0, 0]), int(counts[0, 0]))
+    penalised = not counts.all()
+    (a, b), (c, d) = cells = counts + 0.5 * penalised
+    rows = (groups.labels == group) * np.where(groups.event, 1 / a, -1 / b)
+    rows -= (groups.labels == groups.reference) * np.where(groups.event, 1 / c, -1 / d)
+    few = bool(counts.min() < FEWEST_EVENTS)
+    return groups.measure(
+        group, math.log(a * d / (b * c)), (1 / cells).sum(), rows, "logistic regression, Wald", few, penalised
+    )
+
+
+def log_hazard_ratios(groups: Groups, time: Floats, others: Sequence[int]) -> dict[int, Measured]:
+    """One Cox model on class indicators, with Firth's penalty where the plain estimate is infinite."""
+    present = [group for group in others if (groups.labels == group).any()]
+    indicators = 1.0 * (groups.labels[:, None] == np.array(present))
+    events = {group: int(groups.event[groups.labels == group].sum()) for group in (*present, groups.reference)}
+    possible = bool(present) and bool((groups.labels == groups.reference).any())
+    plain = fit_cox(time, groups.event, indicators) if possible and all(events.values()) else None
+    fit = plain or (fit_cox(time, groups.event, indicators, firth=True) if possible else None)
+    ratios: dict[int, Measured] = {}
+    for group in others:
+        obstacle = groups.obstacle(group)
+        if obstacle or fit is None:
+            ratios[group] = obstacle or NotEstimable("the Cox model has no solution", int(groups.table(group)[0].sum()))
+            continue
+        at, few = present.index(group), min(events[group], events[groups.reference]) < FEWEST_EVENTS
+        value, variance = float(fit.coefficients[at]), float(fit.covariance[at, at])
+        ratios[group] = groups.measure(
+            group, value, variance, fit.influence[:, at], "Cox regression, Wald", few, not plain
+        )
+    return ratios
+
+
+def contingency_test(groups: Groups, group: int) -> tuple[str, float | None]:
+    """The group against the reference: Fisher's test if a cell is under five, otherwise Pearson's, uncorrected."""
+    table = groups.table(group)
+    if groups.design.clustered or not (table.sum(axis=0).all() and table.sum(axis=1).all()):
+        return "", None
+    if table.min() < FEWEST_EVENTS:
+        from scipy.stats import fisher_exact
+
+        return "Fisher's exact", float(fisher_exact(table).pvalue)
+    expected = np.outer(table.sum(axis=1), table.sum(axis=0)) / table.sum()
+    return "chi-square", chi_square_tail(float(((table - expected) ** 2 / expected).sum()), 1)
