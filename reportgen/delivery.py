@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-from . import phenotypes
 from .errors import InputError, Problem, suggestion
 from .results import Results
 from .results.storage import RESULTS_FILE, to_json
@@ -28,6 +27,8 @@ def output_files(
     if results.claims:
         files["claims.csv"] = claims_csv(results)
     if results.phenotypes:
+        from . import phenotypes
+
         files |= phenotypes.files(results)
     documents = [name for name in formats if name != "json"]
     if documents or exports:

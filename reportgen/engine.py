@@ -4,7 +4,6 @@ import datetime
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
-from . import phenotypes
 from .analyses import (
     adaptation,
     case_mix,
@@ -70,6 +69,8 @@ def execute(prepared: Prepared, date: datetime.date | None = None, assignments: 
     summaries = [cohort.summary for study in studies for cohort in study.cohorts]
     latent = None
     if loaded.spec.phenotypes:
+        from . import phenotypes
+
         with loaded.locating():
             latent = phenotypes.analyse(prepared.sources, assignments=assignments)
         rows += latent.rows

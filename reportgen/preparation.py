@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from . import phenotypes
 from .analyses.applicability import claim_problems
 from .assets import read_assets
 from .data.building import build_studies
@@ -61,6 +60,8 @@ def _read_everything(prepared: Prepared, problems: Problems) -> None:
         problems.found += claim_problems(prepared.studies)
     with problems.collect():
         if loaded.spec.phenotypes:
+            from . import phenotypes
+
             phenotypes.check(prepared.sources)
     with problems.collect():
         if not problems.found:

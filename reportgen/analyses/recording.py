@@ -34,7 +34,8 @@ def record(key: Key, measured: Measured, level: float) -> Recorded:
         p_value=finite(measured.p_value),
         sparse=bool(measured.sparse),
     )
-    return Recorded(row, measured.interval)
+    usual, strict = measured.interval, measured.strict
+    return Recorded(row, (lambda wanted: (strict if wanted > level else usual)(wanted)) if usual and strict else usual)
 
 
 def finite(value: float | None) -> float | None:

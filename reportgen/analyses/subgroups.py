@@ -90,7 +90,7 @@ class _Groups:
             facts = self.scorer.study.spec.metric(metric)
             by_level = {level: of_level[metric] for level, of_level in measures.items()}
             usable = {level: value for level, value in by_level.items() if isinstance(value, Measure)}
-            p_value = heterogeneity(list(usable.values()), facts.scale) if len(usable) > 1 else None
+            p_value = heterogeneity(list(usable.values()))
             n = sum(value.n for value in usable.values())
             test: Measured = NotEstimable("fewer than two groups have enough cases", n)
             if p_value is not None:

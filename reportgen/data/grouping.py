@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise, product
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ import pandas as pd
 from reportgen import limits
 from reportgen.errors import InputError, Problem, SpecPath, suggestion
 from reportgen.results import MISSING_LEVEL, MIXED_LEVEL, Variable
-from reportgen.results.terms import level_named, plain
+from reportgen.results.terms import level_named, range_names
 from reportgen.spec import Spec, Subgroup
 from reportgen.stats.sample import Floats, Ints
 from reportgen.tables import Table, fold
@@ -59,7 +59,7 @@ class Describer:
         if subgroup.column and not subgroup.cuts:
             return self._categories(subgroup.column, subgroup.levels, key), subgroup.levels
         if subgroup.column:
-            names = _range_names(subgroup.cuts)
+            names = range_names(subgroup.cuts)
             edges = [-math.inf, *subgroup.cuts, math.inf]
             values = [pd.cut(numbers, edges, right=False, labels=names) for numbers in self._numbers(subgroup.column)]
             return values, subgroup.levels or names
@@ -121,11 +121,6 @@ class Describer:
 def _natural(level: str) -> tuple[bool, list[tuple[float, str]]]:
     parts = re.findall(r"(^-?\d+\.?\d*|\d+)|(\D+)", level.casefold())
     return level == MIXED_LEVEL, [(float(number or "inf"), text) for number, text in parts]
-
-
-def _range_names(cuts: Sequence[float]) -> list[str]:
-    inner = [f"{plain(low)} to <{plain(high)}" for low, high in pairwise(cuts)]
-    return [f"<{plain(cuts[0])}", *inner, f"≥{plain(cuts[-1])}"]
 
 
 def _crossed(parts: Sequence[pd.Categorical], names: list[str]) -> pd.Categorical:

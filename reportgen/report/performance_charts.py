@@ -7,6 +7,7 @@ from reportgen.results import Curve
 
 from .blocks import Figure
 from .charts import Axis, Panel, Plot, Series
+from .numbers import percent
 from .prose import joined
 from .tabulating import batched
 from .view import View
@@ -95,7 +96,10 @@ def _figures(
 ) -> Iterator[Figure]:
     curves = [curve for metric in metrics for curve in _whole(view, metric)]
     for models in batched(list(dict.fromkeys(curve.model for curve in curves)), per_figure):
-        by_cohort = {cohort: [c for c in curves if c.cohort == cohort and c.model in models] for cohort in view.cohorts}
-        panels = tuple(make(cohort, own) for cohort, own in by_cohort.items() if own)
+        by_cohort: dict[str, list[Curve]] = {}
+        for curve in (curve for curve in curves if curve.model in models):
+            at = f", at prevalence {percent(float(curve.level))}" if curve.variable == "prevalence" else ""
+            by_cohort.setdefault(curve.cohort + at, []).append(curve)
+        panels = tuple(make(cohort, own) for cohort, own in by_cohort.items())
         caption = f"{title}{view.about(model=joined(models))}, by cohort. {legend}".strip()
         yield Figure(view.id(metrics[0], models[0]), caption, Plot(panels, square))

@@ -1,6 +1,7 @@
 """Values of `term` that more than one layer spells, and how the spec's names find levels."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 REST = "rest"
 ABSENT = "no cases in this group"
@@ -27,3 +28,8 @@ def at_prevalence(prevalence: float) -> str:
 
 def of_class(code: str) -> str:
     return f"class={code}"
+
+
+def range_names(cuts: Sequence[float]) -> list[str]:
+    inner = [f"{plain(low)} to <{plain(high)}" for low, high in pairwise(cuts)]
+    return [f"<{plain(cuts[0])}", *inner, f"≥{plain(cuts[-1])}"]

@@ -41,7 +41,7 @@ def of_spec(spec: Spec) -> list[Section]:
     outcomes = joined(map(endpoint_label, spec.endpoints), most=8)
     blocks: list[Block] = [
         Paragraph(f"The outcome is {outcomes}."),
-        Facts(tuple((_name(model), _output(spec, model)) for model in spec.models)),
+        Facts(tuple((_name(model), output_text(spec, model)) for model in spec.models)),
         Section("intended_use", "Intended use", _intended_use(spec)),
         Section("frozen", "Frozen components", _frozen(spec)),
     ]
@@ -61,7 +61,7 @@ def _name(model: Model) -> str:
     return f"{model.name}, version {model.version}" if model.version else model.name
 
 
-def _output(spec: Spec, model: Model) -> str:
+def output_text(spec: Spec, model: Model) -> str:
     sentences = [f"Its output is {_OUTPUTS[model.kind]}."]
     if model.kind == "score":
         sentences.append(f"A {model.direction} score means that the outcome is more likely.")

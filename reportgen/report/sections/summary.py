@@ -69,18 +69,18 @@ def claims_table(results: Results) -> Iterator[Block]:
     if results.family_size > 1:
         note += f" Intervals of confirmatory claims are simultaneous over M = {results.family_size}."
     if rest := [overall(found) for position, found in by_claim.items() if position not in shown]:
-        note += f" Of the further claims, {_tally(rest)}."
+        note += f" Of the further claims, {tally(rest)}."
     yield Table("summary-claims", "", ("Claim", "Result", "Verdict"), rows, prose=True, notes=(note,))
 
 
-def _tally(names: list[str]) -> str:
+def tally(names: list[str]) -> str:
     tally = Counter(names)
     return joined(f"{tally[name]} {badge.text.lower()}" for name, badge in reversed(VERDICTS.items()) if name in tally)
 
 
 def _claim_row(results: Results, verdicts: list[Verdict]) -> tuple[Text | Cell, ...]:
     spec, first = results.spec, verdicts[0]
-    result = Numbers(spec).text(first) if len(verdicts) == 1 else _tally([verdict.verdict for verdict in verdicts])
+    result = Numbers(spec).text(first) if len(verdicts) == 1 else tally([verdict.verdict for verdict in verdicts])
     remark = f" ({qualifiers(first)})" if qualifiers(first) else ""
     return claim_text(spec, spec.claims[first.claim]) + remark, result, VERDICTS[overall(verdicts)]
 
