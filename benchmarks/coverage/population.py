@@ -8,6 +8,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, logit, ndtr, ndtri
 
+from reportgen.stats.loess import Loess
 from reportgen.stats.sample import Design, Floats, Ints, Sample
 
 _EDGES = np.linspace(-9, 15, 4801)
@@ -65,7 +66,9 @@ class Population:
         risk, ill, well = (each[ill + well > 1e-14] for each in (risk, ill, well))
         tp, fp = ill[risk >= t].sum(), well[risk >= t].sum()
         se, sp, both = tp / f, 1 - fp / (1 - f), ill + well
-        gap = np.abs(ill / both - risk)
+        # E90 is defined by its smoother, so its truth is what that would give on the whole population.
+        loess = Loess.on(risk, both, 10**9)
+        smoothed_gap = np.abs(loess.basis(risk) @ loess.operator @ ill - risk)
         brier = ill @ (1 - risk) ** 2 + well @ risk**2
 
         def deviance(a: float, b: float = 1.0) -> float:
@@ -91,8 +94,8 @@ class Population:
             "observed_expected": f / (both @ risk),
             "calibration_intercept": minimize(lambda x: deviance(*x), [0.0]).x[0],
             "calibration_slope": minimize(lambda x: deviance(*x), [0.0, 1.0]).x[1],
-            "ici": both @ gap,
-            "e90": float(np.quantile(gap, 0.9, weights=both, method="inverted_cdf")),
+            "ici": both @ np.abs(ill / both - risk),
+            "e90": float(np.quantile(smoothed_gap, 0.9, weights=both, method="inverted_cdf")),
             "brier": brier,
             "scaled_brier": 1 - brier / (f * (1 - f)),
             "log_loss": deviance(0.0) / 1e3,

@@ -5,12 +5,14 @@ from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
+from scipy.special import betaincinv, ndtr
 
 from reportgen.metrics import METRICS
 from reportgen.outcomes import Assessor, assessor_for
 from reportgen.spec import CohortSpec, Endpoint, Model
 from reportgen.spec.outcome import Outcome
 from reportgen.spec.statistics import Statistics
+from reportgen.stats.means import mean
 from reportgen.stats.sample import Design
 
 from .harness import Scenario, Trial
@@ -54,6 +56,15 @@ def case_control(population: Population, cases: int, rng: np.random.Generator) -
     for metric, _, measured in enriched.details(sample):
         if metric in population.truth:
             yield trial(metric, measured, population.truth[metric])
+
+
+def losses(sampling: Sampling, rng: np.random.Generator) -> Iterator[Trial]:
+    """Per-case values of three shapes, each made from a normal variable that patients' rows share."""
+    patient = sampling.patient_codes(rng)
+    normal, design = sampling.normal(patient, rng), Design(patient, np.ones(len(patient)))
+    yield Trial("mean of a Dice score (beta 8, 2)", mean(betaincinv(8, 2, ndtr(normal)), design), 0.8, "higher")
+    yield Trial("mean absolute error (half-normal)", mean(np.abs(normal), design), np.sqrt(2 / np.pi), "lower")
+    yield Trial("mean cost (exponential)", mean(-np.log(ndtr(normal)), design), 1.0, "lower")
 
 
 def _named(population: Population, size: str) -> str:
@@ -114,4 +125,8 @@ SCENARIOS = [
     clustered(500, 3, 0.8, Population(0.3, 0.85, 0.9, intercept=0.4)),
     enriched(25, Population(0.05, 0.85)),
     enriched(150, Population(0.02, 0.9, 0.95, intercept=-0.5)),
+    enriched(300, Population(0.1, 0.8, slope=0.8)),
+    Scenario("losses of 25 patients", partial(losses, Sampling(25))),
+    Scenario("losses of 200 patients", partial(losses, Sampling(200))),
+    Scenario("losses of 50 patients of 4 rows, ICC 0.6", partial(losses, Sampling(50, 4, 0.6))),
 ]

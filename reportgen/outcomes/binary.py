@@ -79,9 +79,7 @@ class BinaryAssessor(Assessor):
         if self.model.kind == "label" or evidence.support.one_sided:
             return
         yield from binary_curves.roc(evidence)
-        yield from binary_curves.score_distribution(
-            evidence, self.model.sign, self.model.kind == "probability"
-        )
+        yield from binary_curves.score_distribution(evidence, self.model.sign, self.model.kind == "probability")
         if self.cohort.comparator_only:
             return
         if not self.cohort.enriched:
@@ -157,15 +155,14 @@ class BinaryAssessor(Assessor):
         return OperatingPoint(evidence, self._flagged(evidence.sample.prediction, threshold), threshold)
 
     def _curves_by_prevalence(self, evidence: Evidence, prevalence: float | None) -> Iterator[Curve]:
-        weighted = evidence if prevalence is None else evidence.at_prevalence(prevalence)
+        weighted = evidence.at_prevalence(prevalence)
         yield from binary_curves.precision_recall(weighted)
         if self.model.kind == "probability":
             yield from binary_curves.calibration_curve(weighted)
             yield from binary_curves.calibration_groups(evidence, prevalence)
             declared = [cut for cut in (self._threshold, *self.model.thresholds) if cut is not None]
-            yield from binary_curves.decision_curve(
-                evidence, partial(self._point, evidence), declared, prevalence
-            )
+            strictly_above = self.model.at_threshold == "negative"
+            yield from binary_curves.decision_curve(evidence, declared, strictly_above, prevalence)
 
     def _new_threshold(self, evidence: Evidence, adaptation: Adaptation) -> Adapted | NotEstimable:
         support = evidence.support

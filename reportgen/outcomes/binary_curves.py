@@ -1,6 +1,6 @@
 """The curves of a binary outcome. No point, and no step between two, stands for fewer than five patients."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from reportgen.results import Curve
 from reportgen.stats.calibration_curve import CalibrationCurve
 from reportgen.stats.confusion import AtPrevalence, Confusion
+from reportgen.stats.decision_curve import FROM_ROWS, net_benefits
 from reportgen.stats.distributions import normal_quantile
 from reportgen.stats.measure import Measure, Measured
 from reportgen.stats.ranking import from_here_up
@@ -54,14 +55,15 @@ def score_distribution(evidence: Evidence, sign: float, risks: bool) -> Iterator
     """Shares in equal bins. The end bins take the tails, and bins too small to show share their mean."""
     sample = evidence.sample
     scores = sign * sample.prediction
-    if not (span := Crowd.of(scores, sample.design).inner_range):
+    if not (span := evidence.crowd.inner_range):
         return
-    edges = round_grid(0.0 if risks else span[0], span[1], _BARS)
+    low, high = sorted(sign * end for end in span)
+    edges = round_grid(0.0 if risks else low, high, _BARS)
     bins = np.clip(np.searchsorted(edges, scores, side="right") - 1, 0, len(edges) - 2)
     for term, rows in (("events", evidence.rates.event), ("non_events", ~evidence.rates.event)):
         design = sample.design.take(rows)
         if design.patients >= FEWEST:
-            starts = np.append(0, Crowd.of(bins[rows] + 0.5, design).keep(np.arange(1.0, len(edges) - 1)))
+            starts = np.append(0, Crowd.of(bins[rows] + 0.5, design).keep(np.arange(1.0, len(edges) - 1), repeats=True))
             starts = starts.astype(np.intp)
             widths = np.diff(starts, append=len(edges) - 1)
             shares = np.add.reduceat(np.bincount(bins[rows], design.share, len(edges) - 1), starts) / widths
@@ -90,13 +92,12 @@ def smooth_curve(smooth: CalibrationCurve, level: float) -> Iterator[Curve]:
 
 def calibration_groups(evidence: Evidence, prevalence: float | None) -> Iterator[Curve]:
     """Observed against mean risk in tenths of the cases. Equal risks stay together."""
-    risk = evidence.sample.prediction
-    crowd = Crowd.of(risk, evidence.sample.design)
+    risk, crowd = evidence.sample.prediction, evidence.crowd
     if crowd.patients < FEWEST:
         return
     group = np.searchsorted(crowd.keep(crowd.quantiles(_GROUPS)), risk, side="right")
     members = [group == each for each in range(group.max() + 1)]
-    weight = (evidence.at_prevalence(prevalence) if prevalence else evidence).sample.design.share
+    weight = evidence.at_prevalence(prevalence).sample.design.share
     tables = [Confusion(evidence.rates, rows) for rows in members]
     observed = [(AtPrevalence(table, prevalence) if prevalence else table).ppv for table in tables]
     expected = np.bincount(group, weight * risk) / np.bincount(group, weight)
@@ -105,20 +106,26 @@ def calibration_groups(evidence: Evidence, prevalence: float | None) -> Iterator
 
 
 def decision_curve(
-    evidence: Evidence,
-    at: Callable[[float], OperatingPoint],
-    declared: Sequence[float],
-    prevalence: float | None,
+    evidence: Evidence, declared: Sequence[float], strictly_above: bool, prevalence: float | None
 ) -> Iterator[Curve]:
     """At whole percentages and the declared thresholds, whose counts the tables give anyway."""
-    crowd = Crowd.of(evidence.sample.prediction, evidence.sample.design)
-    thresholds = crowd.keep(_THRESHOLDS, declared, repeats=True).tolist()
-    for metric, term in (("net_benefit", ""), ("net_benefit_treat_all", "treat_all")):
-        points = (at(threshold) for threshold in thresholds)
-        measures = (p.at_prevalence(metric, prevalence) if prevalence else p.measure(metric) for p in points)
-        light = [replace(each, influence=None) if isinstance(each, Measure) else each for each in measures]
-        for line in curve_through("decision_curve", thresholds, light, evidence.statistics.level):
-            yield replace(line, term=term)
+    thresholds = evidence.crowd.keep(_THRESHOLDS, declared, repeats=True, strictly_above=strictly_above).tolist()
+    passed = np.searchsorted(thresholds, evidence.sample.prediction, "left" if strictly_above else "right")
+
+    def line(metric: str) -> Iterator[Measured]:
+        for index, threshold in enumerate(thresholds):
+            point = OperatingPoint(evidence, passed > index, threshold)
+            measured = point.at_prevalence(metric, prevalence) if prevalence else point.measure(metric)
+            yield replace(measured, influence=None) if isinstance(measured, Measure) else measured
+
+    model: Sequence[Measured]
+    if len(passed) < FROM_ROWS:
+        model = list(line("net_benefit"))
+    else:
+        model = net_benefits(evidence.at_prevalence(prevalence).sample, thresholds, passed)
+    for term, points in (("", model), ("treat_all", list(line("net_benefit_treat_all")))):
+        for each in curve_through("decision_curve", thresholds, points, evidence.statistics.level):
+            yield replace(each, term=term)
 
 
 def _flagged_shares(evidence: Evidence) -> tuple[Floats, Floats]:
@@ -127,6 +134,6 @@ def _flagged_shares(evidence: Evidence) -> tuple[Floats, Floats]:
     finds, false_alerts = from_here_up(ranking.events), from_here_up(ranking.non_events)
     along = 1 - (finds / finds[0] + false_alerts / false_alerts[0]) / 2
     steps = np.unique(np.searchsorted(along, np.arange(1, _POINTS) / _POINTS).clip(max=len(along) - 1))
-    cuts = Crowd.of(ranking.sample.prediction, ranking.sample.design).keep(ranking.scores[steps])
+    cuts = evidence.crowd.keep(ranking.scores[steps])
     steps = np.append(0, np.searchsorted(ranking.scores, cuts))[::-1]
     return finds[steps], false_alerts[steps]

@@ -18,6 +18,7 @@ from reportgen.stats.ranking import Ranking
 from reportgen.stats.sample import Design, Mask, Sample
 from reportgen.stats.streams import stream
 from reportgen.stats.support import Support
+from reportgen.stats.thinning import Crowd
 
 AGREEMENT = ("positive_percent_agreement", "negative_percent_agreement")
 
@@ -35,9 +36,9 @@ class Evidence:
     def measure(self, metric: str) -> Measured:
         return (OF_RISKS.get(metric) or _OF_SAMPLE[metric])(self)
 
-    def at_prevalence(self, prevalence: float) -> "Evidence":
-        """Reweighted so that events make up this share."""
-        if self.support.one_sided:
+    def at_prevalence(self, prevalence: float | None) -> "Evidence":
+        """Reweighted so that events make up this share, if one is given."""
+        if prevalence is None or self.support.one_sided:
             return self
         design, stratum = self.sample.design, self.sample.outcome.astype(np.intp)
         factor = np.array([1 - prevalence, prevalence]) / np.bincount(stratum, design.share)
@@ -57,10 +58,12 @@ class Evidence:
         return Ranking.of(self.sample)
 
     @cached_property
+    def crowd(self) -> Crowd:
+        return Crowd.of(self.sample.prediction, self.sample.design)
+
+    @cached_property
     def calibration(self) -> Calibration:
-        return Calibration(
-            self.sample, self.support, self.clip, self.statistics.calibration_interval == "wald"
-        )
+        return Calibration(self.sample, self.support, self.clip, self.statistics.calibration_interval == "wald")
 
     @cached_property
     def curve(self) -> CalibrationCurve:

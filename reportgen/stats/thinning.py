@@ -35,13 +35,19 @@ class Crowd:
     def quantiles(self, groups: int) -> Floats:
         return np.unique(self.values[np.arange(1, groups) * len(self.values) // groups])
 
-    def keep(self, cuts: Floats, fixed: Sequence[float] = (), repeats: bool = False) -> Floats:
+    def keep(
+        self, cuts: Floats, fixed: Sequence[float] = (), repeats: bool = False, strictly_above: bool = False
+    ) -> Floats:
         """The `fixed` cuts, and those others that leave five patients between neighbours and at each end.
 
-        A value on a cut lies above it. With `repeats`, a cut may also have nobody between it and a neighbour.
+        A value on a cut lies above it, unless `strictly_above`. With `repeats`, a cut may also have nobody
+        between it and a neighbour.
         """
         cuts = np.union1d(cuts, fixed)
-        is_fixed, places = np.isin(cuts, fixed), np.searchsorted(self.values, cuts)
+        is_fixed, places = (
+            np.isin(cuts, fixed),
+            np.searchsorted(self.values, cuts, "right" if strictly_above else "left"),
+        )
         stops = np.append(places[is_fixed], len(self.values))
         kept, last = [], 0
         for cut, place, forced in zip(cuts, places, is_fixed, strict=True):
