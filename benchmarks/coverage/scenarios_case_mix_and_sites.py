@@ -10,13 +10,13 @@ from scipy.special import expit, logit, ndtr, ndtri
 from reportgen.metrics import METRICS
 from reportgen.stats.calibration import Calibration
 from reportgen.stats.case_mix import SOURCE, CaseMix, Groups
-from reportgen.stats.contrasts import difference
 from reportgen.stats.discrimination import auroc, auroc_within
 from reportgen.stats.measure import Measure, Measured
 from reportgen.stats.proportions import proportion
 from reportgen.stats.random_effects import on_scale, summarise
 from reportgen.stats.ranking import Ranking
 from reportgen.stats.sample import Average, Design, Floats, Sample
+from reportgen.stats.site_effect import within_and_gap
 from reportgen.stats.support import Support
 
 from .harness import Scenario, Trial
@@ -76,9 +76,9 @@ class Sites:
         outcome = (self.sampling.normal(patient, rng) < ndtri(prevalence[site])).astype(float)
         score = offset[site] + _separation(self.auroc) * outcome + self.sampling.normal(patient, rng)
         sample = Sample(outcome, score, Design(patient, np.ones(len(patient))))
-        within = auroc_within(sample, [np.flatnonzero(site == each) for each in range(self.sites)])
+        strata = [np.flatnonzero(site == each) for each in range(self.sites)]
+        within, gap = within_and_gap(auroc(Ranking.of(sample), Support.of(sample)), auroc_within, sample, strata)
         yield Trial("AUROC within sites", within, self.auroc, "higher")
-        gap = difference(auroc(Ranking.of(sample), Support.of(sample)), within)
         yield Trial("AUROC pooled minus within sites", gap, pooled_truth - self.auroc, "higher")
 
 
@@ -109,12 +109,8 @@ class NewSite:
         sites = [self._site(effect, rng) for effect in effects]
         for metric, truth in _truths(0.0).items():
             facts = METRICS[metric]
-            entries = [
-                on_scale(site[metric], facts.scale, facts.style == "percent")
-                for site in sites
-                if isinstance(site[metric], Measure)
-            ]
-            summary = summarise([entry for entry in entries if isinstance(entry, Measure)], facts.scale)
+            entries = [on_scale(site[metric], facts) for site in sites if isinstance(site[metric], Measure)]
+            summary = summarise([entry for entry in entries if isinstance(entry, Measure)], facts)
             yield Trial(f"{facts.label} at the average site", summary["random_effects"], truth)
             yield Trial(f"{facts.label} at a new site", summary["prediction_interval"], _truths(new)[metric])
 
@@ -168,12 +164,13 @@ _STUDIES = {
     "3 sites, AUROC 0.98": Sites(3, Sampling(600), auroc=0.98, shortcut=0.5),
     "50 sites, shortcut": Sites(50, Sampling(1000), shortcut=1),
     "4 sites, 100 clusters, ICC 0.8": Sites(4, _CLUSTERED, shortcut=1),
-    **{
-        f"pooling {sites} sites of {events} events, τ {tau}": NewSite(sites, events, tau)
-        for sites, events, tau in (
-            (3, 100, 0.3), (5, 100, 0.5), (6, 40, 0.2), (10, 100, 0.1), (10, 100, 0.4), (20, 15, 0.4), (20, 200, 0.3), (30, 60, 0.3),
-        )
-    },
-}  # fmt: skip
+    "pooling 3 sites of 100 events, τ 0.3": NewSite(3, 100, 0.3),
+    "pooling 5 sites of 100 events, τ 0.5": NewSite(5, 100, 0.5),
+    "pooling 6 sites of 40 events, τ 0.2": NewSite(6, 40, 0.2),
+    "pooling 10 sites of 100 events, τ 0.4": NewSite(10, 100, 0.4),
+    "pooling 20 sites of 15 events, τ 0.4": NewSite(20, 15, 0.4),
+    "pooling 20 sites of 200 events, τ 0.3": NewSite(20, 200, 0.3),
+    "pooling 30 sites of 60 events, τ 0.1": NewSite(30, 60, 0.1),
+}
 
 SCENARIOS = [Scenario(name, study) for name, study in _STUDIES.items()]

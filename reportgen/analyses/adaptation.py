@@ -38,9 +38,7 @@ def _adapt(frozen: Scorer, adaptation: Adaptation) -> Iterator[Recorded]:
         for metric, measured in frozen.measure(evaluation, {*frozen.assessor.headline, *claimed}).items():
             yield record(measured, metric=metric, term="frozen")
             yield record(
-                NotEstimable(f"the adaptation failed: {fit.reason}", measured.n),
-                metric=metric,
-                term="adapted",
+                NotEstimable(f"the adaptation failed: {fit.reason}", measured.n), metric=metric, term="adapted"
             )
         return
     for name, value in fit.parameters.items():

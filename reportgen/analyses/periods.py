@@ -42,9 +42,7 @@ def _drift(study: Study, cohort: Cohort, periods: dict[str, Ints]) -> Iterator[R
         for period, rows in periods.items():
             part = feature.take(rows)
             yield record(
-                key("periods", cohort, subject, "missing", period),
-                proportion(part.missing, part.design),
-                level,
+                key("periods", cohort, subject, "missing", period), proportion(part.missing, part.design), level
             )
             if source or period != first:
                 yield record(key("periods", cohort, subject, "psi", period, versus), baseline.psi(part), level)

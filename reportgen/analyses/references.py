@@ -29,11 +29,7 @@ def analyse(study: Study) -> Iterator[Recorded]:
             if scorer.model == study.models[0]:
                 for (metric, term), measured in _agreement(scorer, second[rows], rows).items():
                     key = Key(
-                        analysis="reference",
-                        cohort=cohort.name,
-                        variable=reference.name,
-                        metric=metric,
-                        term=term,
+                        analysis="reference", cohort=cohort.name, variable=reference.name, metric=metric, term=term
                     )
                     yield record(key, measured, study.spec.statistics.level)
             row = partial(scorer.record, "reference", variable=reference.name)

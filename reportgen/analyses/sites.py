@@ -8,22 +8,16 @@ import numpy as np
 
 from reportgen.data.cohort import Study
 from reportgen.metrics import Metric
-from reportgen.stats.contrasts import difference
 from reportgen.stats.measure import Measure, Measured, NotEstimable
 from reportgen.stats.random_effects import on_scale, summarise
 from reportgen.stats.sample import Ints, Sample
+from reportgen.stats.site_effect import within_and_gap
 
 from .counting import count
 from .recording import Recorded
 from .scoring import Scorer, scorers
 
-_ALSO_POOLED = (
-    "observed_expected",
-    "calibration_intercept",
-    "calibration_slope",
-    "sensitivity",
-    "specificity",
-)
+_ALSO_POOLED = ("observed_expected", "calibration_intercept", "calibration_slope", "sensitivity", "specificity")
 
 
 def analyse(study: Study) -> Iterator[Recorded]:
@@ -45,20 +39,12 @@ def _ranking(scorer: Scorer, metric: str, sites: list[Ints]) -> dict[str, Measur
     """On the cases whose site is known."""
     sites = [scorer.rows(rows) for rows in sites]
     rows = np.sort(np.concatenate(sites))
-    sample, strata = (
-        scorer.cohort.sample(scorer.model.name, rows),
-        [np.searchsorted(rows, site) for site in sites],
-    )
-    pooled, within = (
-        scorer.assessor.measure(sample, [metric])[metric],
-        scorer.assessor.within_strata(sample, strata),
-    )
-    return {
-        "pooled": pooled,
-        "within_site": within,
-        "site_only": _site_only(scorer, metric, sample, strata),
-        "pooled_minus_within_site": difference(pooled, within),
-    }
+    sample = scorer.cohort.sample(scorer.model.name, rows)
+    strata = [np.searchsorted(rows, site) for site in sites]
+    pooled = scorer.assessor.measure(sample, [metric])[metric]
+    within, gap = within_and_gap(pooled, scorer.assessor.within_strata, sample, strata)
+    site_only = _site_only(scorer, metric, sample, strata)
+    return {"pooled": pooled, "within_site": within, "site_only": site_only, "pooled_minus_within_site": gap}
 
 
 def _site_only(scorer: Scorer, metric: str, sample: Sample, strata: list[Ints]) -> Measured:
@@ -76,10 +62,7 @@ def _site_only(scorer: Scorer, metric: str, sample: Sample, strata: list[Ints]) 
 
 def _pooled(scorer: Scorer, variable: str, sites: dict[str, Ints]) -> Iterator[Recorded]:
     spec = scorer.study.spec
-    metrics = [
-        *scorer.headline,
-        *(m for m in scorer.metrics if m in _ALSO_POOLED and m not in scorer.headline),
-    ]
+    metrics = [*scorer.headline, *(m for m in scorer.metrics if m in _ALSO_POOLED and m not in scorer.headline)]
     usable: dict[str, list[Measure]] = {metric: [] for metric in metrics}
     record = partial(scorer.record, "sites")
     for site, rows in sites.items():
@@ -90,7 +73,7 @@ def _pooled(scorer: Scorer, variable: str, sites: dict[str, Ints]) -> Iterator[R
             else:
                 yield record(entry, variable=variable, level=site, metric=metric, term="not_pooled")
     for metric, entries in usable.items():
-        for term, summary in summarise(entries, spec.metric(metric).scale).items():
+        for term, summary in summarise(entries, spec.metric(metric)).items():
             yield record(summary, metric=metric, term=term)
 
 
@@ -98,12 +81,10 @@ def _entry(metric: Metric, measured: Measured, fewest: int) -> Measured:
     """A site's estimate on the scale of pooling, or why it cannot contribute."""
     if isinstance(measured, NotEstimable):
         return measured
-    is_share = metric.style == "percent"
     counts = {metric.rests_on: measured.n}
-    if metric.rests_on == "events" and measured.events is not None and not is_share:
+    if metric.rests_on == "events" and measured.events is not None and metric.style != "percent":
         counts = {"events": measured.events, "non-events": measured.n - measured.events}
     for kind, number in counts.items():
         if number < fewest:
             return NotEstimable(f"too few {kind}", measured.n, measured.events)
-    # Only these few numbers are kept, not each site's influence values.
-    return on_scale(measured, metric.scale, is_share)
+    return on_scale(measured, metric)

@@ -21,10 +21,7 @@ def paired(
 ) -> Iterator[tuple[str, Measured, Measured, Measured]]:
     """Each headline or claimed metric before and after, and its change, on the rows where both give a result."""
     assessor = before.assessor
-    metrics = [
-        *assessor.headline,
-        *(m for m in assessor.metrics if m in claimed and m not in assessor.headline),
-    ]
+    metrics = [*assessor.headline, *(m for m in assessor.metrics if m in claimed and m not in assessor.headline)]
     rows = after.rows(before.rows(rows))
     first, second = before.measure(rows, metrics), after.measure(rows, metrics)
     for metric in metrics:

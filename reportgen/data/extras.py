@@ -109,10 +109,7 @@ class _Reader:
             if self._is_shown(values):
                 yield from _with_gaps(("perturbed", *place), values, original, model)
             if limit := perturbation.limit(severity):
-                yield (
-                    ("breach", *place),
-                    Extra(1.0 * (np.round(np.abs(values - original) - limit, 12) > 0), "mean"),
-                )
+                yield (("breach", *place), Extra(1.0 * (np.round(np.abs(values - original) - limit, 12) > 0), "mean"))
 
     def reliance(self, reliance: Reliance) -> Found:
         if not (model := model_of(self.sources.spec, self.endpoint, reliance)):

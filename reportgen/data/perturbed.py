@@ -103,10 +103,7 @@ def agreement(table: Table, outputs: Table, perturbation: Perturbation, severity
     if perturbation.output == "agreement":
         return shares(outputs, columns[0])
     is_box = perturbation.output == "box"
-    original, observed = (
-        _coordinates(table, perturbation.original, is_box),
-        _coordinates(outputs, columns, is_box),
-    )
+    original, observed = (_coordinates(table, perturbation.original, is_box), _coordinates(outputs, columns, is_box))
     axes = len(columns) // (1 + is_box)
     affine = np.array(severity.map) if severity.map else np.eye(axes, axes + 1)
     return (box_overlap if is_box else point_distance)(original, observed, affine)
@@ -121,13 +118,7 @@ def shares(table: Table, column: str) -> Floats:
 def _coordinates(table: Table, columns: tuple[str, ...], is_box: bool) -> Floats:
     values = np.column_stack([table.numbers(column) for column in columns])
     partial = ~present(values) & ~np.isnan(values).all(axis=1)
-    refuse(
-        table,
-        partial,
-        columns[0],
-        "some coordinates are missing",
-        "Give all of a row's coordinates, or none.",
-    )
+    refuse(table, partial, columns[0], "some coordinates are missing", "Give all of a row's coordinates, or none.")
     if is_box:
         low, high = np.hsplit(values, 2)
         remedy = "List the least corner, then the greatest; not a corner with a width and height."

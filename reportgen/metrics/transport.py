@@ -22,11 +22,7 @@ TRANSPORT = (
     Metric("reference_kappa", "kappa between references", "reference", SIGNED_UNIT, digits=2),
     _measurement("reference_difference", "mean difference between references", "reference", better=0.0),
     _measurement(
-        "reference_distance",
-        "mean absolute difference between references",
-        "reference",
-        range=POSITIVE,
-        better="lower",
+        "reference_distance", "mean absolute difference between references", "reference", range=POSITIVE, better="lower"
     ),
     _measurement("score_shift", "mean score shift", "stability", better=0.0),
     _measurement("absolute_shift", "mean absolute score shift", "stability", range=POSITIVE, better="lower"),

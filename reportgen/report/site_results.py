@@ -1,6 +1,6 @@
 """Each site's results, in a chart and a table whose size does not grow with the number of sites."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -15,6 +15,7 @@ from .view import View
 
 _MOST_SITES = FOREST_ROWS - 4
 _SHARED = "‡"
+_SHARED_NOTE = f"{_SHARED} Also supplied development data, so it is not external."
 _BESIDE_RANKING = "observed_expected"
 _UNPLACED = {MISSING_LEVEL: "No site", MIXED_LEVEL: "Several sites"}
 
@@ -31,12 +32,13 @@ class SiteResults:
     model: str
 
     def blocks(self) -> Iterator[Block]:
-        plotted = [
-            self.metrics[0],
-            *sorted(self.metrics[1:], key=lambda metric: metric != _BESIDE_RANKING)[:1],
-        ]
-        yield self._forest(plotted) if len(self.sites) <= _MOST_SITES else self._funnel(plotted)
-        yield self._table()
+        plotted = [self.metrics[0], *sorted(self.metrics[1:], key=lambda metric: metric != _BESIDE_RANKING)[:1]]
+        if len(self.sites) > _MOST_SITES:
+            yield from (self._funnel(plotted), self._table(self.metrics))
+        else:
+            yield self._forest(plotted)
+            if others := [metric for metric in self.metrics if metric not in plotted]:
+                yield self._table(others)
 
     @cached_property
     def metrics(self) -> list[str]:
@@ -78,12 +80,9 @@ class SiteResults:
 
     def _forest(self, metrics: list[str]) -> Figure:
         numbers = self.view.numbers
-        rows = [
-            ForestRow(self._name(site), tuple(replace(numbers.mark(self._row(site, m)), count="") for m in metrics))
-            for site in self.sites
-        ]
+        rows = [ForestRow(self._name(site), self._marks(self._row(site, m) for m in metrics)) for site in self.sites]
         means = [self._summary(metric, "random_effects") for metric in metrics]
-        rows.append(ForestRow("Average site", tuple(replace(numbers.mark(row), count="") for row in means), True))
+        rows.append(ForestRow("Average site", self._marks(means), True))
         rows.append(ForestRow("New site", tuple(map(self._prediction, metrics)), True))
         columns = tuple(
             ForestColumn(numbers.axis(metric, self._domain(metric)), mean.estimate if mean else None)
@@ -94,7 +93,15 @@ class SiteResults:
             "random-effects mean and the last row its prediction interval. An open marker is too sparse for a claim; "
             "an arrow marks an interval that runs off the axis."
         )
+        caption += f" {_SHARED_NOTE}" * bool(self.view.summary(self.cohort).shared_sites)
+        by_events = self.view.spec.metric(metrics[0]).rests_on == "events"
+        columns = (replace(columns[0], count_title="Events/n" if by_events else "n"), *columns[1:])
         return Figure(self.view.id("sites", "forest", self.cohort, self.model), caption, Forest(columns, tuple(rows)))
+
+    def _marks(self, rows: Iterable[Estimate | None]) -> tuple[Mark, ...]:
+        """The columns share their cases, so only the first shows its count."""
+        first, *others = map(self.view.numbers.mark, rows)
+        return first, *(replace(mark, count="") for mark in others)
 
     def _prediction(self, metric: str) -> Mark:
         row = self._summary(metric, "prediction_interval")
@@ -120,26 +127,22 @@ class SiteResults:
             series.append(Series("", "guide", (min(x), max(x)), (mean.estimate,) * 2))
         return Panel("", tuple(series), Axis(f"{capitalised(self.view.unit)} at the site", log=True), axis)
 
-    def _table(self) -> Table:
+    def _table(self, metrics: list[str]) -> Table:
         view, sites = self.view, self.sites[:_MOST_SITES]
-        found = {site: [self._row(site, metric) for metric in self.metrics] for site in sites}
+        found = {site: [self._row(site, metric) for metric in metrics] for site in sites}
         rows: tuple[Row, ...] = tuple(
             (
                 self._name(site),
                 size_cell(self._size(site)),
-                *(view.numbers.cell(row, counts=False) for row in own),
+                *(view.numbers.cell(row, counts=bool(row and row.numerator is not None)) for row in own),
             )
             for site, own in found.items()
         )
         notes: list[Text] = list(sparse_notes(row for own in found.values() for row in own))
         if set(sites) & set(view.summary(self.cohort).shared_sites):
-            notes.append(f"{_SHARED} Also supplied development data, so it is not external.")
+            notes.append(_SHARED_NOTE)
         if len(sites) < len(self.sites):
             notes.append(f"The {len(sites)} largest of {len(self.sites):,} sites. Every site is in estimates.csv.")
-        header = (
-            "Site",
-            size_header(view),
-            *(capitalised(view.numbers.label(metric)) for metric in self.metrics),
-        )
-        caption = f"Performance at each site{view.about(self.cohort, self.model)}, with {view.numbers.interval_name}s."
+        header = ("Site", size_header(view), *(capitalised(view.numbers.label(metric)) for metric in metrics))
+        caption = f"{self._caption(metrics)}, with {view.numbers.interval_name}s."
         return Table(view.id("sites", "table", self.cohort, self.model), caption, header, rows, notes=tuple(notes))

@@ -60,8 +60,7 @@ class Perturbation(SpecPart):
         description="Whether the clinical evidence survives it. If not, it cannot support a claim."
     )
     output: Output = Field(
-        "score",
-        description="What the columns hold: the model's score, a point, a box or an agreement (0 to 1).",
+        "score", description="What the columns hold: the model's score, a point, a box or an agreement (0 to 1)."
     )
     severities: Several[Annotated[Severity, BeforeValidator(_spell_out, json_schema_input_type=Severity | str)]] = (
         Field(min_length=1, max_length=limits.LEVELS, description="Its strengths, from weak to strong.")

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from reportgen.metrics import Metric
+
 from .distributions import expit
 from .influence import sparse_if, transformed
 from .intervals import RANGES, Scale, wald
@@ -31,13 +33,13 @@ class RandomEffects:
         return float(np.sqrt(self.tau2 + self.se**2))
 
 
-def on_scale(measure: Measure, scale: Scale, is_share: bool = False) -> Measured:
+def on_scale(measure: Measure, metric: Metric) -> Measured:
     """The value and its standard error on the scale of pooling, by the delta method.
 
     A share of none or all gains half a case each way: leaving such sites out would hide the worst and the best.
     """
-    value, se = measure.value, measure.se
-    if is_share and scale == "logit" and value in (0, 1):
+    value, se, scale = measure.value, measure.se, metric.scale
+    if metric.style == "percent" and scale == "logit" and value in (0, 1):
         size = (measure.patients or measure.n) + 1
         value = abs(value - 0.5 / size)
         se = math.sqrt(value * (1 - value) / size)
@@ -50,9 +52,9 @@ def on_scale(measure: Measure, scale: Scale, is_share: bool = False) -> Measured
     return Measure(value, measure.method, measure.n, measure.events, se=se)
 
 
-def summarise(sites: Sequence[Measure], scale: Scale) -> dict[str, Measured]:
+def summarise(sites: Sequence[Measure], metric: Metric) -> dict[str, Measured]:
     """From each site's `on_scale`: the mean and the prediction on the natural scale, τ², I² and the count."""
-    k, n = len(sites), sum(site.n for site in sites)
+    k, n, scale = len(sites), sum(site.n for site in sites), metric.scale
     events = None if any(site.events is None for site in sites) else sum(site.events or 0 for site in sites)
     summary: dict[str, Measured] = {"sites_pooled": Measure(k, "count", n, events)}
     if k < 2:
@@ -63,7 +65,7 @@ def summarise(sites: Sequence[Measure], scale: Scale) -> dict[str, Measured]:
     def around_mean(se: float, df: int, method: str) -> Measured:
         return _natural(Measure(fit.mean, method, n, events, se=se, interval=wald(fit.mean, se, df=df)), scale)
 
-    small = _are_small(sites, fit, scale)
+    small = _are_small(sites, fit, metric)
     mean = sparse_if(small, around_mean(fit.se, k - 1, METHOD), _SMALL)
     prediction: Measured = NotEstimable("a prediction needs three sites", n, events)
     if k > 2:
@@ -73,22 +75,27 @@ def summarise(sites: Sequence[Measure], scale: Scale) -> dict[str, Measured]:
         "prediction_interval": sparse_if(
             fit.i2 < LEAST_I2,
             prediction,
-            "the spread between sites is poorly determined, so this may be too narrow",
+            "the spread between sites is poorly determined, so the prediction may be too narrow",
         ),
         "tau2": Measure(fit.tau2, f"REML on the {scale} scale", n, events),
         "i2": Measure(fit.i2, "from τ²", n, events),
     }
 
 
-def _are_small(sites: Sequence[Measure], fit: RandomEffects, scale: Scale) -> bool:
-    """A small site's estimate is biased, and moves with its weight. Many such sites bias the mean past its error.
+def _are_small(sites: Sequence[Measure], fit: RandomEffects, metric: Metric) -> bool:
+    """A small site's weight moves with its estimate, which biases the mean by more than its error if many are small.
 
-    On a logit or log scale the bias is of the order of a site's variance; elsewhere, of one over its events.
+    Each rule compares the order of that bias with the standard error. Their factors come from the coverage study.
     """
     variances = np.array([site.se for site in sites]) ** 2
-    if scale != "identity":
-        return bool(np.average(variances, weights=1 / (variances + fit.tau2)) > fit.se)
-    return bool(np.mean([site.n if site.events is None else site.events for site in sites]) < 5 * len(sites))
+    typical = np.average(variances, weights=1 / (variances + fit.tau2))
+    if metric.scale == "identity":
+        events = np.mean([site.events or site.n for site in sites])
+        return bool(2.5 * np.sqrt(typical / events) > fit.se)
+    if metric.scale == "log":
+        return bool(1.25 * typical > fit.se)
+    distance_from_half = abs(math.tanh(fit.mean / 2))
+    return bool((2 if metric.style == "percent" else 1) * distance_from_half * typical > fit.se)
 
 
 def _natural(measure: Measure, scale: Scale) -> Measured:

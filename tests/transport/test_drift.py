@@ -41,10 +41,7 @@ def test_missing_values_change_the_missing_rate_and_nothing_else():
 
 @pytest.mark.parametrize(
     ("other", "table"),
-    [
-        (categories(a=20, b=30), [[60, 40], [20, 30]]),
-        (categories(b=30, a=20, x=6, y=4), [[60, 40, 0], [20, 30, 10]]),
-    ],
+    [(categories(a=20, b=30), [[60, 40], [20, 30]]), (categories(b=30, a=20, x=6, y=4), [[60, 40, 0], [20, 30, 10]])],
 )
 def test_chi_square_matches_scipy_with_one_bucket_for_unseen_categories(other, table):
     found, expected = drift(categories(a=60, b=40), other), stats.chi2_contingency(table)

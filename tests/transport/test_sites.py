@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from reportgen.metrics import METRICS
 from reportgen.report.blocks import Figure, Table
 from reportgen.report.charts import FOREST_ROWS, Forest
 from reportgen.report.sections import sites
@@ -13,6 +14,7 @@ from reportgen.report.view import View
 from reportgen.stats.measure import Measure
 from reportgen.stats.random_effects import on_scale, random_effects, summarise
 
+AUROC = METRICS["auroc"]
 SCORE = [{"name": "m", "column": "score", "kind": "score"}]
 
 
@@ -35,10 +37,18 @@ def test_a_model_that_recognises_only_the_site(run_table, words, positives, pool
     assert (gap.lower > 0) == (pooled > 0.5) == ("comes from differences between sites" in words(sites, results))
 
 
+def test_a_large_weak_site_is_not_taken_for_a_shortcut(run_table):
+    rng = np.random.default_rng(1)
+    site, outcome = np.repeat(range(5), [4000, *[500] * 4]), np.arange(6000) % 2
+    table = pd.DataFrame({"site": site, "outcome": outcome, "score": rng.normal(outcome * np.where(site, 2, 0.5))})
+    gap = summary(run_table(table, models=SCORE, columns={"site": "site"}))["pooled_minus_within_site"]
+    assert gap.lower < 0 < 0.05 < gap.estimate
+
+
 def test_random_effects_match_metafor():
     # metafor 3.8.1, rma(method="REML", test="knha") on the logit scale; the prediction with t on k − 2.
     pairs = zip((0.70, 0.75, 0.80, 0.85, 0.72), (0.03, 0.02, 0.025, 0.02, 0.04), strict=True)
-    found = summarise([on_scale(Measure(value, "", 100, se=se), "logit") for value, se in pairs], "logit")
+    found = summarise([on_scale(Measure(value, "", 100, se=se), AUROC) for value, se in pairs], AUROC)
     assert (found["tau2"].value, found["i2"].value) == pytest.approx((0.104050, 0.8288), abs=5e-5)
     mean = found["random_effects"]
     assert (mean.value, *mean.interval(0.95)) == pytest.approx((0.769030, 0.680833, 0.838631), abs=1e-5)

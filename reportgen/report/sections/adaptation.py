@@ -10,10 +10,10 @@ from ..side_by_side import bare, by_place, paired_table, place_name
 from ..view import View
 
 _METHODS = {
-    "intercept": "The intercept was updated",
-    "recalibration": "A new intercept and slope were fitted",
-    "threshold": "A new threshold was set",
-    "external": "Scores were adapted outside this analysis",
+    "intercept": "the intercept was updated",
+    "recalibration": "a new intercept and slope were fitted",
+    "threshold": "a new threshold was set",
+    "external": "scores were adapted outside this analysis",
 }
 
 
@@ -58,13 +58,11 @@ def _procedure(view: View, adaptation: Adaptation, cohort: str, model: str) -> I
     if not any(row.versus for row in rows):
         reasons = dict.fromkeys(row.note for row in rows if row.term == "adapted")
         yield Notice(
-            f"No adapted model{view.about(cohort, model)}",
-            (f"There is none because {joined(reasons)}.",),
-            "warning",
+            f"No adapted model{view.about(cohort, model)}", (f"There is none because {joined(reasons)}.",), "warning"
         )
         return
     sentences = [
-        f"{done} on {counted(sizes['adaptation'], view.unit)}{view.about(cohort, model)}"
+        f"{place_name(view, cohort, model)}: {done} on {counted(sizes['adaptation'], view.unit)}"
         + (f" ({joined(parameters)})." if parameters else "."),
         f"Both models were evaluated on {counted(sizes['evaluation'], f'other {view.unit}')}.",
         "No patient is on both sides." if view.spec.columns.patient else "Each row is taken to be another patient.",

@@ -6,10 +6,10 @@ from functools import cached_property
 
 from reportgen.results import Estimate
 
-from ..blocks import Block, Bullets, Cite, Figure, Heading, Paragraph, Section, Table, Text
+from ..blocks import Block, Cite, Figure, Heading, Paragraph, Section, Table
 from ..charts import Bar, Bars, Mark
 from ..claim_words import level_label, variable_label
-from ..numbers import capitalised
+from ..numbers import HIDDEN, capitalised
 from ..prose import joined
 from ..side_by_side import bare, by_place, change_cell, place_name, sparse_notes
 from ..tabulating import TableRow
@@ -20,11 +20,7 @@ _PRICE = Cite(
     "Price RM, Bonett DG. An improved confidence interval for a linear function of binomial proportions. "
     "Comput Stat Data Anal 2004;45:449–456."
 )
-_TERMS = {
-    "total_change": "Change",
-    "mixture_change": "Mixture change",
-    "within_group_change": "Within-group change",
-}
+_TERMS = {"total_change": "Change", "mixture_change": "Mixture change", "within_group_change": "Within-group change"}
 _MIXTURES = ("source", "target", "pooled", "declared")
 _MOST_VARIABLES = 3
 
@@ -57,11 +53,14 @@ class _Change:
     def blocks(self) -> Iterator[Block]:
         if self.variables:
             yield self._table()
-            yield from self._left_out()
-            if self.model == self.view.models[0].name:
-                yield from self._waterfall(self.metrics[0], self.variables[0])
-            if self.model == self.view.models[0].name or self.view.spec.mixtures:
-                yield self._standardised()
+        if self.variables and self._is_first:
+            yield from self._waterfall(self.metrics[0], self.variables[0])
+            yield self._standardised()
+
+    @property
+    def _is_first(self) -> bool:
+        """Further models get only their clearest split, which keeps the section short."""
+        return self.model == self.view.models[0].name
 
     @cached_property
     def _found(self) -> dict[tuple[str, str, str], Estimate]:
@@ -81,7 +80,7 @@ class _Change:
 
     @cached_property
     def variables(self) -> list[str]:
-        return list(dict.fromkeys([*self._ranked[:_MOST_VARIABLES], *self.view.spec.mixtures]))
+        return self._ranked[: _MOST_VARIABLES if self._is_first else 1]
 
     @property
     def _about(self) -> str:
@@ -102,39 +101,32 @@ class _Change:
                     (variable_label(self.view.spec, variable), *(numbers.cell(row, counts=False) for row in terms))
                 )
                 shown += terms
-        notes: list[Text] = list(sparse_notes(shown))
+        notes = [*(text for variable in self.variables for text in self._left_out(variable)), *sparse_notes(shown)]
         if len(self._ranked) > len(self.variables):
             notes.append(
-                f"Of {len(self._ranked)} variables, those with the clearest mixture change in "
-                f"{numbers.label(self.metrics[0])} are shown. All are in estimates.csv."
+                f"Of {len(self._ranked)} variables, the table keeps to the clearest mixture change in "
+                f"{numbers.label(self.metrics[0])}. All are in estimates.csv."
             )
         caption = f"The change {self._about}, split by each variable, with {numbers.interval_name}s."
         return Table(self._id("table"), caption, ("Variable", *_TERMS.values()), tuple(rows), notes=tuple(notes))
 
-    def _left_out(self) -> Iterator[Block]:
-        items = [text for variable in self.variables for text in self._gaps(variable)]
-        if items:
-            yield Paragraph("A group that one cohort lacks cannot be compared, so the split leaves these cases out:")
-            yield Bullets(tuple(items))
-
-    def _gaps(self, variable: str) -> Iterator[str]:
-        """Metrics that leave out the same cases share a sentence."""
+    def _left_out(self, variable: str) -> Iterator[str]:
         numbers = self.view.numbers
-        metrics: dict[str, list[str]] = {}
-        for metric in self.metrics:
-            for own, other in (("source", "target"), ("target", "source")):
+        for own, other in (("source", "target"), ("target", "source")):
+            # Metrics that leave out the same groups share a sentence.
+            shares: dict[str, list[str]] = {}
+            for metric in self.metrics:
                 term = f"{metric}_left_out_of_{own}"
                 if total := self._found.get(("share", variable, term)):
-                    levels = (
-                        level_label(r.level) for r in self.rows if (r.variable, r.term) == (variable, term) and r.level
-                    )
-                    text = (
-                        f"{joined(levels, 6)}, absent from the {other}: {bare(numbers, total)} "
-                        f"({numbers.basis(total) or 'count hidden'}) of the {own}'s {self.view.spec.metric(metric).rests_on}"
-                    )
-                    metrics.setdefault(text, []).append(numbers.label(metric))
-        for text, labels in metrics.items():
-            yield f"{capitalised(variable_label(self.view.spec, variable))}, for {joined(labels)}: {text}."
+                    levels = (row.level for row in self.rows if (row.variable, row.term) == (variable, term))
+                    basis = f"{numbers.basis(total) or HIDDEN} {self.view.spec.metric(metric).rests_on}"
+                    names = joined(map(level_label, filter(None, levels)), 6)
+                    shares.setdefault(names, []).append(f"{bare(numbers, total)} ({basis})")
+            for names, parts in shares.items():
+                yield (
+                    f"The split by {variable_label(self.view.spec, variable)} leaves out {names}, where the {other} "
+                    f"has nothing to compare: {joined(parts)} of the {own}."
+                )
 
     def _waterfall(self, metric: str, variable: str) -> Iterator[Block]:
         numbers = self.view.numbers
@@ -144,12 +136,7 @@ class _Change:
         if len(values) < len(terms):
             return
         steps = (
-            Bar(
-                _TERMS[term],
-                _moved(numbers.mark(self._found[metric, variable, term]), start),
-                start,
-                "Change",
-            )
+            Bar(_TERMS[term], _moved(numbers.mark(self._found[metric, variable, term]), start), start, "Change")
             for term, start in zip(("mixture_change", "within_group_change"), values, strict=False)
         )
         source, target = (
@@ -161,9 +148,7 @@ class _Change:
             f"groups that both cohorts have. Whiskers are the {numbers.interval_name}s of the two changes."
         )
         yield Figure(
-            self._id("waterfall"),
-            caption,
-            Bars(replace(numbers.axis(metric), log=False), (source, *steps, target)),
+            self._id("waterfall"), caption, Bars(replace(numbers.axis(metric), log=False), (source, *steps, target))
         )
 
     def _standardised(self) -> Table:
@@ -186,7 +171,7 @@ class _Change:
                 rows.append((capitalised(numbers.label(metric)), *(change_cell(numbers, *parts) for parts in found)))
                 shown += [parts[0] for parts in found]
         caption = (
-            f"The change {self._about} with both cohorts standardised to one mixture, with {numbers.interval_name}s."
+            f"Both cohorts standardised to one mixture: the change {self._about}, and its {numbers.interval_name}."
         )
         header = ("Metric", *(f"{capitalised(name)} mixture" for name in mixtures))
         return Table(self._id("standardised"), caption, header, tuple(rows), notes=sparse_notes(shown))
@@ -207,11 +192,7 @@ def _stand_in(view: View) -> Iterator[Block]:
                 analysis="case_mix", cohort=cohort, model=model, metric="source_variance", term=gap.term
             )
             rows.append(
-                (
-                    capitalised(view.numbers.label(gap.term)),
-                    view.numbers.text(variance),
-                    view.numbers.text(gap),
-                )
+                (capitalised(view.numbers.label(gap.term)), view.numbers.text(variance), view.numbers.text(gap))
             )
     if rows:
         yield Paragraph(

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from reportgen.results import MISSING_LEVEL, Estimate
 
-from ..blocks import Block, Cell, Figure, Paragraph, Section, Table, Text
+from ..blocks import Block, Cell, Figure, Paragraph, Section, Table
 from ..charts import Axis, Panel, Plot, Series
 from ..drift import CHANCE_NOTE, CHART_FEATURES, PSI_NOTE, drift_map, psi_text, subject
 from ..numbers import capitalised
@@ -35,7 +35,8 @@ def _performance(view: View, cohort: str, model: str, rows: list[Estimate]) -> I
     about = f"by calendar period{view.about(cohort, model)}, with {numbers.interval_name}s"
     panels = tuple(_panel(view, [found[period, metric] for period in dated]) for metric in metrics[:_PANELS])
     caption = f"Performance {about}. The line is broken wherever a period has no estimate."
-    yield Figure(view.id("periods", "chart", cohort, model), caption, Plot(panels, square=False))
+    if len(dated) > 2:
+        yield Figure(view.id("periods", "chart", cohort, model), caption, Plot(panels, square=False))
     table: tuple[Row, ...] = tuple(
         (
             _name(period),
@@ -46,11 +47,7 @@ def _performance(view: View, cohort: str, model: str, rows: list[Estimate]) -> I
     )
     header = ("Period", size_header(view), *(capitalised(numbers.label(metric)) for metric in metrics))
     yield Table(
-        view.id("periods", "table", cohort, model),
-        f"Performance {about}.",
-        header,
-        table,
-        notes=sparse_notes(rows),
+        view.id("periods", "table", cohort, model), f"Performance {about}.", header, table, notes=sparse_notes(rows)
     )
 
 
@@ -68,37 +65,32 @@ def _panel(view: View, rows: list[Estimate]) -> Panel:
 
 def _drift(view: View, cohort: str, rows: list[Estimate]) -> Iterator[Block]:
     found = {(subject(row, view.spec), row.level, row.metric): row for row in rows}
-    periods, indices = (
-        list(dict.fromkeys(row.level for row in rows)),
-        [row for row in rows if row.metric == "psi"],
-    )
+    periods, indices = (list(dict.fromkeys(row.level for row in rows)), [row for row in rows if row.metric == "psi"])
     if not indices:
         return
     largest_first = sorted(indices, key=lambda row: (not row.model, row.sparse, -(row.estimate or 0)))
     names = list(dict.fromkeys(subject(row, view.spec) for row in largest_first))
     about = f"in each calendar period{view.about(cohort)}, against {indices[0].versus}"
-    notes: list[Text] = [PSI_NOTE, *[CHANCE_NOTE] * any(row.sparse for row in indices)]
+    notes = [PSI_NOTE, *[CHANCE_NOTE] * any(row.sparse for row in indices)]
     if len(names) > _TABLED_FEATURES:
         psi = {name: [found.get((name, period, "psi")) for period in periods] for name in names[:CHART_FEATURES]}
         chart = drift_map(psi, list(map(_name, periods)), view.numbers)
-        yield Figure(view.id("periods", "map", cohort), f"Population stability index {about}.", chart)
-        notes.append("The scores and the features that moved most are shown; all are in estimates.csv.")
-    names = names[:_TABLED_FEATURES]
-    table: tuple[Row, ...] = tuple(
-        (
-            _name(period),
-            *(_drift_cell(view, found.get((n, period, "psi")), found[n, period, "missing"]) for n in names),
+        caption = f"Population stability index {about}. A dash marks no estimate. {' '.join(notes)}"
+        yield Figure(view.id("periods", "map", cohort), caption, chart)
+        # The map has no room for missing rates, so the table keeps the features that lack most.
+        lacking = sorted(
+            (row for row in rows if row.metric == "missing" and row.estimate), key=lambda r: -(r.estimate or 0)
         )
+        names = list(dict.fromkeys(subject(row, view.spec) for row in lacking))[:_TABLED_FEATURES]
+        notes = ["The features with the most missing values are shown. All are in estimates.csv."]
+    if not names:
+        return
+    table: tuple[Row, ...] = tuple(
+        (_name(period), *(_drift_cell(view, found.get((n, period, "psi")), found[n, period, "missing"]) for n in names))
         for period in periods
     )
     caption = f"Population stability index and missing rate {about}."
-    yield Table(
-        view.id("periods", "drift", cohort),
-        caption,
-        ("Period", *map(capitalised, names)),
-        table,
-        notes=tuple(notes),
-    )
+    yield Table(view.id("periods", "drift", cohort), caption, ("Period", *names), table, notes=tuple(notes))
 
 
 def _drift_cell(view: View, psi: Estimate | None, missing: Estimate) -> Cell:

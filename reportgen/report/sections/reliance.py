@@ -8,7 +8,7 @@ from reportgen.spec.robustness import Reliance
 from ..blocks import Block, Heading, Paragraph, Section, Table
 from ..claim_words import level_label, variable_label
 from ..numbers import capitalised
-from ..side_by_side import paired_table, sparse_notes
+from ..side_by_side import by_place, paired_table, sparse_notes
 from ..tabulating import TableRow
 from ..view import View
 
@@ -31,17 +31,11 @@ def sections(view: View) -> list[Section]:
         )
         return [Section(view.id("reliance"), _TITLE, (Paragraph(text),))]
     model, cohorts = rows[0].model, list(dict.fromkeys(row.cohort for row in rows))
-    blocks: list[Block] = [
-        Paragraph(_introduction(view, reliance, cohorts)),
-        _settings(view, reliance, model, cohorts),
-    ]
-    if groups := {
-        _group_name(view, cohort, model): found
-        for cohort in cohorts
-        if (found := [row for row in rows if row.cohort == cohort and row.term])
-    }:
+    blocks: list[Block] = [Paragraph(_introduction(view, reliance, cohorts)), _settings(view, reliance, model, cohorts)]
+    compared = by_place(row for row in rows if row.term and row.cohort in view.targets)
+    if groups := {_group_name(view, *place): found for place, found in compared.items()}:
         caption = (
-            f"Performance where the finding is and is not assessable{view.about(model=model)}; "
+            f"Performance{view.about(model=model)} where the finding is and is not assessable; "
             "not assessable minus assessable."
         )
         columns = {"assessable": "Assessable", "not_assessable": "Not assessable"}
@@ -84,18 +78,12 @@ def _settings(view: View, reliance: Reliance, model: str, cohorts: list[str]) ->
     for cohort in cohorts:
         rows.append(Heading(cohort))
         for name, variable, level in _levels(view, cohort):
-            key = {
-                "analysis": "reliance",
-                "cohort": cohort,
-                "model": model,
-                "variable": variable,
-                "level": level,
-            }
+            key = {"analysis": "reliance", "cohort": cohort, "model": model, "variable": variable, "level": level}
             found = [view.one(**key, metric=metric) for metric in metrics]
             if not variable or any(row and row.n != 0 for row in found):
                 rows.append((name, *map(view.numbers.cell, found)))
                 shown += found
-    caption = f"Evidence reliance by setting{view.about(model=model)}, with {view.numbers.interval_name}s."
+    caption = f"Evidence reliance{view.about(model=model)}, by setting, and its {view.numbers.interval_name}s."
     notes = ("Results for every other group are in estimates.csv.",) if view.results.variables else ()
     header = ("Setting", *(_HEADERS[metric] for metric in metrics))
     return Table(view.id("reliance", "settings"), caption, header, tuple(rows), notes=(*notes, *sparse_notes(shown)))

@@ -42,7 +42,7 @@ class _Test:
     @property
     def heading(self) -> str:
         destroyed = " (destroys the evidence)" * (self.perturbation.evidence == "destroyed")
-        return f"{self.perturbation.name}{destroyed} in {place_name(self.view, self.cohort, self.rows[0].model)}"
+        return f"{self.perturbation.name}{destroyed}: {place_name(self.view, self.cohort, self.rows[0].model)}"
 
     @property
     def untested(self) -> str:
@@ -54,6 +54,13 @@ class _Test:
             if row.numerator is not None
             else self.view.numbers.value("missing", row.estimate)
         )
+
+    @property
+    def is_broken(self) -> bool:
+        """The count of breaches may be hidden, but the guarantee is then still seen to be withheld."""
+        breaches, certified = self.one("bound_breaches"), self.one("certified")
+        withheld = certified and certified.n and certified.estimate is None and not certified.suppressed
+        return bool((breaches and breaches.estimate) or withheld)
 
     @property
     def breaches(self) -> str:
@@ -83,12 +90,7 @@ def sections(view: View) -> list[Section]:
 
 
 def _table(
-    name: str,
-    caption: str,
-    header: Sequence[str],
-    tests: list[_Test],
-    cells: Callable[[_Test], Row],
-    *notes: Text,
+    name: str, caption: str, header: Sequence[str], tests: list[_Test], cells: Callable[[_Test], Row], *notes: Text
 ) -> Table:
     view = tests[0].view
     groups: dict[str, list[Row]] = {}
@@ -106,7 +108,7 @@ def _declared(view: View, tests: list[_Test]) -> Iterator[Block]:
         "Each perturbation tests one defined change to the input. It does not reproduce a device's whole acquisition "
         "process, and the shifts seen here are no bound on the shifts that other changes could cause."
     ]
-    if destroyed := [name for name, each in declared.items() if each.evidence == "destroyed"]:
+    if destroyed := [f"“{name}”" for name, each in declared.items() if each.evidence == "destroyed"]:
         sentences.append(
             f"The clinical evidence does not survive {joined(destroyed)}. A sound model may well change its output "
             "then, so those results cannot support a claim of robustness."
@@ -123,11 +125,7 @@ def _declared(view: View, tests: list[_Test]) -> Iterator[Block]:
     )
     header = ("Perturbation", "The output should", "Clinical evidence")
     yield Table(
-        view.id("robustness", "declared"),
-        f"The declared perturbations{view.about()}.",
-        header,
-        rows,
-        prose=True,
+        view.id("robustness", "declared"), f"The declared perturbations{view.about()}.", header, rows, prose=True
     )
 
 
@@ -163,7 +161,7 @@ def _margins(view: View, tests: list[_Test]) -> Iterator[Block]:
         "If a declared bound Lε on the score's shift holds, a case whose score lies further than that from the "
         "threshold keeps its decision. That is stability, not correctness: a wrong decision stays wrong."
     )
-    broken = [test for test in tests if (row := test.one("bound_breaches")) and (row.estimate or row.suppressed)]
+    broken = [test for test in tests if test.is_broken]
     if broken:
         items = tuple(
             f"{test.heading}, {test.severity.name}: {test.breaches} cases shifted by more." for test in broken
@@ -178,7 +176,7 @@ def _margins(view: View, tests: list[_Test]) -> Iterator[Block]:
         tests,
         lambda test: (
             f"{test.perturbation.limit(test.severity):.4g}",
-            *(Cell("no guarantee") if test in broken else test.cell(metric) for metric in margins),
+            *(Cell("no guarantee") if test.is_broken else test.cell(metric) for metric in margins),
             test.breaches,
         ),
         *(

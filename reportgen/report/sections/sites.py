@@ -28,6 +28,7 @@ _KLAVEREN = Cite(
     "van Klaveren D, Steyerberg EW, Perel P, et al. Assessing discriminative ability of risk models in clustered "
     "data. BMC Med Res Methodol 2014;14:5."
 )
+_POOLED = ("random_effects", "prediction_interval")
 _RANKING = {
     "pooled": "Pooled",
     "within_site": "Within sites",
@@ -72,10 +73,7 @@ def _ranking(view: View, places: dict[Place, list[Estimate]]) -> Iterator[Block]
             )
     yield Paragraph(" ".join(sentences))
     rows: tuple[Row, ...] = tuple(
-        (
-            place_name(view, *place),
-            *(numbers.cell(terms[term], "minus" in term, term == "pooled") for term in _RANKING),
-        )
+        (place_name(view, *place), *(numbers.cell(terms[term], "minus" in term, term == "pooled") for term in _RANKING))
         for place, terms in found.items()
     )
     note = (
@@ -102,8 +100,10 @@ def _pooling(view: View, places: dict[Place, list[Estimate]]) -> Iterator[Block]
         "τ² is the variance between sites, on the logit scale for shares and ranking metrics and the log scale for "
         "ratios. I² is the share of the observed variation that chance does not explain."
     ]
-    if any(row.sparse for row in view.select(analysis="sites", term="prediction_interval")):
-        notes.append(f"{SPARSE} The spread between sites is poorly determined, so this interval may be too narrow.")
+    reasons = joined(
+        (row.note for own in places.values() for row in own if row.sparse and row.term in _POOLED), word="or"
+    )
+    notes += [f"{SPARSE} Not to be relied on: {reasons}."] * bool(reasons)
     yield Paragraph(
         "The random-effects mean describes an average site. The prediction interval is the range expected at a new "
         "site like these, and is the better guide for a hospital that was not in the study."
@@ -111,14 +111,7 @@ def _pooling(view: View, places: dict[Place, list[Estimate]]) -> Iterator[Block]
     yield Table(
         view.id("sites", "pooled"),
         f"Random-effects summaries over the sites of each target{view.about()}.",
-        (
-            "Metric",
-            "Sites",
-            f"Average site ({level} CI)",
-            f"New site ({level} prediction interval)",
-            "τ²",
-            "I²",
-        ),
+        ("Metric", "Sites", f"Average site ({level} CI)", f"New site ({level} prediction interval)", "τ²", "I²"),
         tuple(rows),
         notes=tuple(notes),
     )
@@ -160,9 +153,11 @@ def methods(view: View) -> list[Block]:
     blocks: list[Block] = []
     if view.select(analysis="sites", term="within_site"):
         text = (
-            "Within-site discrimination counts only the pairs that share a site, so each site weighs as much as it has pairs",
+            "Within-site discrimination counts only the pairs that share a site",
             _KLAVEREN,
-            ". The interval for its difference from the pooled figure allows for both resting on the same patients.",
+            ". The interval for its difference from the pooled figure allows for both resting on the same patients. "
+            "It also covers the difference with sites weighed by their events, so that a large weak site is not "
+            "mistaken for a shortcut.",
         )
         blocks.append(Paragraph(text))
     pooling = (

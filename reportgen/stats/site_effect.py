@@ -1,0 +1,43 @@
+"""The part of a pooled ranking metric that comes from pairs of cases at different sites."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from .contrasts import difference
+from .intervals import widest
+from .measure import Measure, Measured
+from .sample import Ints, Sample
+
+Within = Callable[[Sample, Sequence[Ints]], Measured]
+
+
+def within_and_gap(
+    pooled: Measured, within: Within, sample: Sample, sites: Sequence[Ints]
+) -> tuple[Measured, Measured]:
+    """The metric within sites, and the pooled figure minus that.
+
+    Counting pairs weighs a site by the square of its size, so a large weak site opens a gap with no shortcut.
+    With sites weighed by their events the gap is nil whenever non-events score alike at every site. The interval
+    and the p-value are the more cautious of the two, so that only a gap that both show excludes zero.
+    """
+    by_pairs = within(sample, sites)
+    gap, other = (difference(pooled, each) for each in (by_pairs, within(_by_events(sample, sites), sites)))
+    if not (isinstance(gap, Measure) and isinstance(other, Measure) and gap.interval and other.interval):
+        return by_pairs, gap
+    return by_pairs, replace(
+        gap,
+        method=f"{gap.method}, over two weightings of sites",
+        interval=widest(gap.interval, other.interval),
+        strict=widest(gap.strict or gap.interval, other.strict or other.interval),
+        p_value=max(gap.p_value or 0, other.p_value or 0) if gap.value * other.value > 0 else 1.0,
+    )
+
+
+def _by_events(sample: Sample, sites: Sequence[Ints]) -> Sample:
+    """Weights under which each site's pairs add up to its events."""
+    weight = sample.design.weight.copy()
+    for rows in sites:
+        weight[rows] /= np.sqrt(weight[rows] @ (sample.outcome[rows] != 1) or weight[rows].sum() or 1)
+    return replace(sample, design=replace(sample.design, weight=weight))
