@@ -155,18 +155,19 @@ class SurvivalAssessor(Assessor):
             return follow_up.lacking("only risks can be recalibrated")
         if self.cohort.enriched:
             return follow_up.lacking("an enriched sample has no event rate to recalibrate to")
-        fit = calibration.intercept_fit if adaptation.method == "intercept" else calibration.slope_fit
+        fit = calibration.shift if adaptation.method == "intercept" else calibration.slope_fit
         if isinstance(fit, NotEstimable):
             return fit
-        values = [fit.log_hazard] if isinstance(fit, CoxFit) else []
-        parameters = dict(zip(("intercept", "slope"), [*values, *fit.coefficients.tolist()], strict=False))
+        if isinstance(fit, float):
+            parameters = {"intercept": fit}
+        else:
+            intercept = fit.log_hazard if isinstance(fit, CoxFit) else float(fit.coefficients[0])
+            parameters = {"intercept": intercept, "slope": float(fit.coefficients[-1])}
         return Adapted(self.model, partial(_recalibrated, self.model.clip, **parameters), parameters)
 
     @property
     def _competing_risks(self) -> bool:
-        return bool(
-            self.endpoint.outcome.competing or (self.cohort.outcome and self.cohort.outcome.competing)
-        )
+        return bool(self.endpoint.outcome.competing or (self.cohort.outcome and self.cohort.outcome.competing))
 
     @cached_property
     def _binary(self) -> BinaryAssessor:
@@ -184,9 +185,7 @@ class SurvivalAssessor(Assessor):
 
     def _calibration(self, sample: Sample) -> SurvivalCalibration:
         wald, seed = self.statistics.calibration_interval == "wald", self.statistics.seed
-        return SurvivalCalibration(
-            self._follow_up(sample), self._competing_risks, self.model.clip, wald, seed
-        )
+        return SurvivalCalibration(self._follow_up(sample), self._competing_risks, self.model.clip, wald, seed)
 
     def _utility_at(self, follow_up: FollowUp, metric: str, threshold: float) -> Measured:
         return self._at(threshold)._utility(metric, follow_up)

@@ -17,6 +17,14 @@ BEYOND_FOLLOW_UP = "the horizon lies beyond the longest follow-up"
 CENSORED, EVENT, COMPETING = 0, 1, 2
 
 
+class _CensoredSupport(Support):
+    """A censored case is among its cases, but is no non-event."""
+
+    @property
+    def one_sided(self) -> NotEstimable | None:
+        return super().one_sided or (None if self.with_non_event else self.lacking("no non-events"))
+
+
 @dataclass(frozen=True)
 class FollowUp:
     """A sample whose follow-up stops at the horizon. A case censored exactly there has reached it."""
@@ -91,7 +99,8 @@ class FollowUp:
 
     @cached_property
     def support(self) -> Support:
-        return replace(Support.of(self.known), n=len(self))
+        events = Support.of(replace(self.sample, outcome=self.event * 1.0))
+        return _CensoredSupport(len(self), self.events, events.with_event, Support.of(self.known).with_non_event)
 
     def mean(self, values: Floats) -> tuple[float, Floats]:
         """Σ w x / G(T−) over Σw, and each row's influence, which includes its part in estimating G."""

@@ -26,14 +26,14 @@ def kappa(true: Ints, called: Ints, disagreement: Floats, design: Design) -> Mea
     `disagreement` holds each cell's weight, from 0 to 1. The limits are those of the ratio (MOVER), so they
     stay apart when agreement is perfect.
     """
-    true_shares, called_shares = (
-        np.bincount(side, design.share, len(disagreement)) for side in (true, called)
-    )
+    true_shares, called_shares = (np.bincount(side, design.share, len(disagreement)) for side in (true, called))
     chance = float(true_shares @ disagreement @ called_shares)
     if not chance:
         return NotEstimable("every case and call is of one class" if len(true) else "no cases", len(true))
     moves = (disagreement @ called_shares)[true] + (true_shares @ disagreement)[called] - 2 * chance
-    expected = from_influence(chance, design.share * moves, design, "", scale="log", df=design.patients - 1)
+    expected = from_influence(
+        chance, design.share * moves, design, "", scale="log", bounds=UNIT, df=design.patients - 1
+    )
     observed = mean(disagreement[true, called], design, UNIT)
     if not expected.interval:
         expected = replace(expected, se=0.0, interval=lambda _: (chance, chance), sparse=False)
@@ -91,9 +91,7 @@ def fit_multinomial(true: Ints, logs: Floats, share: Floats, free_slope: bool) -
     fitted, likelihood = at(parameters)
     for _ in range(_ITERATIONS):
         weighted, centred = share[:, None] * fitted, logs - (fitted * logs).sum(axis=1, keepdims=True)
-        score = np.append(
-            np.bincount(true, share, classes) - weighted.sum(axis=0), share @ centred[rows, true]
-        )
+        score = np.append(np.bincount(true, share, classes) - weighted.sum(axis=0), share @ centred[rows, true])
         cross = (weighted * centred).sum(axis=0)
         information = np.block([
             [np.diag(weighted.sum(axis=0)) - weighted.T @ fitted, cross[:, None]],

@@ -52,6 +52,11 @@ def fit_cloglog(
         inverse = np.linalg.inv(information)
         step = inverse @ ((share * residual) @ gradient)
         if (length := float(np.abs(step).max())) < _TOLERANCE:
+            # Residuals bend the loss where the model is wrong; that counts if it makes the fit less sure.
+            bend = share * residual * (1 - np.exp(np.minimum(offset + covariates @ beta, 50.0)))
+            observed = information - gradient.T @ (covariates * bend[:, None])
+            if np.linalg.eigvalsh(observed)[0] > 0 and np.linalg.inv(observed)[-1, -1] > inverse[-1, -1]:
+                inverse = np.linalg.inv(observed)
             moves = share[:, None] * gradient @ inverse
             return CloglogFit(beta, moves * residual[:, None], (moves * gradient).sum(axis=1))
         step *= min(1.0, 2 / length)

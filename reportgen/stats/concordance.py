@@ -7,8 +7,9 @@ from functools import partial
 import numpy as np
 
 from .censoring import FollowUp
-from .discrimination import SCORE, score_interval
+from .discrimination import SCORE, guard, score_interval
 from .influence import from_influence, sparse_if
+from .intervals import widest
 from .measure import Measure, Measured
 from .pairs import PairSums, all_pairs, concordant_pairs, dense_ranks
 from .sample import Design, Floats, Ints
@@ -56,11 +57,13 @@ def uno_c(follow_up: FollowUp) -> Measured:
 
 
 def ordered_share(value: float, rows: Floats, design: Design, support: Support) -> Measure:
-    """A share of rightly ordered pairs: a logit t interval, or Newcombe's where the pairs do not vary."""
+    """A share of rightly ordered pairs: a guarded logit t interval, or Newcombe's where the pairs do not vary."""
     value = min(max(round(value, 12), 0.0), 1.0)
     varies = 0 < value < 1 and np.abs(rows).max() > 1e-13
-    measure = from_influence(value, rows * varies, design, "logit t", scale="logit", events=support.events)
-    if not measure.interval:
+    measure = from_influence(value, rows * varies, design, "guarded logit t", scale="logit", events=support.events)
+    if measure.interval and measure.se:
+        measure = replace(measure, interval=widest(measure.interval, guard(value, measure.se, support)))
+    else:
         score = partial(score_interval, value, max(support.with_event, 1), max(support.with_non_event, 1))
         measure = replace(measure, method=SCORE, se=0.0, interval=score, sparse=False)
     return replace(measure, note="below one half: the score may be reversed" if value < 0.5 else "")
@@ -77,9 +80,7 @@ def _pairs(slot: Ints, rank: Ints, earlier: Floats, later: Floats) -> tuple[Floa
     def both_roles(sums: PairSums) -> Floats:
         return sums.as_earlier + sums.as_later
 
-    return both_roles(concordant_pairs(slot, rank, earlier, later)), both_roles(
-        all_pairs(slot, earlier, later)
-    )
+    return both_roles(concordant_pairs(slot, rank, earlier, later)), both_roles(all_pairs(slot, earlier, later))
 
 
 def _concordance(ordered: Floats, compared: Floats, follow_up: FollowUp) -> Measured:

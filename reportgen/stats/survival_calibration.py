@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import ClassVar
 
 import numpy as np
@@ -23,11 +23,12 @@ from .calibration_curve import CalibrationCurve
 from .censoring import FollowUp
 from .cloglog import CloglogFit, cloglog, fit_cloglog, inverse_cloglog
 from .cox import CoxFit, fit_cox
-from .influence import from_influence, rescaled, sparse_if
-from .intervals import POSITIVE, UNIT
+from .influence import from_influence, rescaled, sparse_if, transformed
+from .losses import positive_measure
 from .means import METHOD
 from .measure import Measured, NotEstimable
 from .ranking import Ranking
+from .roots import crossing
 from .sample import Floats, Mask, Sample
 from .splines import spline_term
 
@@ -85,8 +86,7 @@ class SurvivalCalibration:
     @property
     def brier(self) -> Measured:
         """The censoring-weighted mean of (event − risk)² (Graf and others 1999)."""
-        value, rows = self.follow_up.mean(self.squared_errors)
-        return self._loss(value, rows, UNIT)
+        return transformed(self._loss(*self.follow_up.mean(self.squared_errors)), partial(min, 1.0), 1.0)
 
     @property
     def scaled_brier(self) -> Measured:
@@ -95,7 +95,7 @@ class SurvivalCalibration:
             return self.follow_up.support.one_sided
         (brier, rows), (risk, risk_rows) = self.follow_up.mean(self.squared_errors), self.follow_up.incidence
         null = risk * (1 - risk)
-        relative = self._loss(brier / null, (rows - brier / null * (1 - 2 * risk) * risk_rows) / null, POSITIVE)
+        relative = self._loss(brier / null, (rows - brier / null * (1 - 2 * risk) * risk_rows) / null)
         return rescaled(relative, -1.0, 1.0)
 
     @property
@@ -111,6 +111,14 @@ class SurvivalCalibration:
     def distance(self, summary: Callable[[CalibrationCurve], Measured]) -> Measured:
         curve = self.curve
         return curve if isinstance(curve, NotEstimable) else self._noted(summary(curve))
+
+    @property
+    def shift(self) -> float | NotEstimable:
+        """What must be added to every cloglog for the mean risk to equal the observed one."""
+        rows, x = self._usable
+        if lacking := rows.unfinished or rows.support.one_sided:
+            return lacking
+        return crossing(lambda a: float(rows.design.share @ inverse_cloglog(a + x)[0]) - rows.incidence[0], -30, 30)
 
     @cached_property
     def intercept_fit(self) -> CloglogFit | NotEstimable:
@@ -179,10 +187,9 @@ class SurvivalCalibration:
             return sparse_if(True, measured, "leaves out risks of exactly 0 or 1 that the outcome contradicts")
         return replace(measured, note=measured.note or "leaves out risks of exactly 0 or 1")
 
-    def _loss(self, value: float, rows: Floats, bounds: tuple[float, float]) -> Measured:
-        follow_up = self.follow_up
-        measure = from_influence(value, rows, follow_up.design, METHOD, bounds=bounds, events=follow_up.events)
-        return follow_up.support.demand(FEWEST_FOR_LOSS, measure)
+    def _loss(self, value: float, rows: Floats) -> Measured:
+        measure = replace(positive_measure(value, rows, self.follow_up.design), events=self.follow_up.events)
+        return self.follow_up.support.demand(FEWEST_FOR_LOSS, measure)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -229,6 +236,7 @@ def net_benefit(follow_up: FollowUp, flagged: Mask, threshold: float) -> Measure
     gain = (risk - threshold) / (1 - threshold)
     rows = gain * design.share * (flagged - share)
     rows[chosen] += share * risk_rows / (1 - threshold)
-    measure = from_influence(share * gain + 0.0, rows, design, METHOD, events=follow_up.events)
+    measure = from_influence(share * gain + 0.0, rows, design, METHOD, bounds=(-math.inf, 1.0), events=follow_up.events)
     few = round(min(group.support.with_event, group.support.with_non_event)) < FEWEST_FOR_BENEFIT
-    return sparse_if(few, measure, "too few events or non-events among the flagged cases")
+    measured = follow_up.support.demand(FEWEST_FOR_LOSS, measure)
+    return sparse_if(few, measured, "too few events or non-events among the flagged cases")
