@@ -53,9 +53,7 @@ class Drawing:
 
     def _strip(self, top: float, bottom: float) -> bytes:
         root = etree.fromstring(self.svg)
-        root.attrib.update(
-            {"height": f"{bottom - top:g}", "viewBox": f"0 {top:g} {self.size[0]:g} {bottom - top:g}"}
-        )
+        root.attrib.update({"height": f"{bottom - top:g}", "viewBox": f"0 {top:g} {self.size[0]:g} {bottom - top:g}"})
         for mark in root.xpath("//*[@transform and not(*)]"):
             start = sum(map(_shift, [mark, *mark.iterancestors()]))
             reach = 0 if mark.tag == f"{SVG}text" else 8

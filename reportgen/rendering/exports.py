@@ -27,9 +27,7 @@ def exported(outline: Outline, drawings: dict[str, list[Drawing]]) -> dict[str, 
             files[f"{stem}.vl.json"] = json.dumps(drawing.spec, ensure_ascii=False).encode()
     for table in outline.tables:
         # The byte-order mark makes Excel read the file as UTF-8.
-        files[f"tables/{stems[labels[table.id]]}.csv"] = to_csv(
-            table.header, _rows(table, outline), "utf-8-sig"
-        )
+        files[f"tables/{stems[labels[table.id]]}.csv"] = to_csv(table.header, _rows(table, outline), "utf-8-sig")
     return files
 
 

@@ -2,7 +2,8 @@
 
 import math
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from statistics import fmean
 
 from reportgen.report.blocks import Cell, Facts, Heading, Strong, Table, Text
@@ -12,14 +13,13 @@ from .text import TEXT_WIDTH, widest, width
 
 SIZE = 11.0
 DETAIL_SIZE = 9.7
-PADDING = 11.0
-"""Both sides of a cell, and a pixel for rounding."""
+PADDING = 12.0
+"""Both sides of a cell, and some slack for rounding."""
 BADGE_PADDING = 8.0
 LONGEST_WORD = 125.0
 """A longer word is broken, so that it cannot push a table off the page."""
 LEAST_PROSE = 105.0
 SHORT_ROWS = 8
-"""A table of no more rows is kept on one page."""
 
 _NUMBER = r"[<>≤≥+−-]?(?:\d[\d,.]*|∞)%?"
 _ESTIMATE = re.compile(rf"({_NUMBER}(?: points)?) (\([^()]{{1,40}}\)\S?)")
@@ -31,7 +31,7 @@ class Entry:
     """A cell. An estimate's interval is held apart, so that the line can break before it and nowhere else."""
 
     runs: list[Run]
-    interval: str = ""
+    interval: Run | None = None
     detail: str = ""
 
     @property
@@ -56,6 +56,18 @@ class Column:
 
 
 @dataclass(frozen=True)
+class Group:
+    """A heading, which may be empty, and the rows under it."""
+
+    heading: str
+    rows: list[list[Entry]]
+
+    @property
+    def short(self) -> bool:
+        return _is_short(self.rows)
+
+
+@dataclass(frozen=True)
 class Grid:
     """A table, or the part of one that fits the page."""
 
@@ -67,9 +79,18 @@ class Grid:
     """Details stand beside their estimates."""
 
     @property
+    def groups(self) -> list[Group]:
+        groups = [Group("", [])]
+        for row in self.rows:
+            if isinstance(row, Heading):
+                groups.append(Group(row.text, []))
+            else:
+                groups[-1].rows.append(row)
+        return [group for group in groups if group.heading or group.rows]
+
+    @property
     def short(self) -> bool:
-        length = sum(entry.length for row in self.rows if isinstance(row, list) for entry in row)
-        return len(self.rows) <= SHORT_ROWS and length < 700
+        return _is_short(self.rows)
 
 
 @dataclass(frozen=True)
@@ -84,9 +105,7 @@ class _Demand:
 
 
 def grids(table: Table, outline: Outline) -> list[Grid]:
-    rows = [
-        row if isinstance(row, Heading) else [_entry(cell, outline) for cell in row] for row in table.rows
-    ]
+    rows = [row if isinstance(row, Heading) else [_entry(cell, outline) for cell in row] for row in table.rows]
     places = range(len(table.header))
     entries = [[row[place] for row in rows if isinstance(row, list)] for place in places]
     right = [p >= table.labels and not table.prose and _holds_bare_numbers(entries[p]) for p in places]
@@ -113,20 +132,29 @@ def grids(table: Table, outline: Outline) -> list[Grid]:
 
 def facts_grid(facts: Facts, outline: Outline) -> Grid:
     """Every list of facts has the same columns, so that neighbouring lists line up."""
-    columns = [Column("", room, room < 200, False) for room in (150, TEXT_WIDTH - 150)]
+    columns = [Column("", room, room < 200, False) for room in (130, TEXT_WIDTH - 130)]
     return Grid(columns, [[Entry(outline.runs(Strong(a))), Entry(outline.runs(b))] for a, b in facts.items])
+
+
+def _is_short(rows: Sequence[Heading | list[Entry]]) -> bool:
+    """Whether rows can be kept on one page without leaving much of the page before it empty."""
+    length = sum(entry.length for row in rows if isinstance(row, list) for entry in row)
+    return len(rows) <= SHORT_ROWS and length < 700
 
 
 def _entry(content: Text | Cell, outline: Outline) -> Entry:
     cell = as_cell(content)
-    if isinstance(cell.text, str) and (estimate := _ESTIMATE.fullmatch(cell.text)):
-        return Entry([Run(estimate[1])], estimate[2], cell.detail)
-    return Entry(outline.runs(cell.text), "", cell.detail)
+    runs = outline.runs(cell.text)
+    if len(runs) == 1 and (estimate := _ESTIMATE.fullmatch(runs[0].text)):
+        return Entry([replace(runs[0], text=estimate[1])], replace(runs[0], text=estimate[2]), cell.detail)
+    return Entry(runs, None, cell.detail)
 
 
 def _holds_bare_numbers(entries: list[Entry]) -> bool:
-    texts = [entry.text + entry.interval for entry in entries]
-    return any(texts) and all(map(_BARE.fullmatch, texts)) and not any(entry.detail for entry in entries)
+    texts = [entry.text for entry in entries]
+    return (
+        any(texts) and all(map(_BARE.fullmatch, texts)) and not any(entry.detail or entry.interval for entry in entries)
+    )
 
 
 def _least(text: str, size: float, bold: bool, comfortable: float) -> float:
@@ -142,12 +170,11 @@ def _demand(title: str, entries: list[Entry], padding: float) -> _Demand:
     for entry in entries:
         text, bold = entry.text, any(run.kind != "plain" for run in entry.runs)
         frames = BADGE_PADDING * sum(run.kind == "badge" for run in entry.runs)
-        length = width(f"{text} {entry.interval}".rstrip(), SIZE, bold) + frames
+        interval = entry.interval.text if entry.interval else ""
+        length = width(f"{text} {interval}".rstrip(), SIZE, bold) + frames
         least = _least(text, SIZE, bold, LEAST_PROSE) + frames
         detail = width(entry.detail, DETAIL_SIZE)
-        stacked = max(
-            stacked, least, width(entry.interval, SIZE), _least(entry.detail, DETAIL_SIZE, False, 80)
-        )
+        stacked = max(stacked, least, width(interval, SIZE, bold), _least(entry.detail, DETAIL_SIZE, False, 80))
         unbroken = max(unbroken, stacked, length if entry.interval else 0)
         beside = max(beside, unbroken, length + detail + SIZE if detail else min(length, 230))
         lengths.append(max(length, detail))

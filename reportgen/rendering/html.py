@@ -32,9 +32,7 @@ def template_names() -> list[str]:
 def write_html(outline: Outline, drawings: dict[str, list[Drawing]], printed: bool) -> str:
     overrides = outline.document.templates
     environment = sandbox(_sources(overrides), outline)
-    pictures = {
-        figure.id: _pictures(figure, drawings[figure.id], outline, printed) for figure in outline.figures
-    }
+    pictures = {figure.id: _pictures(figure, drawings[figure.id], outline, printed) for figure in outline.figures}
     environment.globals.update(printed=printed, fonts=FONTS.as_uri() if printed else "", pictures=pictures)
     try:
         for name in overrides:
@@ -50,17 +48,11 @@ def write_html(outline: Outline, drawings: dict[str, list[Drawing]], printed: bo
     return _OPENING + page
 
 
-def _pictures(
-    figure: Figure, drawings: list[Drawing], outline: Outline, printed: bool
-) -> list[dict[str, object]]:
+def _pictures(figure: Figure, drawings: list[Drawing], outline: Outline, printed: bool) -> list[dict[str, object]]:
     alt, anchor = figure.alt or figure.caption, outline.targets[figure.id].anchor
     return [
         {"width": drawing.size[0], "alt": alt}
-        | (
-            {"urls": drawing.print_urls()}
-            if printed
-            else {"svg": Markup(drawing.inline(f"{anchor}-{place}", alt))}
-        )
+        | ({"urls": drawing.print_urls()} if printed else {"svg": Markup(drawing.inline(f"{anchor}-{place}", alt))})
         for place, drawing in enumerate(drawings)
     ]
 

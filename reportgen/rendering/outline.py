@@ -114,9 +114,7 @@ class Outline:
         for block in section.blocks:
             if isinstance(block, Section):
                 subsections += 1
-                self._number(
-                    block, f"{number}.{subsections}" if number and depth < 3 else "", series, depth + 1
-                )
+                self._number(block, f"{number}.{subsections}" if number and depth < 3 else "", series, depth + 1)
             elif isinstance(block, Table):
                 self.tables.append(block)
                 self._caption(block, "Table", series)
@@ -131,9 +129,7 @@ class Outline:
     def _caption(self, block: Table | Figure, kind: Literal["Table", "Figure"], series: str) -> None:
         self._counts[kind, series] += bool(block.caption)
         number = f"{series}{self._counts[kind, series]}" if block.caption else ""
-        self._add(
-            block.id, Target(self._anchor(block.id), kind, block.caption or "the table", number, series)
-        )
+        self._add(block.id, Target(self._anchor(block.id), kind, block.caption or "the table", number, series))
 
     def _add(self, identity: str, target: Target) -> None:
         if self.targets.setdefault(identity, target) is not target:

@@ -76,22 +76,16 @@ def write_pdf(page: str, document: Document, attachments: dict[str, bytes]) -> b
     engine = printer()
     made = datetime.datetime.combine(document.date, datetime.time(), datetime.UTC)
     attached = [
-        engine.Attachment(
-            string=data, name=name, description=name, relationship="Data", created=made, modified=made
-        )
+        engine.Attachment(string=data, name=name, description=name, relationship="Data", created=made, modified=made)
         for name, data in sorted(attachments.items())
     ]
     try:
         # WeasyPrint leaves its colour profile's file for the garbage collector to close.
         with _telling_of_missing_glyphs(), warnings.catch_warnings(action="ignore", category=ResourceWarning):
-            pdf: bytes = lay_out(page).write_pdf(
-                pdf_variant="pdf/a-3a", attachments=attached, finisher=_declare_pdf_ua
-            )
+            pdf: bytes = lay_out(page).write_pdf(pdf_variant="pdf/a-3a", attachments=attached, finisher=_declare_pdf_ua)
     except engine.urls.FatalURLFetchingError as error:
         message = f"A template asks for {str(error)[:100]!r}, but a report loads nothing from outside."
-        raise InputError(
-            Problem(message, "Embed it as a data: URL.", ", ".join(document.templates))
-        ) from error
+        raise InputError(Problem(message, "Embed it as a data: URL.", ", ".join(document.templates))) from error
     return pdf
 
 

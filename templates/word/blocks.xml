@@ -62,7 +62,7 @@
 {% set column = part.columns[loop.index0] %}
 {% call cell(column.width, "TableNumber" if column.right else "TableText", keep) %}
 {{ spans(entry.runs) }}
-{% if entry.interval %}{{ run(" ") }}{% if part.stacked %}<w:r><w:br/></w:r>{% endif %}{{ run(entry.interval) }}{% endif %}
+{% if entry.interval %}{{ run(" ") }}{% if part.stacked %}<w:r><w:br/></w:r>{% endif %}{{ spans([entry.interval]) }}{% endif %}
 {% if entry.detail %}{% if part.beside %}{{ run("  ") }}{% else %}<w:r><w:br/></w:r>{% endif %}{{ run(entry.detail, "Detail") }}{% endif %}
 {% endcall %}
 {% endfor %}

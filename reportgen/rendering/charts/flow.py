@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from reportgen.report.charts import Flow, FlowStage
 
-from ..text import wrap
+from ..text import widest, wrap
 from .intervals import pages
 from .sketch import Row, Sketch, View, box, canvas, line, words
 from .style import COLOURS, LEADING, QUIET, RULE, SIZE, WASH, Look
@@ -18,6 +18,7 @@ ARROW = Look(QUIET, (1, 0))
 
 def draw_flow(flow: Flow) -> Iterator[tuple[Sketch, View]]:
     heights = [_height(_stage(stage)) + _height(_reasons(stage)) + 16 for stage in flow.stages]
+    side = widest([text for stage in flow.stages for text in _reasons(stage)], SIZE) + 4 * PAD
     for page in pages(heights):
         boxes, lines = [], []
         texts: list[Row] = []
@@ -33,7 +34,7 @@ def draw_flow(flow: Flow) -> Iterator[tuple[Sketch, View]]:
                     level = y + drop / 2
                     lines.append(line(middle, level, SIDE_LEFT - 3, level, ARROW))
                     heads.append({"x": SIDE_LEFT - 3, "y": level, "shape": "triangle-right", "colour": QUIET})
-                    boxes.append(box(SIDE_LEFT, y + 8, SIDE, _height(reasons), "white", RULE))
+                    boxes.append(box(SIDE_LEFT, y + 8, side, _height(reasons), "white", RULE))
                     texts += words(reasons, SIDE_LEFT + 2 * PAD, level)
                 y += drop
             boxes.append(box(0, y, STAGE, _height(stage), WASH, COLOURS[0]))
@@ -41,7 +42,7 @@ def draw_flow(flow: Flow) -> Iterator[tuple[Sketch, View]]:
             y += _height(stage)
         sketch = Sketch()
         layers = [*sketch.lines(lines), *sketch.boxes(boxes), *sketch.symbols(heads), *sketch.texts(texts)]
-        yield sketch, canvas(layers, SIDE_LEFT + SIDE if any(s.excluded for s in flow.stages) else STAGE, y)
+        yield sketch, canvas(layers, max(SIDE_LEFT + side, STAGE), y)
 
 
 def _stage(stage: FlowStage) -> list[str]:

@@ -41,7 +41,7 @@ class _Line:
 def draw_forest(forest: Forest) -> Iterator[tuple[Sketch, View]]:
     size = SIZE if len(forest.columns) == 1 else 9.6
     lanes = [_lane(forest, place, size) for place in range(len(forest.columns))]
-    spare = TEXT_WIDTH - 6 - sum(lane.counts + lane.texts + 3 * GAP for lane in lanes)
+    spare = TEXT_WIDTH - 6 - sum(lane.counts + lane.texts + 3 * GAP for lane in lanes) - GAP * (len(lanes) - 1)
     indent = INDENT * any(not row.marks for row in forest.rows)
     longest = max((widest([row.label], size, row.summary) for row in forest.rows if row.marks), default=0)
     labels = min(longest + indent + 4, max(min(spare - len(lanes) * (LEAST_TRACK + 10), 210), 105))
@@ -95,7 +95,7 @@ def _page(
     texts: list[Row] = []
     tracks, x = [], labels
     for lane, title, count_title in zip(lanes, titles, counted, strict=True):
-        x += GAP + lane.counts
+        x += GAP * (2 if tracks else 1) + lane.counts
         texts += words(count_title, x, top - 4 - len(count_title) * LEADING / 2, "right", colour=QUIET)
         texts += words(title, x + GAP, top - 4 - len(title) * LEADING / 2, bold=True)
         tracks.append(Track(lane.ruler, x + GAP, width))

@@ -55,9 +55,7 @@ def _shades(sketch: Sketch, chart: HeatMap, cells: list[Row]) -> Layers:
     if chart.diverging:
         scale = alt.Scale(domain=[-reach, 0, reach], range=[NEGATIVE, NEUTRAL, POSITIVE], interpolate="rgb")
     else:
-        scale = alt.Scale(
-            domain=[min(values), max(values) or 1.0], range=[NEUTRAL, POSITIVE], interpolate="rgb"
-        )
+        scale = alt.Scale(domain=[min(values), max(values) or 1.0], range=[NEUTRAL, POSITIVE], interpolate="rgb")
     shade = alt.Color(field="value", type="quantitative", scale=scale, legend=None)
     mark = alt.MarkDef(type="rect", stroke="white", strokeWidth=1.5)
     return sketch.layer("cells", cells, mark, {**SPAN, **HOVER, "color": shade})

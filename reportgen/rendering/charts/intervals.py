@@ -35,13 +35,9 @@ class Track:
     bars: list[Row] = field(default_factory=list)
     points: list[Row] = field(default_factory=list)
 
-    def upright(
-        self, x: float, top: float, bottom: float, colour: str, dash: Sequence[float] = (1, 0)
-    ) -> None:
+    def upright(self, x: float, top: float, bottom: float, colour: str, dash: Sequence[float] = (1, 0)) -> None:
         if self.ruler.holds(x):
-            self.rules.append(
-                {"x": x, "x2": x, "y": top, "y2": bottom, "colour": colour, "dash": dash, "weight": 0.9}
-            )
+            self.rules.append({"x": x, "x2": x, "y": top, "y2": bottom, "colour": colour, "dash": dash, "weight": 0.9})
 
     def interval(self, mark: Mark, y: float, colour: str) -> None:
         """An end that the axis cuts off, or that has no bound, becomes an arrow."""

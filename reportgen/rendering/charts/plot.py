@@ -33,11 +33,11 @@ def draw_plot(plot: Plot) -> Iterator[tuple[Sketch, View]]:
     curves = [key for key in keys.values() if "guide" not in key.marks]
     count = len(plot.panels)
     columns = min(count, 2 if count == 4 or (not plot.square and count < 7) else 3)
-    width = min(TEXT_WIDTH // columns - GUTTER - 4, (190 if count == 4 else 225) if plot.square else 520)
-    height = width if plot.square else (180, 155, 120)[columns - 1]
+    width = min(TEXT_WIDTH // columns - GUTTER - 4, ((220, 205, 205, 175)[min(count, 4) - 1]) if plot.square else 520)
+    height = width if plot.square else 170 if count == 1 else 145 if count == 2 else 115
     for start in range(0, count, PANELS_A_PAGE):
         sketch = Sketch()
-        panels = [_panel(sketch, p, looks, width, height) for p in plot.panels[start : start + PANELS_A_PAGE]]
+        panels = [_panel(sketch, p, plot, looks, width, height) for p in plot.panels[start : start + PANELS_A_PAGE]]
         grid = alt.ConcatSpecGenericSpec(concat=panels, columns=columns, spacing=12)
         if not named or (len(named) == 1 and named == curves):
             yield sketch, grid
@@ -70,15 +70,14 @@ def _keys(plot: Plot) -> dict[tuple[str, bool], Key]:
 
 
 def _panel(
-    sketch: Sketch, panel: Panel, looks: dict[tuple[str, bool], Look], width: int, height: int
+    sketch: Sketch, panel: Panel, plot: Plot, looks: dict[tuple[str, bool], Look], width: int, height: int
 ) -> alt.LayerSpec:
     bars = [series for series in panel.series if series.mark == "bars"]
-    slot = min((abs(b - a) for s in bars for a, b in pairwise(s.x) if a != b), default=1.0)
-    edges = [x + side * slot / 2 for series in bars for x in series.x for side in (-1, 1)]
-    across = ruler(panel.x, [*edges, *(x for series in panel.series for x in series.x)])
-    up = ruler(
-        panel.y, [*([0.0] if bars else []), *(y for s in panel.series for y in s.y + s.lower + s.upper)]
-    )
+    slot = _slot(panel)
+    # Panels that measure the same thing share a range, so that they can be compared by eye.
+    alike = [other for other in plot.panels if (other.x, other.y) == (panel.x, panel.y)]
+    across = ruler(panel.x, (x for other in alike for x in _across(other)))
+    up = ruler(panel.y, (y for other in alike for y in _up(other)))
     rows: dict[str, list[Row]] = {name: [] for name in ("bands", "bars", "whiskers", "points", "hover")}
     curves: Layers = []
     for series in sorted(panel.series, key=lambda series: series.mark != "guide"):
@@ -110,6 +109,23 @@ def _panel(
         height=height,
         title=alt.TitleParams(text=wrap(panel.title, width, SIZE, True)) if panel.title else alt.Undefined,
     )
+
+
+def _slot(panel: Panel) -> float:
+    """The width of a histogram's bin."""
+    steps = (abs(b - a) for series in panel.series if series.mark == "bars" for a, b in pairwise(series.x))
+    return min(filter(None, steps), default=1.0)
+
+
+def _across(panel: Panel) -> Iterator[float]:
+    for series in panel.series:
+        reach = _slot(panel) / 2 if series.mark == "bars" else 0
+        yield from (x + side * reach for x in series.x for side in (-1, 1))
+
+
+def _up(panel: Panel) -> Iterator[float | None]:
+    for series in panel.series:
+        yield from series.y + series.lower + series.upper + ((0.0,) if series.mark == "bars" else ())
 
 
 def _shown(x: float, y: float | None, across: Ruler, up: Ruler) -> bool:
@@ -194,9 +210,7 @@ def _axis(along: Ruler, length: int, horizontal: bool) -> alt.Axis:
     names = along.axis.ticks
     if not names:
         values, style = along.ticks(length if horizontal else 1.4 * length)
-        return alt.Axis(
-            title=title, values=values, format=style, grid=True, domain=False, ticks=False, labelPadding=3
-        )
+        return alt.Axis(title=title, values=values, format=style, grid=True, domain=False, ticks=False, labelPadding=3)
     slot = length / len(names)
     slanted = horizontal and widest([word for name in names for word in name.split()], 10) > slot - 4
     labels = [wrap(name, slot - 4 if horizontal and not slanted else 110, 10, most=3) for name in names]

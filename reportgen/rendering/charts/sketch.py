@@ -33,9 +33,7 @@ with debug_mode(False):
     ENDS = {"x2": alt.SecondaryFieldDef(field="x2"), "y2": alt.SecondaryFieldDef(field="y2")}
     SPAN = {"x": pixels("x"), "y": pixels("y"), **ENDS}
     HOVER = {"description": alt.Description(field="hover", type="nominal")}
-    RULES = alt.MarkDef(
-        type="rule", color=own("colour"), strokeDash=own("dash"), strokeWidth=own("weight"), aria=False
-    )
+    RULES = alt.MarkDef(type="rule", color=own("colour"), strokeDash=own("dash"), strokeWidth=own("weight"), aria=False)
     _BOXES = alt.MarkDef(type="rect", fill=own("fill"), stroke=own("edge"), strokeWidth=0.8, aria=False)
     _SYMBOLS = alt.MarkDef(
         type="point", shape=own("shape"), color=own("colour"), filled=True, size=40, opacity=1, aria=False
