@@ -17,6 +17,7 @@ from reportgen.stats.latent.stability import largest_psi, psi_interval
 from reportgen.stats.means import mean
 from reportgen.stats.measure import Measure, Measured, NotEstimable
 from reportgen.stats.proportions import proportion
+from reportgen.stats.sample import Floats, Ints
 
 from .coding import Scored
 from .patients import Patients
@@ -73,19 +74,28 @@ def add_profiles(sheet: Sheet, scored: Scored, model: PhenotypeModel) -> None:
     for name in (name for name in model.features if not scored.patients.lacks(name)):
         values = scored.patients.features[name]
         recorded = ~np.asarray(pd.isna(values))
-        for number in range(len(model.weights)):
-            members = scored.labels == number
-            own, term = values[members & recorded], f"{CLASS}={number}"
-            lacking = NotEstimable("no recorded value" if members.any() else EMPTY, 0)
-            if isinstance(own, pd.Categorical):
-                counts = np.bincount(own.codes, minlength=len(own.categories)).tolist()
-                for level, count in zip(own.categories, counts, strict=True):
-                    share = Measure(count / max(len(own), 1), "description", len(own), numerator=count)
-                    sheet.add("share", share if len(own) else lacking, name, level, term)
-            else:
-                sheet.add("mean", Measure(own.mean(), "description", len(own)) if len(own) else lacking, name, "", term)
-                if len(own) > 1:
-                    sheet.add("sd", Measure(own.std(ddof=1), "description", len(own)), name, "", term)
+        values, labels = values[recorded], scored.labels[recorded]
+        if isinstance(values, pd.Categorical):
+            for level in values.remove_unused_categories().categories:
+                _add_profile(sheet, name, level, 1.0 * np.asarray(values == level), labels, len(model.weights))
+        else:
+            _add_profile(sheet, name, "", values, labels, len(model.weights))
+
+
+def _add_profile(sheet: Sheet, name: str, level: str, values: Floats, labels: Ints, classes: int) -> None:
+    """`smd` is the class's mean minus everyone's, over everyone's standard deviation."""
+    metric, centre, spread = "share" if level else "mean", values.mean(), values.std()
+    for number in range(classes):
+        own, term = values[labels == number], f"{CLASS}={number}"
+        if not len(own):
+            sheet.add(metric, NotEstimable("no patient of this class has a value", 0), name, level, term)
+            continue
+        described = Measure(own.mean(), "description", len(own), numerator=int(own.sum()) if level else None)
+        sheet.add(metric, described, name, level, term)
+        if spread:
+            sheet.add("smd", replace(described, value=(own.mean() - centre) / spread), name, level, term)
+        if not level and len(own) > 1:
+            sheet.add("sd", replace(described, value=own.std(ddof=1)), name, level, term)
 
 
 def add_prevalence_test(sheet: Sheet, derivation: Scored, validation: Scored) -> None:

@@ -133,7 +133,7 @@ def _cohort(
         remedy = "Check that it has the features' columns, and `phenotypes.max_missing`."
         raise InputError(Problem(f"no row of the cohort {name!r} has enough features", remedy, table.name))
     if size < len(kept):
-        step = FlowStep(kind="not_assessable", removed=len(kept) - size, remaining=size)
+        step = FlowStep(kind="ineligible", removed=len(kept) - size, remaining=size, detail="enough features recorded")
         flow = [*flow, step]
     patients = patients.take(kept)
     summary = CohortSummary(

@@ -103,7 +103,8 @@ def site_cuts(sites: pd.Categorical, plan: Multisite) -> Iterator[Cut]:
     def cut(name: str, values: Floats, site: int, at: int | None = None) -> Cut:
         derivation = Side(site, site + 1, outside=True) if at is None else Side(at, at + 1)
         sides = derivation, Side(site, site + 1)
-        return Cut(f"{plan.site_column}={name}", "site", name, values, *sides, plan.min_site_size)
+        title = name if name[0].isalpha() else f"{plan.site_column} {name}"
+        return Cut(f"{plan.site_column}={name}", "site", title, values, *sides, plan.min_site_size)
 
     splits = len(names) * (len(names) - 1 if plan.scheme == "pairwise" else 1)
     if len(names) < 2 or (splits > MOST_SPLITS and plan.scheme != "holdout"):

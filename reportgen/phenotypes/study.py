@@ -9,6 +9,7 @@ import pandas as pd
 
 from reportgen.analyses.recording import Recorded
 from reportgen.errors import InputError, Problem, listing
+from reportgen.filenames import portable_path
 from reportgen.parallel import parallel_map
 from reportgen.results import CohortSummary, Curve
 from reportgen.results.phenotypes import ACCOUNTS, SOURCE, PhenotypeModel, PhenotypeStudy
@@ -111,7 +112,9 @@ def _check_class_numbers(prepared: Prepared, whole: Derived) -> None:
 def _work(prepared: Prepared) -> Iterator[External | list[Cut]]:
     for _, cuts in groupby(prepared.cuts, lambda cut: (cut.kind, cut.derivation)):
         yield list(cuts)
-    yield from (External(cohort.name, cohort.kind, cohort.patients) for cohort in prepared.externals)
+    yield from (
+        External(each.name, each.kind, portable_path(each.table.name), each.patients) for each in prepared.externals
+    )
 
 
 def _accounts(prepared: Prepared) -> Iterator[Sheet]:

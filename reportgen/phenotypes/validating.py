@@ -52,6 +52,7 @@ class Context:
 class External:
     label: str
     kind: CohortKind
+    table: str
     patients: Patients
 
 
@@ -75,7 +76,7 @@ def run_task(task: tuple[Context, External | list[Cut]]) -> list[Validated]:
     """An external cohort, or the splits that share their derivation rows."""
     context, work = task
     if isinstance(work, External):
-        return [_validate(context, _whole(context, context.source), work.patients, work, work.label)]
+        return [_validate(context, _whole(context, context.source), work.patients, work)]
     derivation = sides(work[0], context.source)[0]
     patients = context.source.take(derivation)
     if context.per_split:
@@ -86,7 +87,7 @@ def run_task(task: tuple[Context, External | list[Cut]]) -> list[Validated]:
     done = []
     for cut in work:
         validation = context.source.take(sides(cut, context.source)[1])
-        done.append(_validate(context, trained, validation, cut, cut.title))
+        done.append(_validate(context, trained, validation, cut))
         if context.per_split:
             _add_recovery(done[-1].sheet, trained.scored, context.labels[derivation])
     return done
@@ -146,7 +147,7 @@ def _add_recovery(sheet: Sheet, scored: Scored, study_labels: Ints) -> None:
     sheet.add("ari", index if divided else NotEstimable("there is only one class", n), term=DERIVATION)
 
 
-def _validate(context: Context, trained: _Trained, patients: Patients, cohort: Cut | External, title: str) -> Validated:
+def _validate(context: Context, trained: _Trained, patients: Patients, cohort: Cut | External) -> Validated:
     tests, plan, derived, derivation = context.tests, context.fitter.plan, trained.derived, trained.scored
     sheet, scored = Sheet(SPLITS, cohort.label, context.confidence), Scored.of(derived.model, patients)
     describing.add_sizes(sheet, scored, derived.numbers)
@@ -173,21 +174,19 @@ def _validate(context: Context, trained: _Trained, patients: Patients, cohort: C
         warnings.insert(0, f"{seen}, so no claim rests on this split")
     gaps = Gaps.of(sheet, derived, patients)
     missing_outcomes = tuple(name for name in derivation.patients.outcomes if name not in patients.outcomes)
-    warnings += [
-        *gaps.warnings(),
-        *[f"the table lacks the outcome {listing(missing_outcomes)}"] * bool(missing_outcomes),
-    ]
+    gap_warnings = (*gaps.warnings(), *(f"the table lacks the outcome {name!r}" for name in missing_outcomes))
     split = Split(
         label=cohort.label,
         kind=cohort.kind,
-        title=title,
-        external=isinstance(cohort, External),
+        title=cohort.label if isinstance(cohort, External) else cohort.title,
+        table=cohort.table if isinstance(cohort, External) else "",
         fit_mode=trained.fit_mode,
         feature_selector_mode=trained.selector_mode,
         classes=derived.numbers,
         features=derived.model.features,
         seen_by=trained.seen_by,
-        warnings=tuple(warnings),
+        warnings=(*warnings, *gap_warnings),
+        gap_warnings=gap_warnings,
         missing_features=gaps.no_column,
         all_missing_features=gaps.no_value,
         missing_outcomes=missing_outcomes,

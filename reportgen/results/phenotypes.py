@@ -84,7 +84,8 @@ class Split:
     kind: CohortKind
     title: str
     """What a document calls it."""
-    external: bool
+    table: str = ""
+    """The file of an external cohort. It is empty for a split of the source."""
     fit_mode: FitMode
     feature_selector_mode: SelectorMode
     classes: tuple[int, ...]
@@ -93,6 +94,8 @@ class Split:
     seen_by: tuple[str, ...] = ()
     """The steps that had seen the validation rows. If there are any, no claim rests on the split."""
     warnings: tuple[str, ...] = ()
+    gap_warnings: tuple[str, ...] = ()
+    """Those of the warnings that are about its columns."""
     missing_features: tuple[str, ...] = ()
     all_missing_features: tuple[str, ...] = ()
     missing_outcomes: tuple[str, ...] = ()

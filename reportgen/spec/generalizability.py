@@ -31,9 +31,7 @@ class Temporal(SpecPart):
     time_cutoff: Code | None = Field(
         None, description="Cutoff: the last day (YYYY-MM-DD), or the last number, of the derivation rows."
     )
-    time_test_fraction: Fraction | None = Field(
-        None, description="Fraction: the latest share, to validate on."
-    )
+    time_test_fraction: Fraction | None = Field(None, description="Fraction: the latest share, to validate on.")
     n_windows: Whole | None = Field(None, ge=2, le=100, description="Sliding or expanding: how many splits.")
     min_validation_size: Whole = Field(25, ge=2, description="The fewest rows on either side of a split.")
 
@@ -70,9 +68,7 @@ class ExternalCohort(SpecPart):
 
     path: Text = Field(description="The table's path, from the spec's folder.")
     label: Text = Field(description="What outputs call the cohort.")
-    kind: CohortKind = Field(
-        "external", description="Whether it is another site, another period, or neither."
-    )
+    kind: CohortKind = Field("external", description="Whether it is another site, another period, or neither.")
     format: TableFormat = Field(default_factory=TableFormat, description="How to read the table.")
 
 
@@ -97,9 +93,7 @@ class OutcomeConcordance(SpecPart):
 
     enabled: bool = Field(True, description="False to leave it out.")
     fdr_method: Literal["bh"] = Field("bh", description="Benjamini–Hochberg, over the classes of an outcome.")
-    alpha: Fraction = Field(
-        0.05, description="A difference is reported where its adjusted p-value is below this."
-    )
+    alpha: Fraction = Field(0.05, description="A difference is reported where its adjusted p-value is below this.")
     effect_floor: Number = Field(
         0.1, ge=0, description="Signs are compared only where both log ratios are larger than this."
     )
@@ -131,9 +125,7 @@ class Generalizability(SpecPart):
     temporal: Temporal | None = Field(None, description="Splits by time.")
     multisite: Multisite | None = Field(None, description="Splits by site.")
     external_cohorts: tuple[ExternalCohort, ...] = Field((), max_length=100, description="Separate tables.")
-    calibration: Calibration = Field(
-        default_factory=Calibration, description="Brier score, ECE, reliability."
-    )
+    calibration: Calibration = Field(default_factory=Calibration, description="Brier score, ECE, reliability.")
     drift: Drift = Field(default_factory=Drift, description="Drift of each feature.")
     outcome_concordance: OutcomeConcordance = Field(
         default_factory=OutcomeConcordance, description="Agreement of odds and hazard ratios."

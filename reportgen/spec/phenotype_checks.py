@@ -27,9 +27,7 @@ def problems(spec: Spec) -> Iterator[Problem]:
     if tests and tests.enabled:
         yield from _tests(spec, plan, tests)
     elif spec.targets and not spec.models and not tests:
-        yield Problem(
-            "nothing is done with the targets", "Add `generalizability: {enabled: true}`.", key=("cohorts",)
-        )
+        yield Problem("nothing is done with the targets", "Add `generalizability: {enabled: true}`.", key=("cohorts",))
     for position, claim in enumerate(spec.claims):
         if tests and is_phenotype_claim(spec, claim):
             yield from _claim(claim, plan, tests, ("claims", position))
@@ -48,9 +46,7 @@ def misused_features(spec: Spec, features: Sequence[str]) -> Iterator[Problem]:
         spec.columns.date: "the time",
         tests.multisite.site_column if tests and tests.multisite else None: "the site",
         tests.temporal.time_column if tests and tests.temporal else None: "the time",
-        plan.feature_selection.target_column
-        if plan and plan.feature_selection
-        else None: "the selector's target",
+        plan.feature_selection.target_column if plan and plan.feature_selection else None: "the selector's target",
     }
     for outcome in (*(plan.outcomes if plan else ()), *(endpoint.outcome for endpoint in spec.endpoints)):
         roles |= dict.fromkeys((outcome.column, outcome.time), "an outcome")
@@ -76,9 +72,7 @@ def _repeats(names: Sequence[str], what: str, key: SpecPath) -> Iterator[Problem
     seen: set[str] = set()
     for name in names:
         if name.casefold() in seen:
-            yield Problem(
-                f"the {what} {name!r} is listed twice", "List it once, or name each apart.", key=key
-            )
+            yield Problem(f"the {what} {name!r} is listed twice", "List it once, or name each apart.", key=key)
         seen.add(name.casefold())
 
 
@@ -93,9 +87,7 @@ def _tests(spec: Spec, plan: Phenotypes, tests: Generalizability) -> Iterator[Pr
     if tests.feature_selector_scope == "per_split" and plan.feature_selection:
         at = (*key, "feature_selector_scope")
         if tests.training_scope == "global":
-            yield Problem(
-                "one global model has one set of features", "Set `training_scope: per_split`.", key=at
-            )
+            yield Problem("one global model has one set of features", "Set `training_scope: per_split`.", key=at)
         if selects_on_outcome(plan):
             message = "features would be chosen to predict an outcome whose effects are then compared"
             yield Problem(message, "Choose another `target_column`, or drop that outcome.", key=at)
@@ -137,8 +129,7 @@ def _claim(claim: Claim, plan: Phenotypes, tests: Generalizability, key: SpecPat
 
 def _variables(metric: str, plan: Phenotypes) -> Sequence[str | None]:
     if metric in EFFECTS:
-        timed = {"odds_ratio": [False], "hazard_ratio": [True]}.get(metric, [False, True])
-        return [outcome.label for outcome in plan.outcomes if bool(outcome.time) in timed]
+        return [outcome.label for outcome in plan.outcomes if metric in (outcome.metric, "log_effect_difference")]
     if metric == "psi":
         return [None, *plan.features]
     return [

@@ -84,6 +84,10 @@ class PhenotypeOutcome(SpecPart):
     def label(self) -> str:
         return self.name or self.column
 
+    @property
+    def metric(self) -> str:
+        return "hazard_ratio" if self.time else "odds_ratio"
+
 
 def _named_by_column(value: Any) -> Any:
     return {"column": value} if isinstance(value, str) else value
@@ -118,9 +122,7 @@ class Phenotypes(SpecPart):
         le=1,
         description="A row that lacks a larger share of the features is left out and counted.",
     )
-    winsorize: Number = Field(
-        0.0, ge=0, lt=0.5, description="The share of each tail that is clipped, such as 0.01."
-    )
+    winsorize: Number = Field(0.0, ge=0, lt=0.5, description="The share of each tail that is clipped, such as 0.01.")
     imputation: Imputation = Field(
         "none", description="None skips missing cells; simple fills in means; iterative, regression values."
     )
@@ -143,9 +145,7 @@ class Phenotypes(SpecPart):
         if self.model and (surplus := sorted(changed & fitting)):
             raise invalid(f"the saved model settles `{surplus[0]}`", f"Remove `{surplus[0]}`, or `model`.")
         if self.classes and "selection" in changed:
-            raise invalid(
-                "the number of classes is both declared and chosen", "Remove `classes` or `selection`."
-            )
+            raise invalid("the number of classes is both declared and chosen", "Remove `classes` or `selection`.")
         if self.classes and self.reference_class >= self.classes:
             raise invalid("there is no such `reference_class`", "Classes are numbered from 0.")
         return self

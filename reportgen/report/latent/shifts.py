@@ -1,0 +1,65 @@
+"""Drift of the features between the sides of each split."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from reportgen.results.phenotypes import Split
+
+from ..blocks import Block, Figure, Paragraph
+from ..drift import PSI_GUIDES, Drift, drift_chart, drift_table
+from ..prose import counted, joined
+from .view import StudyView, name
+
+_TABLE_ROWS = 10
+
+
+def _by_feature(view: StudyView) -> dict[str, list[tuple[Split, Drift]]]:
+    """Each feature's splits, from the largest PSI down. Those where chance alone could explain it come last."""
+    features: dict[str, list[tuple[Split, Drift]]] = {}
+    for split in view.study.splits:
+        for psi in view.select(split, metric="psi", term=""):
+            if psi.variable:
+                rows = {row.metric: row for row in view.select(split, variable=psi.variable, term="")}
+                features.setdefault(psi.variable, []).append((split, rows))
+    for found in features.values():
+        found.sort(key=lambda each: (not _drifted(each[1]), each[1]["psi"].sparse, -(each[1]["psi"].estimate or 0)))
+    return features
+
+
+def _drifted(drift: Drift) -> bool:
+    return (drift["psi"].estimate or 0) >= PSI_GUIDES[0] and (drift["psi"].lower or 0) > 0
+
+
+def drift_text(view: StudyView, most: int) -> str:
+    features = _by_feature(view)
+    drifted = {
+        feature: [split for split, drift in features[feature] if _drifted(drift)]
+        for feature in sorted(features, key=lambda feature: -(features[feature][0][1]["psi"].estimate or 0))
+    }
+    named = [
+        f"{view.label(feature)} ({view.names(splits) if len(splits) <= 2 else counted(len(splits), 'cohorts')})"
+        for feature, splits in drifted.items()
+        if splits
+    ]
+    rule = f"a population stability index of {PSI_GUIDES[0]} or more that chance does not explain"
+    return f"Drifted, with {rule}: {joined(named, most)}." if named else f"No feature has {rule}."
+
+
+def blocks(view: StudyView) -> Iterator[Block]:
+    if not view.tests.drift.enabled:
+        return
+    several = len(view.study.splits) > 1
+    worst = {
+        view.label(feature) + f" ({name(split)})" * several: drift
+        for feature, ((split, drift), *_) in _by_feature(view).items()
+    }
+    bare = {label: {"psi": replace(drift["psi"], lower=None, upper=None)} for label, drift in worst.items()}
+    where = "each in the cohort where it drifted most" if several else f"in {name(view.study.splits[0])}"
+    yield Paragraph(drift_text(view, 12))
+    caption = (
+        f"Population stability index of the features against the derivation rows, {where}. Lines mark 0.1 and 0.25."
+    )
+    yield Figure("phenotypes/drift", caption, drift_chart(bare, view.numbers, view.tests.drift.top_k))
+    largest = sorted(worst, key=lambda label: -(worst[label]["psi"].estimate or 0))[:_TABLE_ROWS]
+    caption = f"The features that drifted most, {where}. The index has its {view.numbers.interval_name}."
+    yield drift_table("phenotypes/drift-tests", caption, {label: worst[label] for label in largest}, view.numbers)
