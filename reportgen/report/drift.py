@@ -41,13 +41,13 @@ def drift_table(id: str, caption: str, features: Mapping[str, Drift], numbers: N
     if any(row.sparse for drift in features.values() for row in (drift["psi"], _test(drift))):
         notes.append(CHANCE_NOTE)
     header = ("Feature", "PSI", "Test", "p", f"Change in missing rate ({numbers.interval_name})")
-    rows = tuple((name, *_cells(drift, numbers)) for name, drift in _largest_first(features))
+    rows = tuple((name, *_cells(drift, numbers)) for name, drift in largest_first(features))
     return Table(id, caption, header, rows, notes=tuple(notes))
 
 
 def drift_chart(features: Mapping[str, Drift], numbers: Numbers, most: int = CHART_FEATURES) -> Bars:
     """The PSI of the features that moved most."""
-    marks = {name: drift["psi"] for name, drift in _largest_first(features)[:most]}
+    marks = {name: drift["psi"] for name, drift in largest_first(features)[:most]}
     bars = tuple(
         Bar(name, Mark(row.estimate, None, None, psi_text(row, numbers), hollow=row.sparse))
         for name, row in marks.items()
@@ -69,7 +69,7 @@ def psi_text(row: Estimate, numbers: Numbers) -> str:
     return numbers.text(row, difference=False) + SPARSE * (row.sparse and row.estimate is not None)
 
 
-def _largest_first(features: Mapping[str, Drift]) -> list[tuple[str, Drift]]:
+def largest_first(features: Mapping[str, Drift]) -> list[tuple[str, Drift]]:
     return sorted(features.items(), key=lambda item: -(item[1]["psi"].estimate or 0))
 
 

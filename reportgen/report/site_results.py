@@ -14,6 +14,8 @@ from .side_by_side import Row, size_cell, size_header, sparse_notes
 from .view import View
 
 _MOST_SITES = FOREST_ROWS - 4
+_LARGEST = 15
+_FEWEST_DRAWN = 5  # no point may stand for one patient
 _SHARED = "‡"
 _SHARED_NOTE = f"{_SHARED} Also supplied development data, so it is not external."
 _BESIDE_RANKING = "observed_expected"
@@ -72,6 +74,7 @@ class SiteResults:
     def _domain(self, metric: str) -> tuple[float, float] | None:
         """Wide enough for every estimate and every sound interval, so that tiny sites do not squeeze the rest."""
         rows = [row for site in self.sites if (row := self._row(site, metric))]
+        rows += filter(None, [self._summary(metric, "random_effects")])
         values = [value for row in rows if not row.sparse for value in (row.lower, row.upper)]
         facts = self.view.spec.metric(metric)
         values += [row.estimate for row in rows] + [facts.better if isinstance(facts.better, float) else None]
@@ -111,7 +114,8 @@ class SiteResults:
     def _funnel(self, metrics: list[str]) -> Figure:
         caption = (
             f"{self._caption(metrics)}, against the site's size. The line is the random-effects mean. "
-            "Small sites scatter widely by chance; those with no estimate are not drawn."
+            f"Small sites scatter widely by chance. Those with under {_FEWEST_DRAWN} {self.view.unit}, no estimate "
+            "or a ratio of zero are not drawn."
         )
         chart = Plot(tuple(map(self._funnel_panel, metrics)), square=False)
         return Figure(self.view.id("sites", "funnel", self.cohort, self.model), caption, chart)
@@ -119,7 +123,8 @@ class SiteResults:
     def _funnel_panel(self, metric: str) -> Panel:
         numbers, axis = self.view.numbers, self.view.numbers.axis(metric)
         found = (self._row(site, metric) for site in self.sites)
-        rows = [row for row in found if row and row.n and row.estimate is not None and (row.estimate or not axis.log)]
+        rows = [row for row in found if row and (row.n or 0) >= _FEWEST_DRAWN and row.estimate is not None]
+        rows = [row for row in rows if row.estimate or not axis.log]
         x = tuple(float(row.n or 0) for row in rows)
         labels = tuple(f"{row.level}: {numbers.text(row)}" for row in rows)
         series = [Series("", "points", x, tuple(row.estimate for row in rows), labels=labels)]
@@ -128,7 +133,7 @@ class SiteResults:
         return Panel("", tuple(series), Axis(f"{capitalised(self.view.unit)} at the site", log=True), axis)
 
     def _table(self, metrics: list[str]) -> Table:
-        view, sites = self.view, self.sites[:_MOST_SITES]
+        view, sites = self.view, self.sites if len(self.sites) <= _MOST_SITES else self.sites[:_LARGEST]
         found = {site: [self._row(site, metric) for metric in metrics] for site in sites}
         rows: tuple[Row, ...] = tuple(
             (

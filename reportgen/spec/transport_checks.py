@@ -33,6 +33,9 @@ def problems(spec: Spec) -> Iterator[Problem]:
     for position, claim in enumerate(spec.claims):
         if claim.metric in METRICS:
             yield from _claim(spec, claim, ("claims", position))
+        elif (claim.perturbation or claim.adapted) and any(loss.column == claim.metric for loss in spec.losses):
+            message = "a declared loss belongs to the frozen model on the original inputs"
+            yield Problem(message, "Declare another loss, and claim that.", key=("claims", position))
 
 
 def model_of(spec: Spec, endpoint: Endpoint, part: Perturbation | Reliance | Adaptation) -> Model | None:
@@ -149,7 +152,16 @@ def _robustness_claim(spec: Spec, claim: Claim, perturbation: Perturbation, key:
         yield Problem(message, "Remove the claim. The report still shows the results.", key=key)
     if claim.model not in (None, spec.model_name(perturbation.model)):
         yield Problem("the perturbation belongs to another model", "Remove `model`.", key=(*key, "model"))
+    if any(_lacks(model, claim.metric) for _, model in _applied(spec, perturbation)):
+        message = f"this model's output has no {METRICS[claim.metric].label}"
+        yield Problem(message, "Use another metric. A flip needs a threshold, and a shift a score.", key=key)
     is_performance = METRICS[claim.metric].topic not in ("stability", "reference", "reliance")
     if claim.metric not in perturbation.metrics and not (is_performance and perturbation.output == "score"):
         remedy = f"Use {' or '.join(perturbation.metrics)}."
         yield Problem(f"{perturbation.name!r} does not give {claim.metric}", remedy, key=(*key, "metric"))
+
+
+def _lacks(model: Model, metric: str) -> bool:
+    if model.kind == "label":
+        return metric in ("score_shift", "absolute_shift")
+    return metric == "score_shift" if model.columns else metric == "flip_rate" and model.threshold is None

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from .contrasts import difference
-from .intervals import widest
-from .measure import Measure, Measured
+from .measure import Interval, IntervalRule, Measure, Measured
 from .sample import Ints, Sample
 
 Within = Callable[[Sample, Sequence[Ints]], Measured]
@@ -19,8 +19,8 @@ def within_and_gap(
     """The metric within sites, and the pooled figure minus that.
 
     Counting pairs weighs a site by the square of its size, so a large weak site opens a gap with no shortcut.
-    With sites weighed by their events the gap is nil whenever non-events score alike at every site. The interval
-    and the p-value are the more cautious of the two, so that only a gap that both show excludes zero.
+    With sites weighed by their events the gap is nil whenever non-events score alike at every site. The limit
+    that faces zero and the p-value are the more cautious of the two, so only a gap that both show excludes zero.
     """
     by_pairs = within(sample, sites)
     gap, other = (difference(pooled, each) for each in (by_pairs, within(_by_events(sample, sites), sites)))
@@ -29,10 +29,15 @@ def within_and_gap(
     return by_pairs, replace(
         gap,
         method=f"{gap.method}, over two weightings of sites",
-        interval=widest(gap.interval, other.interval),
-        strict=widest(gap.strict or gap.interval, other.strict or other.interval),
+        interval=partial(_cautious, gap.value, gap.interval, other.interval),
+        strict=partial(_cautious, gap.value, gap.strict or gap.interval, other.strict or other.interval),
         p_value=max(gap.p_value or 0, other.p_value or 0) if gap.value * other.value > 0 else 1.0,
     )
+
+
+def _cautious(gap: float, own: IntervalRule, other: IntervalRule, level: float) -> Interval:
+    (lower, upper), (other_lower, other_upper) = own(level), other(level)
+    return (min(lower, other_lower), upper) if gap > 0 else (lower, max(upper, other_upper))
 
 
 def _by_events(sample: Sample, sites: Sequence[Ints]) -> Sample:

@@ -129,6 +129,7 @@ def test_a_box_that_follows_a_quarter_turn_overlaps_fully(x, y, width, height):
     assert box_overlap(box, turned, np.array([[0, -1, 100], [1, 0, 0]])) == pytest.approx([1])
 
 
+UNCUT = {"name": "m", "column": "score", "kind": "score"}
 FLIPS = {"metric": "flip_rate", "at_most": 0.1, "perturbation": "Noise"}
 
 
@@ -144,6 +145,8 @@ FLIPS = {"metric": "flip_rate", "at_most": 0.1, "perturbation": "Noise"}
         ({"perturbations": [NOISE | {"expect": "equivariant"}]}, "cannot move along"),
         ({"perturbations": [bounded(None)]}, "go together"),
         ({"perturbations": [NOISE | {"severities": {"name": "low", "columns": "nosy"}}]}, "Did you mean 'noisy'"),
+        ({"perturbations": [NOISE], "claims": [FLIPS], "models": [UNCUT]}, "no decision flip rate"),
+        ({"perturbations": [NOISE], "claims": [FLIPS | {"metric": "noisy"}], "losses": [{"column": "noisy"}]}, "loss"),
         ({"reliance": {"removed": "noisy"}}, "without a control"),
         ({"reliance": {"saliency": "salience"}}, "no column 'salience'"),
     ],

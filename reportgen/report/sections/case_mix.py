@@ -37,7 +37,7 @@ def sections(view: View) -> list[Section]:
             "Mixture change is what would follow if only the groups' shares changed from source to target. "
             "Within-group change is the rest. This is algebra, not cause: a within-group change can still come from "
             "case mix that the groups do not capture, from acquisition or from labels. Each variable splits the same "
-            "change in its own way, so the rows do not add up."
+            "change in its own way, so their parts do not add up."
         )
         blocks.insert(0, Paragraph(text))
     return [Section(view.id("case_mix"), "Case mix", (*blocks, *_stand_in(view)))]
@@ -93,22 +93,20 @@ class _Change:
     def _table(self) -> Table:
         numbers, shown = self.view.numbers, []
         rows: list[TableRow] = []
-        for metric in self.metrics:
-            rows.append(Heading(capitalised(numbers.label(metric))))
-            for variable in self.variables:
+        for variable in self.variables:
+            rows.append(Heading(f"By {variable_label(self.view.spec, variable)}"))
+            for metric in self.metrics:
                 terms = [self._found[metric, variable, term] for term in _TERMS]
-                rows.append(
-                    (variable_label(self.view.spec, variable), *(numbers.cell(row, counts=False) for row in terms))
-                )
+                rows.append((capitalised(numbers.label(metric)), *(numbers.cell(row, counts=False) for row in terms)))
                 shown += terms
         notes = [*(text for variable in self.variables for text in self._left_out(variable)), *sparse_notes(shown)]
         if len(self._ranked) > len(self.variables):
             notes.append(
                 f"Of {len(self._ranked)} variables, the table keeps to the clearest mixture change in "
-                f"{numbers.label(self.metrics[0])}. All are in estimates.csv."
+                f"{numbers.label(self.metrics[0])}. Intervals do not allow for that choice. All are in estimates.csv."
             )
         caption = f"The change {self._about}, split by each variable, with {numbers.interval_name}s."
-        return Table(self._id("table"), caption, ("Variable", *_TERMS.values()), tuple(rows), notes=tuple(notes))
+        return Table(self._id("table"), caption, ("Metric", *_TERMS.values()), tuple(rows), notes=tuple(notes))
 
     def _left_out(self, variable: str) -> Iterator[str]:
         numbers = self.view.numbers
@@ -144,8 +142,8 @@ class _Change:
             for name, value in (("Source", values[0]), ("Target", values[2]))
         )
         caption = (
-            f"{capitalised(numbers.label(metric))} {self._about}, split by {variable_label(self.view.spec, variable)}, in the "
-            f"groups that both cohorts have. Whiskers are the {numbers.interval_name}s of the two changes."
+            f"{capitalised(numbers.label(metric))} {self._about}, split by {variable_label(self.view.spec, variable)}, "
+            f"in the groups that both cohorts have. Whiskers are the {numbers.interval_name}s of the two changes."
         )
         yield Figure(
             self._id("waterfall"), caption, Bars(replace(numbers.axis(metric), log=False), (source, *steps, target))
@@ -158,7 +156,7 @@ class _Change:
         for variable in declared or self.variables[:1]:
             shares = joined(f"{level} {numbers.value('share', s)}" for level, s in declared.get(variable, {}).items())
             rows.append(
-                Heading(capitalised(variable_label(self.view.spec, variable)) + f" (declared: {shares})" * bool(shares))
+                Heading(f"By {variable_label(self.view.spec, variable)}" + f" (declared: {shares})" * bool(shares))
             )
             for metric in self.metrics:
                 found = [

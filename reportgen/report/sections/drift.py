@@ -3,7 +3,7 @@
 from reportgen.results import Estimate
 
 from ..blocks import Block, Figure, Paragraph, Section
-from ..drift import CHART_FEATURES, PSI_GUIDES, by_feature, drift_chart, drift_table
+from ..drift import CHART_FEATURES, PSI_GUIDES, by_feature, drift_chart, drift_table, largest_first
 from ..prose import joined
 from ..view import View
 
@@ -21,15 +21,16 @@ def sections(view: View) -> list[Section]:
 
 def _cohort(view: View, cohort: str, features: dict[str, dict[str, Estimate]]) -> list[Block]:
     about = f"from the source to {cohort}{view.about()}"
-    psi = sorted(features, key=lambda name: -(features[name]["psi"].estimate or 0))
-    moved = [name for name in psi if (features[name]["psi"].estimate or 0) >= PSI_GUIDES[0]]
-    unknown = [name for name in psi if features[name]["psi"].estimate is None]
+    psi = {name: drift["psi"] for name, drift in largest_first(features)}
+    known = {name: row.estimate for name, row in psi.items() if row.estimate is not None and not row.sparse}
+    moved = [name for name, value in known.items() if value >= PSI_GUIDES[0]]
+    unknown = [name for name in psi if name not in known]
+    lacking = [name for name, drift in features.items() if (drift["missing_difference"].lower or 0) > 0]
     sentences = [
-        f"In {cohort}, the population stability index is {PSI_GUIDES[0]} or more for {joined(moved, 8)}."
-        if moved
-        else "",
-        f"In {cohort}, no estimated index reaches {PSI_GUIDES[0]}." if not moved and unknown != psi else "",
-        f"Drift in {joined(unknown, 8)} is unknown." if unknown else "",
+        f"In {cohort}, the population stability index is {PSI_GUIDES[0]} or more for {joined(moved, 8)}." * bool(moved),
+        f"In {cohort}, no index that can be judged reaches {PSI_GUIDES[0]}." * (not moved),
+        f"Too few values were recorded to judge {joined(unknown, 8)}." * bool(unknown),
+        f"Values are missing more often than in the source for {joined(lacking, 8)}." * bool(lacking),
     ]
     blocks: list[Block] = [Paragraph(" ".join(filter(None, sentences)))]
     if len(features) > 2:

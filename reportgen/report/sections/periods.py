@@ -35,7 +35,7 @@ def _performance(view: View, cohort: str, model: str, rows: list[Estimate]) -> I
     about = f"by calendar period{view.about(cohort, model)}, with {numbers.interval_name}s"
     panels = tuple(_panel(view, [found[period, metric] for period in dated]) for metric in metrics[:_PANELS])
     caption = f"Performance {about}. The line is broken wherever a period has no estimate."
-    if len(dated) > 2:
+    if len(dated) > 2 and model == view.models[0].name:
         yield Figure(view.id("periods", "chart", cohort, model), caption, Plot(panels, square=False))
     table: tuple[Row, ...] = tuple(
         (

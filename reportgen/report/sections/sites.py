@@ -28,6 +28,7 @@ _KLAVEREN = Cite(
     "van Klaveren D, Steyerberg EW, Perel P, et al. Assessing discriminative ability of risk models in clustered "
     "data. BMC Med Res Methodol 2014;14:5."
 )
+_MOST_NAMED = 20
 _POOLED = ("random_effects", "prediction_interval")
 _RANKING = {
     "pooled": "Pooled",
@@ -115,7 +116,9 @@ def _pooling(view: View, places: dict[Place, list[Estimate]]) -> Iterator[Block]
         tuple(rows),
         notes=tuple(notes),
     )
-    if left_out := [text for place, own in places.items() for text in _not_pooled(view, place, own)]:
+    if len({row.level for row in view.select(analysis="sites", term="not_pooled")}) > _MOST_NAMED:
+        yield Paragraph("Many sites could not contribute to a summary. estimates.csv names each, with the reason.")
+    elif left_out := [text for place, own in places.items() for text in _not_pooled(view, place, own)]:
         yield Paragraph("These sites could not contribute to a summary:")
         yield Bullets(tuple(left_out))
 
@@ -141,7 +144,7 @@ def _not_pooled(view: View, place: Place, rows: list[Estimate]) -> Iterator[str]
             reasons.setdefault(row.metric, {}).setdefault(row.note or "too small to show", []).append(row.level)
     metrics: dict[str, list[str]] = {}
     for metric, sites in reasons.items():
-        text = "; ".join(f"{joined(names, 8)} ({reason})" for reason, names in sites.items())
+        text = "; ".join(f"{joined(names)} ({reason})" for reason, names in sites.items())
         metrics.setdefault(text, []).append(view.numbers.label(metric))
     for text, labels in metrics.items():
         yield f"{capitalised(joined(labels))}{view.about(*place)}: {text}."
@@ -156,8 +159,8 @@ def methods(view: View) -> list[Block]:
             "Within-site discrimination counts only the pairs that share a site",
             _KLAVEREN,
             ". The interval for its difference from the pooled figure allows for both resting on the same patients. "
-            "It also covers the difference with sites weighed by their events, so that a large weak site is not "
-            "mistaken for a shortcut.",
+            "It excludes zero only if the difference with sites weighed by their events does too, so that a large "
+            "weak site is not mistaken for a shortcut.",
         )
         blocks.append(Paragraph(text))
     pooling = (
