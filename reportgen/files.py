@@ -4,7 +4,7 @@ from pathlib import Path
 
 from .errors import InputError, Problem
 
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
+ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252"]
 
 
 def read_bytes(path: Path, limit: int) -> bytes:

@@ -16,11 +16,11 @@ from scipy.special import expit
 SITES = {
     "Site A": ("development", 500, -1.2, 0.0),
     "Site B": ("development", 400, -1.2, 0.0),
-    "Site C": ("external", 520, -2.3, -0.9),
-    "Site D": ("external", 480, -1.9, -0.6),
+    "Site C": ("external", 520, -2.5, -1.5),
+    "Site D": ("external", 480, -2.0, -1.0),
     "Site E": ("external", 450, -1.1, 0.0),
-    "Site F": ("external", 400, -0.3, 0.6),
-    "Site G": ("external", 350, 0.3, 1.0),
+    "Site F": ("external", 400, -0.2, 0.8),
+    "Site G": ("external", 350, 0.5, 1.5),
 }
 rng = np.random.default_rng(20)
 
@@ -37,7 +37,7 @@ def examinations(site):
     device = pick(n, Cart_1=0.45, Cart_2=0.38, Handheld=0.17) if external else pick(n, Cart_1=0.7, Cart_2=0.3)
     subtle = rng.random(n) < (0.3 if external else 0.12)
     disease = rng.random(n) < expit(log_odds + frailty + 0.012 * (age - 56))
-    strength = np.where(device == "Handheld", 1.1, 3.1) * np.where(subtle, 0.8, 1)
+    strength = np.where(device == "Handheld", 0.5, 2.1) * np.where(subtle, 0.8, 1)
     start = np.datetime64("2023-01-01" if external else "2021-01-01")
     return pd.DataFrame(
         {
@@ -60,8 +60,8 @@ def examinations(site):
             "wall_visible": np.where(rng.random(n) < np.where(device == "Handheld", 0.6, 0.93), "yes", "no"),
             "unassessable": rng.random(n) < np.where(device == "Handheld", 0.08, 0.02),
             "evidence": strength * disease,
-            "background": -2.9 + look + 0.5 * frailty + rng.normal(0, 1.15, n),
-            "clinical": -2.0 + 1.7 * disease + rng.normal(0, 1.3, n),
+            "background": -2.3 + look + 0.5 * frailty + rng.normal(0, 1.25, n),
+            "clinical": -1.7 + 1.3 * disease + rng.normal(0, 1.15, n),
         }
     )
 

@@ -10,7 +10,7 @@ aggregate: {by: exam, rule: max}
 not_assessable: {column: quality, value: unassessable}
 labels: {age: Age (years), bmi: BMI (kg/m²), wall_dice: wall Dice}
 features: [sex, bmi]
-period: year
+period: quarter
 
 models:
   - name: network

@@ -9,7 +9,7 @@ columns: {patient: id}
 labels: {age_months: Age (months), stage: Stage, local_histology: Local histology}
 
 models:
-  - name: the logistic model
+  - name: Logistic
     column: risk
     kind: probability
     threshold: 0.5

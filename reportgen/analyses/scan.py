@@ -1,7 +1,6 @@
 """A search of two-way intersections for weak ones. What it finds are hypotheses."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import combinations, product
 
 import numpy as np
@@ -37,7 +36,7 @@ def analyse(study: Study) -> Iterator[Recorded]:
                     if isinstance(change, Measure):
                         key = {"variable": variable, "level": level, "metric": metric}
                         yield scorer.record("scan", measured, **key)
-                        yield scorer.record("scan", replace(change, note="a hypothesis"), versus="whole cohort", **key)
+                        yield scorer.record("scan", change, versus="whole cohort", **key)
 
 
 def _cells(first: Grouping, second: Grouping) -> Iterator[tuple[str, Ints]]:

@@ -94,7 +94,7 @@ class _Groups:
             n = sum(value.n for value in usable.values())
             test: Measured = NotEstimable("fewer than two groups have enough cases", n)
             if p_value is not None:
-                test = Measure(p_value, "Wald test that the groups are equal", n, p_value=p_value)
+                test = Measure(p_value, "chi-square test of one common value", n, p_value=p_value)
             yield self._record("subgroups", test, metric=metric, term="heterogeneity_p")
             named = [level for level in usable if level != MISSING_LEVEL]
             if len(named) > 1 and facts.better is not None:

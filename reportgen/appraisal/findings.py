@@ -9,6 +9,7 @@ from reportgen.spec.statements import wording
 from .evidence import Evidence
 
 _RANKING = ("auroc", "harrell_c")
+_GRAVEST = (*_RANKING, "sensitivity", "specificity", "balanced_accuracy", "mae")
 
 
 def findings(evidence: Evidence) -> tuple[Finding, ...]:
@@ -69,12 +70,13 @@ def _is_worse(results: Results, change: Estimate) -> bool:
 
 
 def _weak_groups(results: Results) -> list[Estimate]:
-    """One finding a group, on its clearest difference; the clearest groups first."""
+    """One finding a group, on its clearest difference in a main or a claimed metric; the clearest groups first."""
     alpha = 1 - results.spec.statistics.level
     tests = [row for row in results.index.select(analysis="subgroups", term="") if _below(row.p_adjusted, alpha)]
+    grave = {*_GRAVEST, *(claim.metric for claim in results.spec.claims)}
     clearest: dict[tuple[str, ...], Estimate] = {}
-    for row in sorted(tests, key=lambda row: row.p_value or 0):
-        if _is_worse(results, row):
+    for row in sorted(tests, key=lambda row: (row.metric not in _GRAVEST, row.p_value or 0)):
+        if row.metric in grave and _is_worse(results, row):
             clearest.setdefault((row.cohort, row.model, row.outcome, row.variable, row.level), row)
     return list(clearest.values())
 
@@ -89,11 +91,7 @@ def _excluding(evidence: Evidence, rows: Sequence[Estimate], values: Sequence[fl
 def _worse_than_source(evidence: Evidence) -> Iterator[Estimate]:
     results = evidence.results
     # The other metrics move with prevalence, or have a finding of their own.
-    rows = [
-        row
-        for row in results.index.select(analysis="transfer")
-        if row.metric in (*_RANKING, "sensitivity", "specificity", "mae")
-    ]
+    rows = [row for row in results.index.select(analysis="transfer") if row.metric in _GRAVEST]
     return (row for row in _excluding(evidence, rows, [0.0] * len(rows)) if _is_worse(results, row))
 
 

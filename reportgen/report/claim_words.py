@@ -1,6 +1,7 @@
 """Claims, verdicts and the places where they hold, in words."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
 
 from reportgen.results import MISSING_LEVEL, Key, Verdict
 from reportgen.results.appraisal import VerdictName
@@ -10,6 +11,8 @@ from reportgen.spec import Claim, Spec
 from .blocks import Badge
 from .numbers import capitalised, percent
 from .view import endpoint_label
+
+Row = TypeVar("Row", bound=Key)
 
 VERDICTS: dict[VerdictName, Badge] = {
     "not_met": Badge("Not met", "bad"),
@@ -43,7 +46,7 @@ def goal_text(spec: Spec, claim: Claim) -> str:
     def number(value: float) -> str:
         is_percent = spec.metric(claim.metric).style == "percent"
         text = f"{100 * value:.10g}" + (" points" if claim.minus else "%") if is_percent else f"{value:.10g}"
-        return text.replace("-", "−")
+        return (f"{value:.2f}" if not is_percent and 0 < len(text.partition(".")[2]) < 2 else text).replace("-", "−")
 
     if claim.at_least is not None and claim.at_most is not None:
         return f"between {number(claim.at_least)} and {number(claim.at_most)}"
@@ -105,6 +108,8 @@ def level_label(level: str) -> str:
 def group_name(spec: Spec, variable: str, level: str) -> str:
     """A group, named so that it can stand in a sentence."""
     label = variable_label(spec, variable)
+    if level.casefold().startswith(f"{label.casefold()} "):
+        return level
     return f"{label} not recorded" if level == MISSING_LEVEL else f"{label} “{level}”"
 
 
@@ -113,3 +118,17 @@ def setting_name(spec: Spec, key: Key, model: bool = True) -> str:
     endpoint = next((endpoint for endpoint in spec.endpoints if endpoint.name and endpoint.name == key.outcome), None)
     further = [key.model if model and len(spec.models) > 1 else "", endpoint_label(endpoint) if endpoint else ""]
     return f"{key.cohort} ({', '.join(filter(None, further))})" if any(further) else key.cohort
+
+
+def without_implied(spec: Spec, rows: Sequence[Row]) -> list[Row]:
+    """Leaves out an intersection that lies inside a group which is itself among the rows."""
+    listed = {(row.cohort, row.model, row.outcome, row.variable, row.level) for row in rows}
+    crossed = {group.variable: group.intersection for group in spec.subgroups}
+    return [
+        row
+        for row in rows
+        if not any(
+            (row.cohort, row.model, row.outcome, *parent) in listed
+            for parent in zip(crossed.get(row.variable, ()), row.level.split(" × "), strict=False)
+        )
+    ]

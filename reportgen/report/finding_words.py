@@ -7,7 +7,7 @@ from reportgen.results.appraisal import FEWEST_EVENTS, FindingKind
 from reportgen.results.terms import REST
 
 from .blocks import Strong, Text
-from .claim_words import group_name, setting_name
+from .claim_words import group_name, setting_name, without_implied
 from .numbers import Numbers, count
 from .prose import joined
 
@@ -32,7 +32,8 @@ def findings_text(results: Results, findings: Sequence[Finding], most: int, else
     for finding in findings:
         by_kind.setdefault(finding.kind, []).append(finding)
     items: list[Text] = []
-    for kind, found in by_kind.items():
+    for kind, all_found in by_kind.items():
+        found = without_implied(results.spec, all_found)
         sentences = list(dict.fromkeys(_sentence(results, finding) for finding in found))
         rest = len(sentences) - most
         text = " ".join(sentences[:most]) + (f" ({rest} more {elsewhere}.)" if rest > 0 else "")
@@ -59,7 +60,7 @@ def _sentence(results: Results, finding: Finding) -> str:
             return f"In {where}, {label} is {own} pooled but {within} within sites; site alone gives {alone}."
         case "weak_group":
             against = "the other cases" if finding.versus == REST else f"“{finding.versus}”"
-            return f"For {group_name(spec, finding.variable, finding.level)} in {where}, {label} is {own}, {value} against {against}."
+            return f"For {group_name(spec, finding.variable, finding.level)} in {where}, {label} is {own}; the difference from {against} is {value}."
         case "contradicted_risks":
             return f"In {where}, the outcome contradicted a risk of exactly 0 or 1 in {value} of the cases."
         case "broken_bound":
@@ -67,6 +68,8 @@ def _sentence(results: Results, finding: Finding) -> str:
         case "worse_than_source":
             return f"In {where}, {label} changed by {value}."
         case "no_results":
+            rates = results.index.select(analysis="accounting", cohort=finding.cohort, metric=finding.metric, term="")
+            where = finding.cohort if len({(rate.estimate, rate.n) for rate in rates}) == 1 else where
             return f"In {where}, {value} of cases had no result and are left out of the main figures."
         case _:
             return f"In {where}, the {label} is {value}: {_miscalibration(finding, row())}."

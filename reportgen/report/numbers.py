@@ -49,18 +49,18 @@ class Numbers:
     def label(self, metric: str) -> str:
         return self.spec.metric(metric).label
 
-    def value(self, metric: str, value: float, difference: bool = False) -> str:
+    def value(self, metric: str, value: float, difference: bool = False, size: float | None = None) -> str:
         """One number with its unit. A difference of percentages is in percentage points."""
         facts = self.spec.metric(metric)
         unit = (" points" if difference else "%") if facts.style == "percent" else ""
-        return _bare(facts, value, difference) + unit
+        return _bare(facts, value, difference, abs(value) if size is None else size) + unit
 
     def interval(self, row: Estimate | Verdict, difference: bool | None = None) -> str:
         if row.lower is None and row.upper is None:
             return ""
         facts, signed = self.spec.metric(row.metric), _is_difference(row, difference)
-        lower = "−∞" if row.lower is None else _bare(facts, row.lower, signed)
-        upper = "∞" if row.upper is None else _bare(facts, row.upper, signed)
+        lower = "−∞" if row.lower is None else _bare(facts, row.lower, signed, _size(row))
+        upper = "∞" if row.upper is None else _bare(facts, row.upper, signed, _size(row))
         return f"{lower} to {upper}"
 
     def text(self, row: Estimate | Verdict | None, difference: bool | None = None) -> str:
@@ -69,7 +69,7 @@ class Numbers:
             return NOT_APPLICABLE
         if row.estimate is None:
             return HIDDEN if isinstance(row, Estimate) and row.suppressed else "not estimable"
-        value = self.value(row.metric, row.estimate, _is_difference(row, difference))
+        value = self.value(row.metric, row.estimate, _is_difference(row, difference), _size(row))
         interval = self.interval(row, difference)
         flag = SPARSE if isinstance(row, Estimate) and row.sparse else ""
         return f"{value} ({interval}){flag}" if interval else value
@@ -108,10 +108,15 @@ def _is_difference(row: Estimate | Verdict, declared: bool | None) -> bool:
     return bool(row.versus) if declared is None else declared
 
 
-def _bare(metric: Metric, value: float, signed: bool) -> str:
+def _size(row: Estimate | Verdict) -> float:
+    """An estimate and its limits share their decimals, which the largest of them sets."""
+    return max(abs(value or 0) for value in (row.estimate, row.lower, row.upper))
+
+
+def _bare(metric: Metric, value: float, signed: bool, size: float) -> str:
     if metric.style == "percent":
         return decimal(100 * value, metric.digits, signed)
     if metric.style == "measurement":
-        magnitude = math.floor(math.log10(abs(value))) if value else 0
+        magnitude = math.floor(math.log10(size)) if size else 0
         return decimal(value, min(max(metric.digits - 1 - magnitude, 0), 8), signed)
     return decimal(value, 0 if metric.style == "count" else metric.digits, signed)

@@ -4,15 +4,18 @@ from collections.abc import Iterator
 from textwrap import shorten
 
 from reportgen.results import Coverage, Results, Verdict
+from reportgen.results.appraisal import FEWEST_CASES
+from reportgen.results.terms import REST
 from reportgen.spec import CohortSpec, Spec
 
 from .blocks import Text
-from .claim_words import TOPICS, group_name, overall, setting_name, variable_label
+from .claim_words import TOPICS, group_name, overall, setting_name, variable_label, without_implied
+from .numbers import capitalised
 from .prose import counted, joined
 from .sections.participants import size_text
 from .view import views
 
-_LEADS = {"met": "Supported", "not_met": "Not supported", "inconclusive": "Not settled"}
+_LEADS = {"met": "supported", "not_met": "not supported", "inconclusive": "not settled"}
 _ALWAYS_STATED = ("discrimination", "operating_point", "calibration", "stability", "reference", "reliance")
 _MOST_NAMED = 3
 _MOST_TARGETS_DESCRIBED = 2
@@ -82,10 +85,35 @@ def _without_claim(results: Results, topic: str) -> str:
 
 
 def _verdict_sentences(spec: Spec, verdicts: list[Verdict]) -> Iterator[str]:
-    """A destination is supported only if every claim on the topic is met there."""
+    """A sentence speaks only of the metrics that were claimed. Those with the same outcome everywhere share one."""
+    by_subject: dict[tuple[str, str], list[Verdict]] = {}
+    for verdict in verdicts:
+        by_subject.setdefault((verdict.metric, _conditions(spec, verdict)), []).append(verdict)
+    metrics: dict[tuple[str, str], list[str]] = {}
+    for (metric, conditions), found in by_subject.items():
+        metrics.setdefault((conditions, "; ".join(_destinations(spec, found))), []).append(spec.metric(metric).label)
+    for (conditions, destinations), labels in metrics.items():
+        yield f"{capitalised(joined(labels))}{conditions}: {destinations}."
+
+
+def _conditions(spec: Spec, verdict: Verdict) -> str:
+    claim = spec.claims[verdict.claim]
+    conditions = [
+        f"of {verdict.model}" * (len(spec.models) > 1 and bool(verdict.model)),
+        "after adaptation" * claim.adapted,
+        f"relative to {'the other cases' if verdict.versus == REST else verdict.versus}" * bool(claim.minus),
+        f"at {verdict.term.replace('=', ' ')}" * (claim.threshold is not None or claim.prevalence is not None),
+        f"for class {claim.of_class}" * bool(claim.of_class),
+        "(exploratory)" * (not verdict.confirmatory),
+        "(post hoc)" * verdict.post_hoc,
+    ]
+    return "".join(f" {words}" for words in conditions if words)
+
+
+def _destinations(spec: Spec, verdicts: list[Verdict]) -> Iterator[str]:
     by_variable: dict[tuple[str, str], list[Verdict]] = {}
     for verdict in verdicts:
-        by_variable.setdefault((_setting(spec, verdict), verdict.variable), []).append(verdict)
+        by_variable.setdefault((setting_name(spec, verdict, model=False), verdict.variable), []).append(verdict)
     places: dict[str, dict[str, list[str]]] = {name: {} for name in _LEADS}
     for (setting, variable), found in by_variable.items():
         by_level: dict[str, list[Verdict]] = {}
@@ -97,53 +125,41 @@ def _verdict_sentences(spec: Spec, verdicts: list[Verdict]) -> Iterator[str]:
             parts = {f"across {variable_label(spec, variable)}": found}
         else:
             whole = f"against {variable}" if variable else "as a whole" * any(v.level for v in verdicts)
-            parts = {
-                f"for {group_name(spec, variable, level)}" if level else whole: own for level, own in by_level.items()
-            }
+            parts = {f"for {group_name(spec, variable, lv)}" if lv else whole: own for lv, own in by_level.items()}
         for words, own in parts.items():
             places[overall(own)].setdefault(setting, []).append(words)
     for name, settings in places.items():
         if settings:
-            phrases = (f"in {setting} {joined(parts, most=_MOST_NAMED)}".strip() for setting, parts in settings.items())
-            yield f"{_LEADS[name]} {joined(phrases, most=_MOST_NAMED)}."
-
-
-def _setting(spec: Spec, verdict: Verdict) -> str:
-    claim = spec.claims[verdict.claim]
-    conditions = [
-        "after adaptation" * claim.adapted,
-        f"relative to {verdict.versus}" * bool(claim.minus),
-        f"at {verdict.term.replace('=', ' ')}" * (claim.threshold is not None or claim.prevalence is not None),
-        f"for class {claim.of_class}" * bool(claim.of_class),
-        "(exploratory)" * (not verdict.confirmatory),
-        "(post hoc)" * verdict.post_hoc,
-    ]
-    return " ".join(filter(None, [setting_name(spec, verdict), *conditions]))
+            phrases = (f"{setting} {joined(parts, most=_MOST_NAMED)}".strip() for setting, parts in settings.items())
+            yield f"{_LEADS[name]} in {joined(phrases, most=_MOST_NAMED)}"
 
 
 def _gaps(results: Results) -> Iterator[tuple[str, Text]]:
     spec = results.spec
-    rows = [row for row in results.coverage if row.variable]
-    with_goals = {row.model for row in rows if row.term}
+    with_goals = {row.model for row in results.coverage if row.term}
+    rows = [row for row in results.coverage if row.variable and (row.model in with_goals or not with_goals)]
 
     def name(row: Coverage) -> str:
-        cohort = f" in {row.cohort}" * (len(spec.targets) > 1)
-        return group_name(spec, row.variable, row.level) + cohort
+        return group_name(spec, row.variable, row.level) + f" in {row.cohort}" * (len(spec.targets) > 1)
 
     def having(status: str) -> list[Coverage]:
-        return [row for row in rows if row.status == status and (row.model in with_goals or not with_goals)]
+        return without_implied(spec, [row for row in rows if row.status == status])
 
     sentences = []
     if absent := having("absent"):
         sentences.append(f"Absent from the data: {joined(map(name, absent), most=_MOST_NAMED)}.")
     if below := having("below_goal"):
         sentences.append(f"Below a goal: {joined(map(name, below), most=_MOST_NAMED)}.")
-    scarcest: dict[str, Coverage] = {}
-    for row in sorted(having("too_sparse"), key=lambda row: row.cases or 0):
-        scarcest.setdefault(name(row), row)
-    if scarcest:
-        named = (f"{group} ({counted(row.cases, spec.metric(row.metric).rests_on)})" for group, row in scarcest.items())
+    unsettled: dict[str, Coverage] = {}
+    for row in sorted((row for row in rows if row.status == "too_sparse"), key=lambda row: row.cases or 0):
+        unsettled.setdefault(name(row), row)
+    scarce = {group: row for group, row in unsettled.items() if (row.cases or 0) < FEWEST_CASES}
+    if scarce:
+        named = (f"{group} ({counted(row.cases, spec.metric(row.metric).rests_on)})" for group, row in scarce.items())
         sentences.append(f"Too sparse to judge: {joined(named, most=_MOST_NAMED)}.")
+    if others := len(unsettled) - len(scarce):
+        groups = counted(others, "more groups" if sentences else "groups")
+        sentences.append(f"In {groups} the cases are too few to settle every goal.")
     if sentences:
         yield "Not covered", " ".join(sentences)
     elif spec.models and not spec.subgroups:

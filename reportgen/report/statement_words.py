@@ -28,11 +28,14 @@ def stated(value: object) -> Text:
 
 def still_missing(spec: Spec) -> list[str]:
     """One line for each model, cohort or subgroup that lacks statements."""
-    by_owner: dict[str, list[str]] = {}
+    by_owner: dict[str, dict[str, list[str]]] = {}
     for path in missing_statements(spec):
-        owner, titles = _owner(spec, path), _titles(spec, path)
-        by_owner.setdefault(owner, []).append(titles[0] + (f" ({': '.join(titles[1:])})" if titles[1:] else ""))
-    return [f"{owner}: {joined(titles)}." for owner, titles in by_owner.items()]
+        title, *inner = _titles(spec, path)
+        by_owner.setdefault(_owner(spec, path), {}).setdefault(title, []).append(": ".join(inner))
+    return [
+        f"{owner}: {joined(title + f' ({joined(inner)})' * any(inner) for title, inner in titles.items())}."
+        for owner, titles in by_owner.items()
+    ]
 
 
 def _owner(spec: Spec, path: SpecPath) -> str:

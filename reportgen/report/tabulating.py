@@ -27,7 +27,10 @@ def estimate_notes(view: View, rows: Iterable[Estimate | None]) -> tuple[Text, .
     remarks: dict[str, list[str]] = {}
     for row in shown:
         if row.lower is not None or row.upper is not None:
-            methods.setdefault(row.method, []).append(view.numbers.label(row.metric))
+            # Which intervals MOVER combines is in the methods and in estimates.csv.
+            methods.setdefault("MOVER" if row.method.startswith("MOVER") else row.method, []).append(
+                view.numbers.label(row.metric)
+            )
         if row.note:
             remarks.setdefault(row.note, []).append(view.numbers.label(row.metric))
     named = [method if len(methods) == 1 else f"{method} ({joined(labels)})" for method, labels in methods.items()]

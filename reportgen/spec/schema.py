@@ -7,6 +7,11 @@ from .study import Spec
 
 def spec_schema() -> dict[str, Any]:
     schema = Spec.model_json_schema()
+    # pydantic leaves out a description that the referred part has too, but not every editor follows the reference.
+    for part in (schema, *schema["$defs"].values()):
+        for field in part.get("properties", {}).values():
+            if "$ref" in field:
+                field.setdefault("description", schema["$defs"][field["$ref"].split("/")[-1]]["description"])
     _accept_what_the_loader_does(schema)
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from reportgen.results import Coverage, Results, Verdict
-from reportgen.results.appraisal import FEWEST_CASES, SITE_SHARE
+from reportgen.results.appraisal import FEWEST_CASES, FEWEST_EVENTS, SITE_SHARE
 from reportgen.spec import Spec
 
 from ..blocks import Badge, Block, Cell, Heading, Paragraph, Section, Table
@@ -20,6 +20,7 @@ STATUSES = {
     "absent": Badge("Absent", "neutral"),
     "no_goal": Badge("No goal set", "neutral"),
 }
+_UNSETTLED = Badge("Not settled", "unsure")  # a large group whose estimate is close to its goal
 _MOST_LEVELS_LISTED = 60
 
 
@@ -102,7 +103,7 @@ def _coverage(results: Results) -> Iterator[Block]:
     spec = results.spec
     if results.claims:
         yield Paragraph(
-            "Each group is held against its own claims and, as a yardstick, against the goals of its whole cohort. It is supported on a topic if every such goal is met, and too sparse while the data leave one open. Only the cells marked as claims are confirmatory."
+            "Each group is held against its own claims and, as a yardstick, against the goals of its whole cohort. It is supported on a topic if every such goal is met, and too sparse, or if it is large not settled, while the data leave one open. Only the cells marked as claims are confirmatory."
         )
     else:
         yield Paragraph(
@@ -156,12 +157,12 @@ def _status(spec: Spec, row: Coverage | None) -> Cell:
     if row.status == "below_goal":
         details.append(metric.label)
     if row.status == "too_sparse":
-        have = counted(row.cases, metric.rests_on)
-        details.append(
-            f"{metric.label}: {have}, "
-            + (f"needs about {count(row.more_needed)} more" if row.more_needed else "not settled")
-        )
-    return Cell(STATUSES[row.status], "; ".join(details))
+        needs = f", needs about {count(float(f'{row.more_needed:.2g}'))} more" if row.more_needed else ""
+        details.append(f"{metric.label}: {counted(row.cases, metric.rests_on)}{needs}")
+    return Cell(
+        _UNSETTLED if row.status == "too_sparse" and (row.cases or 0) >= FEWEST_EVENTS else STATUSES[row.status],
+        "; ".join(details),
+    )
 
 
 def methods(results: Results) -> list[Block]:

@@ -26,17 +26,19 @@ def sections(view: View) -> list[Section]:
 
 
 def _table(view: View, id: str, caption: str, rows: list[Estimate], heading: Callable[[Estimate], str]) -> Table:
-    cohorts = list(dict.fromkeys(row.cohort for row in rows))
+    side_by_side = len({row.cohort for row in rows}) == 1 and 1 < len({heading(row) for row in rows}) <= 3
+    places = [("", f"{heading(row)}, {row.cohort}") if side_by_side else (heading(row), row.cohort) for row in rows]
+    columns = list(dict.fromkeys(column for _, column in places))
     lines: dict[str, dict[str, dict[str, Estimate]]] = {}
-    for row in rows:
-        lines.setdefault(heading(row), {}).setdefault(row.metric, {})[row.cohort] = row
+    for (title, column), row in zip(places, rows, strict=True):
+        lines.setdefault(title, {}).setdefault(row.metric, {})[column] = row
     body: list[TableRow] = []
     for title, metrics in lines.items():
         body += [Heading(title)] * bool(title)
-        for metric, by_cohort in metrics.items():
-            cells = (view.numbers.cell(by_cohort.get(cohort), counts=False) for cohort in cohorts)
+        for metric, by_column in metrics.items():
+            cells = (view.numbers.cell(by_column.get(column), counts=False) for column in columns)
             body.append((capitalised(view.numbers.label(metric)), *cells))
-    return Table(view.id(id), caption, ("Metric", *cohorts), tuple(body), notes=estimate_notes(view, rows))
+    return Table(view.id(id), caption, ("Metric", *columns), tuple(body), notes=estimate_notes(view, rows))
 
 
 def methods(view: View) -> list[Block]:

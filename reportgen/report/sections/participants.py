@@ -70,7 +70,9 @@ def _flow(view: View, cohort: CohortSummary) -> Flow:
 
     add(("empty", "other_cohort"), "rows", "in the cohort")
     add(("ineligible", "eligibility_unknown"), "rows", "eligible", always=True)
-    stages += [FlowStage(f"combined into {counted(s.remaining, view.unit)}") for s in steps if s.kind == "aggregated"]
+    stages += [
+        FlowStage(f"{counted(s.remaining, view.unit)}, made from these rows") for s in steps if s.kind == "aggregated"
+    ]
     add(("missing_reference", "unverified", "missing_weight"), view.unit, "with a reference result", always=True)
     return Flow((*stages, _analysed(view, [step for step in steps if step.model])))
 
@@ -168,9 +170,12 @@ def _cell(view: View, cohort: str, term: str, variable: str, level: str, metric:
 
 def _no_results(view: View, cohorts: list[CohortSummary]) -> Iterator[Block]:
     rates = view.select(analysis="accounting", metric="no_result_rate", term="")
+    models: dict[tuple[str, str], list[str]] = {}
+    for row in view.select(analysis="accounting", term="unused_rows"):
+        models.setdefault((row.cohort, count(row.estimate)), []).append(row.model)
     unused = [
-        f"{capitalised(counted(None if row.estimate is None else round(row.estimate), 'rows'))}{view.about(row.cohort, row.model)}"
-        for row in view.select(analysis="accounting", term="unused_rows")
+        number + view.about(cohort, joined(names) * (len(names) < len(view.models)))
+        for (cohort, number), names in models.items()
     ]
     if unused:
         yield Paragraph(

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from reportgen.metrics import METRICS
 from reportgen.results import Estimate, Variable
 from reportgen.results.terms import ABSENT, REST
 from reportgen.spec.subgroups import Definition
@@ -294,7 +295,9 @@ class _Groups:
                 self.view.numbers.cell(self.one("scan", row.variable, row.level, metric=row.metric)),
                 self.tested(row),
             )
-            for row in sorted(weak, key=lambda row: row.p_value or 0)[:_MOST_WEAK_INTERSECTIONS]
+            for row in sorted(weak, key=lambda row: (row.metric not in METRICS, row.p_value or 0))[
+                :_MOST_WEAK_INTERSECTIONS
+            ]
         ]
         if rows:
             header = ("Intersection", "Metric", "Estimate", "Minus the whole cohort")
@@ -318,7 +321,7 @@ def methods(view: View) -> list[Block]:
         return []
     text = (
         "Cases whose group was not recorded form a group of their own. Each group was compared with the declared reference level or with all other cases, "
-        "allowing for patients who are in both. Heterogeneity was tested by a Wald test. The p-values of group differences, of heterogeneity, of interactions "
+        "allowing for patients who are in both. The p-values of group differences, of heterogeneity, of interactions "
         "and of the scan were each adjusted as one family over the whole report, by Benjamini and Hochberg's method. Their intervals are not adjusted."
     )
     if view.select(analysis="interaction"):

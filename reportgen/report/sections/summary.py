@@ -39,7 +39,9 @@ def _introduction(results: Results) -> Text:
     spec = results.spec
     if spec.models:
         outcomes = joined(map(endpoint_label, spec.endpoints), most=3)
-        text = f"This report tests {joined((model.name for model in spec.models), most=3)} for {outcomes}. The evidence covers the following, and no more."
+        models = joined((f"“{model.name}”" for model in spec.models), most=3)
+        subject = f"the models {models}" if len(spec.models) > 1 else f"the model {models}"
+        text = f"This report tests {subject} for {outcomes}. The evidence covers the following, and no more."
     else:
         text = "This report tests whether latent phenotypes carry across time and sites."
     if spec.status == "final":
@@ -112,10 +114,11 @@ def headline_table(
             model * (len(spec.models) > 1),
             (cohort + " (source)" * (cohort not in view.targets)) * (len({place[2] for place in places}) > 1),
         ]
-        rows.append((", ".join(filter(None, parts)) or cohort, *(_stacked(numbers, row) for row in found)))
+        label = Cell(", ".join(filter(None, parts)) or cohort, next((numbers.basis(row) for row in found if row), ""))
+        rows.append((label, *(_stacked(numbers, row) for row in found)))
         shown += found
     if rows and metrics:
-        note = f"Below each estimate: its {numbers.interval_name} and its count."
+        note = f"In parentheses, {numbers.interval_name}."
         note += f" The first {most} of {len(places)} rows are shown." * bool(most and len(places) > most)
         sparse = (SPARSE_NOTE,) * any(row and row.sparse for row in shown)
         header = ("", *(capitalised(numbers.label(metric)) for metric in metrics))
@@ -127,4 +130,5 @@ def _stacked(numbers: Numbers, row: Estimate | None) -> Cell:
     if row is None or row.estimate is None:
         return Cell(numbers.text(row))
     value = numbers.value(row.metric, row.estimate) + "†" * row.sparse
-    return Cell(Strong(value), "; ".join(filter(None, [numbers.interval(row), numbers.mark(row).count])))
+    fraction = f" {numbers.basis(row)}" if row.numerator is not None else ""
+    return Cell(Strong(value), f"({numbers.interval(row)})" * bool(numbers.interval(row)) + fraction)
