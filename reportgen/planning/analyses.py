@@ -4,14 +4,15 @@ from collections.abc import Iterator
 
 from reportgen.report.blocks import Facts, Paragraph, Section
 from reportgen.report.claim_words import variable_label
-from reportgen.report.numbers import percent
+from reportgen.report.numbers import capitalised, percent
 from reportgen.report.prose import joined
 from reportgen.report.view import endpoint_label
 from reportgen.results.terms import plain
 from reportgen.spec import Spec
 
 _PROPORTIONS = {
-    "default": "Wilson intervals, or Korn–Graubard intervals where cases are clustered or weighted",
+    "default": "Wilson intervals, or guarded Korn–Graubard intervals where cases are clustered or weighted",
+    "korn_graubard": "Korn–Graubard intervals",
     "wilson": "Wilson intervals",
     "clopper_pearson": "Clopper–Pearson intervals",
     "wald": "Wald intervals",
@@ -39,7 +40,7 @@ def methods_section(spec: Spec) -> Section:
 
 
 def _of_models(spec: Spec) -> Iterator[tuple[str, str]]:
-    yield "Outcome", f"{joined(map(endpoint_label, spec.endpoints), 12)}."
+    yield "Outcome", capitalised(f"{joined(map(endpoint_label, spec.endpoints), 12)}.")
     yield (
         "Missing results",
         "Cases without a reference result, or without a result from a model, will be counted in a flow diagram "
@@ -63,7 +64,7 @@ def _of_groups(spec: Spec) -> Iterator[tuple[str, str]]:
         if names := [
             variable_label(spec, g.variable) for g in spec.subgroups if spec.is_confirmatory(g.variable) == role
         ]:
-            yield title, f"{joined(names)}."
+            yield title, f"{joined(map(capitalised, names))}."
     if spec.subgroups:
         scan = " Intersections of two subgroups will be searched, for hypotheses only." * spec.scan_intersections
         yield (

@@ -4,12 +4,11 @@ from dataclasses import replace
 
 from reportgen.appraisal.claims import is_confirmatory
 from reportgen.appraisal.evidence import simultaneous
-from reportgen.report.blocks import Block, Cite, Document, Facts, Paragraph, Section, Table, Text, Verbatim
+from reportgen.report.blocks import Block, Document, Facts, Paragraph, Section, Table, Text, Verbatim
 from reportgen.report.claim_words import claim_text
 from reportgen.report.layouts import branded
 from reportgen.report.layouts.chapters import REFERENCES
 from reportgen.report.layouts.control import approval
-from reportgen.report.layouts.tree import found_in
 from reportgen.report.numbers import count, percent
 from reportgen.report.prose import counted, joined
 from reportgen.report.sections import model, settings
@@ -35,8 +34,8 @@ def plan_document(lock: Lock, sha256: str, sizes: Sizes, assets: dict[str, str])
         methods_section(spec),
         *shell_section(spec),
         *approval(spec.report.model_copy(update={"approvals": signers})),
+        REFERENCES,
     ]
-    body += [REFERENCES] * any(found_in(body, Cite))
     document = branded(spec, assets, "Analysis plan", lock.locked_on, (_overview(lock, sha256, sizes),), tuple(body))
     return replace(document, identifier=document.identifier and f"Plan for {document.identifier}")
 

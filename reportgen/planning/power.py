@@ -8,7 +8,8 @@ import numpy as np
 from scipy.special import bdtr
 
 from reportgen.spec.planning import Clustering
-from reportgen.stats.measure import Interval, Measure
+from reportgen.stats.intervals import widest, with_further_case
+from reportgen.stats.measure import Interval, IntervalRule, Measure
 from reportgen.stats.proportions import FEWEST_CLUSTERS, ProportionMethod, korn_graubard, proportion
 from reportgen.stats.sample import Design
 
@@ -63,7 +64,7 @@ class Trial:
         counts, low, high = range(size + 1), self.at_least or 0.0, 1.0 if self.at_most is None else self.at_most
         first = bisect_left(counts, True, key=lambda hits: self._limits(hits, size)[0] >= low) if low else 0
         end = bisect_left(counts, True, key=lambda hits: self._limits(hits, size)[1] > high) if high < 1 else size + 1
-        if first >= end or not self._can_decide(first, size):
+        if first >= end or not self._can_decide(size):
             return 0.0
         return float(bdtr(end - 1, size, self.expected) - (bdtr(first - 1, size, self.expected) if first else 0))
 
@@ -77,13 +78,11 @@ class Trial:
     def _clustered(self) -> bool:
         return self.clustering is not None and self.clustering.cases_per_patient > 1
 
-    def _can_decide(self, hits: int, size: int) -> bool:
-        """A sparse estimate carries no claim. A Wald interval is sparse unless both counts are large."""
+    def _can_decide(self, size: int) -> bool:
+        """A sparse estimate carries no claim. A Wald interval is sparse unless the rarer count is safely large."""
         few_patients = self._clustered and self.patients(self.cases(size)) < FEWEST_CLUSTERS
-        unlucky = self.expected * size + math.copysign(
-            2 * math.sqrt(size * self.expected * (1 - self.expected)), self.expected - 0.5
-        )
-        return not few_patients and not self._measure(round(unlucky), size).sparse
+        rarer = min(self.expected, 1 - self.expected) * size
+        return not few_patients and not self._measure(round(max(rarer - 2 * math.sqrt(rarer), 1)), size).sparse
 
     def _measure(self, hits: int, size: int) -> Measure:
         measured = proportion(np.arange(size) < hits, Design.independent(size), self.method)
@@ -91,10 +90,17 @@ class Trial:
         return measured
 
     def _limits(self, hits: int, size: int) -> Interval:
-        if self._clustered and self.method == "default":
-            cases = self.cases(size)
-            return korn_graubard(hits / size, size, cases, self.patients(cases))(self.confidence)
+        if self._clustered and self.method in ("default", "korn_graubard"):
+            return self._clustered_rule(hits / size, size)(self.confidence)
         measure = self._measure(hits, size)
         rule = (self.strict and measure.strict) or measure.interval
         assert rule
         return rule(self.confidence)
+
+    def _clustered_rule(self, p: float, size: int) -> IntervalRule:
+        """What `proportion` gives for a sample whose design effect is the assumed one."""
+        cases = self.cases(size)
+        patients = self.patients(cases)
+        rule, further = korn_graubard(p, size, cases, patients), max(1 / cases, 0.5 / patients)
+        guard = with_further_case(p, p * (1 - p) / size, further, further)
+        return widest(rule, guard) if self.method == "default" else rule

@@ -42,7 +42,7 @@ def conclusion(spec: Spec, sizes: Sizes) -> Text:
         )
     patients = f" from {count(need.patients)} patients" if spec.plan.clustering else ""
     return (
-        "A target needs ",
+        "A target needs at least ",
         Strong(f"{count(need.cases)} cases{patients}"),
         f", about {count(need.events)} of them with the outcome, to satisfy every calculation in this plan. "
         "These are cases with both a reference result and a result from the model, so recruitment must allow "
@@ -112,13 +112,16 @@ def _power_table(spec: Spec, sizes: Sizes) -> Table:
         _CHERNICK,
         ", so each figure is the size from which it stays at the target.",
     )
-    scope = "Each figure is for one verdict: a claim on several groups needs this many in each of them."
+    scope = (
+        "The number needed is for each group that a claim covers. The cases in all are the sum over those groups, "
+        "so groups of unequal size call for more. The chance of meeting all claims together is lower than the power."
+    )
     return Table(
         "sample_size/power",
         f"Cases needed to meet each claim with {percent(spec.plan.power)} power, if its expected value is true.",
         ("Claim", "Expected", "Level", "Needed", *_need_header(spec)),
         tuple(map(row, sizes.claims)),
-        notes=(method, scope + " The chance of meeting all claims together is lower."),
+        notes=(method, scope),
     )
 
 

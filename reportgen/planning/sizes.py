@@ -13,7 +13,7 @@ from reportgen.spec.planning import Planning
 from reportgen.stats.distributions import normal_quantile
 
 from . import precision
-from .family import family_size, places, verdict_count
+from .family import family_size, level_count, places, verdict_count
 from .power import MOST_CASES, Trial, design_effect
 from .precision import RiskDistribution
 
@@ -53,7 +53,7 @@ class ClaimSize:
     counted: int
     """The cases of the kind that the metric rests on."""
     need: Need | None
-    """Of all cases, where the prevalence is assumed."""
+    """Of all cases, in all the claim's groups if these are equally large. It takes an assumed prevalence."""
 
 
 @dataclass(frozen=True)
@@ -125,7 +125,8 @@ def _claim_size(spec: Spec, position: int, family: int) -> ClaimSize:
         message = f"the expected value is so near the goal that more than {MOST_CASES:,} cases would be needed"
         raise InputError(Problem(message, "Check both values.", key=("claims", position, "expected")))
     share = plan.prevalence and (plan.prevalence if claim.metric in _AMONG_EVENTS else 1 - plan.prevalence)
-    return ClaimSize(position, trial.confidence, counted, _need(plan, counted / share) if share else None)
+    groups = level_count(spec, claim.variable) or 1 if claim.variable and not claim.level else 1
+    return ClaimSize(position, trial.confidence, counted, _need(plan, groups * counted / share) if share else None)
 
 
 def _criteria(spec: Spec) -> Iterator[Criterion]:

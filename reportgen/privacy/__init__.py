@@ -5,9 +5,11 @@ from typing import Any
 
 from reportgen.results import Estimate, Results
 
+from .cells import PHENOTYPE_ANALYSES
 from .curves import protected_curves
 from .flow import protected_cohorts
 from .hiding import Hiding
+from .phenotypes import PhenotypeHiding
 
 HIDDEN = "hidden by the minimum cell size"
 ROUNDED = "rounded, and its counts hidden, by the minimum cell size"
@@ -19,7 +21,8 @@ def suppress(results: Results) -> Results:
     if fewest is None:
         return results
     hiding = Hiding(results, fewest)
-    rows = [_protected(hiding, row) for row in results.estimates]
+    latent = PhenotypeHiding(hiding, results.phenotypes)
+    rows = [_protected(hiding, latent, row) for row in results.estimates]
     changed = {new.key for old, new in zip(results.estimates, rows, strict=True) if new is not old}
     # The `term` of a coverage row is its topic, so it is matched to its estimate without one.
     uncounted = {replace(key, term="") for key in changed if key.analysis == "performance"}
@@ -27,7 +30,10 @@ def suppress(results: Results) -> Results:
         results,
         estimates=tuple(rows),
         cohorts=protected_cohorts(hiding),
-        curves=tuple(protected_curves(hiding)),
+        curves=(
+            *protected_curves(hiding),
+            *(curve for curve in results.curves if curve.analysis in PHENOTYPE_ANALYSES and latent.shows(curve)),
+        ),
         claims=tuple(
             replace(verdict, estimate=None, lower=None, upper=None, bound=None, note=HIDDEN)
             if verdict.key in changed
@@ -41,20 +47,20 @@ def suppress(results: Results) -> Results:
     )
 
 
-def _protected(hiding: Hiding, row: Estimate) -> Estimate:
+def _protected(hiding: Hiding, latent: PhenotypeHiding, row: Estimate) -> Estimate:
     if row.method == "as published":
         return row
-    if hiding.hides(hiding.reader.revealed(row)) or _states_few(hiding, row):
-        if row.metric in ("mean", "sd") and not row.term and not hiding.is_small(row.n):
-            return _rounded(row)
-        return replace(_bare(row), note=HIDDEN, suppressed=True)
+    exposes = latent.hides(row) if row.analysis in PHENOTYPE_ANALYSES else hiding.hides(hiding.reader.revealed(row))
+    if hiding.states_few(row):
+        return _hidden(row)
+    if exposes:
+        # A mean to three digits says nothing of its count.
+        return _rounded(row) if row.metric in ("mean", "sd") and row.estimate is not None else _hidden(row)
     return _rounded(row) if hiding.hides(hiding.reader.revealed_if_exact(row)) else row
 
 
-def _states_few(hiding: Hiding, row: Estimate) -> bool:
-    """A last guard, for rows that the conventions do not foresee."""
-    parts = [count for count in (row.events, row.numerator) if count is not None]
-    return hiding.is_small(row.n, row.patients, *parts, *((row.n or 0) - count for count in parts))
+def _hidden(row: Estimate) -> Estimate:
+    return replace(_bare(row), note=HIDDEN, suppressed=True)
 
 
 def _rounded(row: Estimate) -> Estimate:

@@ -6,13 +6,16 @@ An unrounded estimate gives its counts away even where it does not state them: 0
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from typing import NamedTuple
 
 from reportgen.metrics import METRICS, Metric
 from reportgen.results import MISSING_LEVEL, Estimate
+from reportgen.results.phenotypes import ACCOUNTS, SOURCE, SPLITS
 from reportgen.results.terms import of_class
 from reportgen.spec import Spec
 
+PHENOTYPE_ANALYSES = (SPLITS, SOURCE, ACCOUNTS)
 ANY_LEVEL = "\0any"
 _KNOWN_LEVEL = "\0known"
 VARIANT = "\0"
@@ -152,13 +155,10 @@ class Reader:
     def revealed(self, row: Estimate) -> Iterator[Cell]:
         """The cells whose counts could be worked out with the help of this row."""
         splits = list(self._splits(row))
-        for group in self._groups(row):
-            yield from ((group, split) for split in splits)
+        # These count the cases that have no result too, and the main results count the others.
         if not row.model or row.analysis in ("accounting", "drift") or row.metric in ("missing", "evidence_assessable"):
-            # It counts the cases that have no result too, and the main results count the others.
-            yield Group(row.cohort), Split(UNSCORED, row.outcome)
-            if _by_outcome(row):
-                yield Group(row.cohort), Split(UNSCORED_BY_OUTCOME, row.outcome)
+            splits += [Split(UNSCORED, row.outcome), *[Split(UNSCORED_BY_OUTCOME, row.outcome)] * _by_outcome(row)]
+        return product(self._groups(row), splits)
 
     def revealed_if_exact(self, row: Estimate) -> Iterator[Cell]:
         """The further cells that only its counts or its last digits would give away."""
@@ -246,7 +246,8 @@ def _size_and_outcome(rows: list[Estimate]) -> Iterator[tuple[Split, Parts]]:
     """From the row with the most cases; or, where there are only a sensitivity and a specificity, from those."""
     counted = [row for row in rows if row.n is not None and not row.versus]
     sides = {_SIDE_RATES[row.metric]: row.n or 0 for row in counted if row.metric in _SIDE_RATES}
-    whole = [row for row in counted if row.metric not in _SIDE_RATES]
+    # A rate of missing results counts cases that the model's metrics do not.
+    whole = [row for row in counted if row.metric not in _SIDE_RATES and not (row.model and row.metric == "missing")]
     if whole:
         widest = max(whole, key=lambda row: (row.n, row.events is not None))
         size, events = widest.n or 0, widest.events

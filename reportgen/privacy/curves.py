@@ -15,7 +15,7 @@ def protected_curves(hiding: Hiding) -> Iterator[Curve]:
     """A curve of a kind that is not known to be safe is left out."""
     for curve in hiding.results.curves:
         basis = _basis(hiding.results, curve)
-        if basis and basis.n and not hiding.hides(hiding.reader.revealed(basis)):
+        if curve.analysis == "performance" and basis and basis.n and not hiding.hides(hiding.reader.revealed(basis)):
             protected = _Protector(hiding, curve, basis.n, basis.events).protected()
             if protected and protected.x:
                 yield protected

@@ -7,7 +7,19 @@ from typing import NamedTuple
 
 from reportgen.results import MISSING_LEVEL, Estimate, Results
 
-from .cells import ANY_LEVEL, SIZE, UNSCORED, UNSCORED_BY_OUTCOME, VARIANT, Cell, Group, Parts, Reader, Split
+from .cells import (
+    ANY_LEVEL,
+    PHENOTYPE_ANALYSES,
+    SIZE,
+    UNSCORED,
+    UNSCORED_BY_OUTCOME,
+    VARIANT,
+    Cell,
+    Group,
+    Parts,
+    Reader,
+    Split,
+)
 
 _CROSS = " × "
 
@@ -41,6 +53,11 @@ class Hiding:
 
     def is_small(self, *counts: int | None) -> bool:
         return any(count is not None and 0 < count < self.fewest for count in counts)
+
+    def states_few(self, row: Estimate) -> bool:
+        """Whether a count in the row itself, or its complement, is small."""
+        parts = [count for count in (row.events, row.numerator) if count is not None]
+        return self.is_small(row.n, row.patients, *parts, *((row.n or 0) - count for count in parts))
 
     def hides(self, cells: Iterable[Cell]) -> bool:
         """What is hidden in a whole cohort is hidden in all its groups, which would add up to it."""
@@ -77,7 +94,7 @@ class Hiding:
             group = self.reader.group(row)
             # Two subgroups can cut one column differently, and each is a partition of its own.
             variable = row.variable if self.reader.columns.get(row.variable) == group.variable else group.variable
-            if group.level != ANY_LEVEL and row.method != "as published":
+            if group.level != ANY_LEVEL and row.method != "as published" and row.analysis not in PHENOTYPE_ANALYSES:
                 rows_of[Series(row.analysis, row.outcome, row.model, row.cohort, variable), group.level].append(row)
         for (series, level), rows in rows_of.items():
             group = self._group(series, level)
