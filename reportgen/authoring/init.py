@@ -91,16 +91,12 @@ def _proposal(path: Path, sheet: str | None, ask: Ask | None) -> Proposal:
                 format[doubt.key] = doubt.choices[ask(doubt.question, list(doubt.choices))]
             elif doubt.key == "last_row":
                 format[doubt.key] = last = next(iter(doubt.choices.values()))
-                doubts.append(
-                    f"The rows after {last} look like totals or notes. `format.last_row` leaves them out."
-                )
+                doubts.append(f"The rows after {last} look like totals or notes. `format.last_row` leaves them out.")
             else:
                 raise InputError(replace(doubt.problems[0], remedy="Name it with --sheet.")) from None
 
 
-def _starter(
-    proposal: Proposal, file: str, outcome: str | None, positive: str | None, prompts: "_Prompts"
-) -> Keys:
+def _starter(proposal: Proposal, file: str, outcome: str | None, positive: str | None, prompts: "_Prompts") -> Keys:
     reference = proposal.outcome(outcome, positive)
     models = proposal.models(continuous="kind" in reference)
     columns = proposal.columns()
@@ -135,9 +131,7 @@ class _Prompts:
             if field.get("final"):
                 shape = field["anyOf"][0]
                 inner = self.of(_part(shape)) if "$ref" in shape else None
-                note = (
-                    "" if (part, key) in self._explained else field["description"] + self._hint(field, inner)
-                )
+                note = "" if (part, key) in self._explained else field["description"] + self._hint(field, inner)
                 self._explained.add((part, key))
                 prompts[key] = Noted(inner or None, note)
         return prompts

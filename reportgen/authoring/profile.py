@@ -41,9 +41,7 @@ class Profile:
 
 def profile(table: Table, column: str, ids: Collection[str] = ()) -> Profile:
     site_code = named(column, f"({SITE}) (id|code|name)")
-    identifying = fold_header(column) in map(fold_header, ids) or (
-        named(column, _IDENTIFYING) and not site_code
-    )
+    identifying = fold_header(column) in map(fold_header, ids) or (named(column, _IDENTIFYING) and not site_code)
     distinct, levels, span = 0, (), None
     # A column that cannot be read is described no further. `reportgen check` says why, if it is used.
     with suppress(InputError):

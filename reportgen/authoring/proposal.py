@@ -101,9 +101,7 @@ class Proposal:
         day = next((one for one in self.free if not one.identifying and self._holds_dates(one)), None)
         self.free = [one for one in self.free if one not in (patient, site, day)]
         return {
-            "patient": Noted(
-                patient and patient.name, "The patient's id. Needed if a patient has several rows."
-            ),
+            "patient": Noted(patient and patient.name, "The patient's id. Needed if a patient has several rows."),
             "site": Noted(site.name, _levels(site)) if site else None,
             "date": day and day.name,
         }
@@ -121,9 +119,7 @@ class Proposal:
                     }
                     for level in sorted(split.levels, key=lambda level: level not in sources)
                 ]
-        note = (
-            "Every row is taken as validation data. If the model was built on some, divide them by `where`."
-        )
+        note = "Every row is taken as validation data. If the model was built on some, divide them by `where`."
         return [{"name": "validation", "role": Noted("target", note)}]
 
     def subgroups(self) -> list[Keys]:
@@ -143,9 +139,7 @@ class Proposal:
         usable = [one for one in self.free if one.range or 1 < len(one.levels) <= _FEW_LEVELS]
         found = [one.name for one in usable if named(one.name, _GROUP)]
         others = [one.name for one in usable if one.name not in found]
-        note = "Columns for the table of characteristics." + (
-            f" Others: {listing(others)}." if others else ""
-        )
+        note = "Columns for the table of characteristics." + (f" Others: {listing(others)}." if others else "")
         return Noted(found, note)
 
     def _named(self, words: str) -> list[Profile]:
@@ -191,13 +185,7 @@ class Proposal:
         plain = yes and no and (len(levels) == 2 or not outcome.range)
         question = f"Which value of {outcome.name!r} means that the outcome is present?"
         chosen = (
-            [positive]
-            if positive
-            else yes
-            if plain
-            else [self.ask(question, levels)]
-            if self.ask and levels
-            else []
+            [positive] if positive else yes if plain else [self.ask(question, levels)] if self.ask and levels else []
         )
         if not chosen:
             return {"positive": self._open(f"{question} Write it after `positive`, or use --positive.")}

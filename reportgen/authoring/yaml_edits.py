@@ -22,6 +22,7 @@ class _Node:
     """Where its key or dash stands."""
     after_lead: int = 0
     flow: bool = False
+    anchor: str = ""
     children: dict[str | int, "_Node"] = field(default_factory=dict)
 
 
@@ -41,13 +42,20 @@ def edited(text: str, path: SpecPath, value: Any) -> str:
         return text
     if key not in parent.children:
         return _added(text, parent, key, new)
-    if new is None and (parent.flow or isinstance(key, int) or _stands_alone(text, parent.children[key])):
+    # Without its own key, a mapping would take the value that it merges in.
+    if (
+        new is None
+        and "<<" not in parent.children
+        and (parent.flow or isinstance(key, int) or _stands_alone(text, parent.children[key]))
+    ):
         return _removed(text, parent, key)
     return _replaced(text, parent, key, new)
 
 
 def _node(text: str, event: Any, stream: Iterator[Any]) -> _Node:
     node = _Node(event.start_mark.index, event.end_mark.index)
+    if event.anchor and not isinstance(event, events.AliasEvent):
+        node.anchor = f" &{event.anchor}"
     if not isinstance(event, events.CollectionStartEvent):
         node.end = node.start + len(text[node.start : node.end].rstrip())
         return node
@@ -140,13 +148,14 @@ def _removed(text: str, parent: _Node, key: str | int) -> str:
 def _replaced(text: str, parent: _Node, key: str | int, value: Any) -> str:
     node = parent.children[key]
     end = _line_end(text, node.end)
-    before, beside, after = text[: node.after_lead], text[node.end : end], text[end:]
+    before, beside, after = text[: node.after_lead] + node.anchor, text[node.end : end], text[end:]
     gap = text[node.after_lead : node.start]
     if "\n" in gap and not parent.flow:
         beside = gap.partition("\n")[0] or beside
     if value is None:
         return before + beside + after
     if is_block(value) and not parent.flow and not (node.flow and node.children):
-        return before + beside + _lines(text, node.lead, value, deeper=2) + after
+        lines = _lines(text, node.lead, value, deeper=2)
+        return before + (f" {lines.lstrip()}{beside}" if isinstance(key, int) else beside + lines) + after
     space = "" if node.after_lead == node.lead else gap if gap and "\n" not in gap else " "
     return before + space + inline(value) + beside + after

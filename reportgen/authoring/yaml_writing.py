@@ -36,9 +36,7 @@ def inline(value: Any) -> str:
 
 def is_block(value: Any) -> bool:
     """Mappings, and lists of them, get lines of their own."""
-    return bool(value) and (
-        isinstance(value, dict) or (isinstance(value, list) and isinstance(value[0], dict))
-    )
+    return bool(value) and (isinstance(value, dict) or (isinstance(value, list) and isinstance(value[0], dict)))
 
 
 def block(value: dict[str, Any] | list[Any], indent: int = 0) -> Iterator[str]:
@@ -65,6 +63,4 @@ def block(value: dict[str, Any] | list[Any], indent: int = 0) -> Iterator[str]:
 def comment(text: str, indent: int = 0) -> list[str]:
     lead = " " * indent + "# "
     printable = "".join(letter if letter.isprintable() else " " for letter in text)
-    return textwrap.wrap(
-        printable, _WIDTH, initial_indent=lead, subsequent_indent=lead, break_on_hyphens=False
-    )
+    return textwrap.wrap(printable, _WIDTH, initial_indent=lead, subsequent_indent=lead, break_on_hyphens=False)

@@ -15,9 +15,7 @@ from .column import Column, Converted, Fault
 _TIME = r"(?i)[T ,:]+\d{1,2}:\d\d(:\d\d([.,]\d+)?)? ?([AP]M)? ?(Z|UTC|GMT|[+-]\d\d:?(\d\d)?)?$"
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH_NUMBERS = {
-    spelling: number
-    for number, name in enumerate(_MONTHS.split(), start=1)
-    for spelling in (name, name[:3], name[:4])
+    spelling: number for number, name in enumerate(_MONTHS.split(), start=1) for spelling in (name, name[:3], name[:4])
 }
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)(?:[-/.](\d\d?))?|(\d{4})(\d\d)(\d\d)")
 # 21-03-04 is left out: its year could come first.
@@ -31,12 +29,13 @@ _SERIAL_ZERO = date(1899, 12, 30)
 
 
 def to_dates(column: Column) -> Converted[np.datetime64]:
-    """The day of each distinct cell, as written: a time and its zone are left off."""
+    """The day of each distinct cell, as written: a time and its zone are left off.
+
+    The first fault holds the cells that are no date at all.
+    """
     declared = column.origin.format.date_format
     timed = declared and re.search("%[HIMS]", declared)
-    days = (
-        column.distinct if timed else pc.replace_substring_regex(column.distinct, _TIME, "")
-    ).dictionary_encode()
+    days = (column.distinct if timed else pc.replace_substring_regex(column.distinct, _TIME, "")).dictionary_encode()
     texts, places = days.dictionary.to_pylist(), np.asarray(days.indices)
     readings = [_declared(text, declared) if declared else _readings(text.lower()) for text in texts]
     day_first, month_first = np.array(readings, dtype="datetime64[D]")[places].T
@@ -45,9 +44,7 @@ def to_dates(column: Column) -> Converted[np.datetime64]:
     only_day_first = present & ~np.isnat(day_first) & np.isnat(month_first)
     only_month_first = present & np.isnat(day_first) & ~np.isnat(month_first)
     unread = present & np.isnat(day_first) & np.isnat(month_first) & ~column.spreadsheet_errors.cells
-    values = np.where(
-        present, month_first if only_month_first.any() else day_first, np.datetime64("NaT", "D")
-    )
+    values = np.where(present, month_first if only_month_first.any() else day_first, np.datetime64("NaT", "D"))
     faults = [
         Fault(
             unread,

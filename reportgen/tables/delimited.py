@@ -56,9 +56,7 @@ def read_delimited(raw: bytes, name: str, format: TableFormat, expected: Collect
         raise InputError(Problem("the rows cannot be told apart", "Save the table again as CSV.", name))
     origin = Origin(name, format, lines, "line", None if separator == ";" else ".")
     _refuse_surplus(cells, len(headers), origin)
-    reading = (
-        f"{encoding} text separated by {_SEPARATED_BY[separator]}, with the header on line {header_line}"
-    )
+    reading = f"{encoding} text separated by {_SEPARATED_BY[separator]}, with the header on line {header_line}"
     outside = (
         chain(_lines(data, below_header, first - 1), _lines(data, last + 1))
         if format.first_row or format.last_row
@@ -122,9 +120,7 @@ def _parse(data: bytes, first: int, last: int, separator: str, width: int) -> pa
                 delimiter=separator,
                 newlines_in_values=True,
                 ignore_empty_lines=False,
-                invalid_row_handler=lambda row: (
-                    "error" if row.text.replace(separator, "").strip() else "skip"
-                ),
+                invalid_row_handler=lambda row: "error" if row.text.replace(separator, "").strip() else "skip",
             ),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
         )
@@ -132,9 +128,7 @@ def _parse(data: bytes, first: int, last: int, separator: str, width: int) -> pa
         return None
 
 
-def _checked_lines(
-    data: bytes, separator: str, name: str, first: int, last: int, width: int
-) -> Iterator[int]:
+def _checked_lines(data: bytes, separator: str, name: str, first: int, last: int, width: int) -> Iterator[int]:
     """The slow way to the lines of rows, for a file with line breaks in cells or rows of another width."""
     for line, cells in _records(data, separator, name, first, last):
         if len(cells) in (0, width):
@@ -146,9 +140,7 @@ def _checked_lines(
                 "give `format.separator` or `format.header_row`."
             )
             problem = Problem(f"the row has {len(cells)} cells, not {width}", remedy, name, line)
-            if last - line < FOOTER_ROWS and all(
-                len(row) < width for _, row in _records(data, separator, name, line)
-            ):
+            if last - line < FOOTER_ROWS and all(len(row) < width for _, row in _records(data, separator, name, line)):
                 raise Ambiguity(problem, f"What starts on line {line}?", "last_row", {"notes": str(line - 1)})
             raise InputError(problem)
 

@@ -32,9 +32,7 @@ def check_settings(format: TableFormat, name: str, *usable: str) -> None:
     """Refuses a key of `format` that this kind of table has no use for."""
     for key, value in format:
         if value and key not in (*usable, "decimal", "date_format", "missing"):
-            raise InputError(
-                Problem(f"`format.{key}` has no meaning for this kind of table", "Remove it.", name)
-            )
+            raise InputError(Problem(f"`format.{key}` has no meaning for this kind of table", "Remove it.", name))
 
 
 def no_rows(name: str) -> InputError:

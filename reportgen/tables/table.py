@@ -50,9 +50,7 @@ class Table:
         by_name.pop("", None)
         origin = columns[0].origin
         if not by_name:
-            raise InputError(
-                origin.problem("no column has a name", "Check the cohort's `format.header_row`.")
-            )
+            raise InputError(origin.problem("no column has a name", "Check the cohort's `format.header_row`."))
         return cls(origin.name, sha256, reading, empty_rows, (_Part(by_name, np.arange(len(origin.lines))),))
 
     def __len__(self) -> int:
@@ -159,6 +157,11 @@ class Table:
     def dates(self, column: str) -> pd.DatetimeIndex:
         return pd.DatetimeIndex(self._converted(column, to_dates(self._find(column)[0])))
 
+    def not_dates(self, column: str) -> Mask:
+        """The rows that hold something which is no date in any order of day and month."""
+        source, rows = self._find(column)
+        return to_dates(source).faults[0].cells[source.codes[rows]]
+
     def problem(self, rows: Mask, column: str, message: str, remedy: str) -> Problem:
         """A problem with some rows of a column, placed in the file that holds it."""
         source, positions = self._find(column)
@@ -174,15 +177,9 @@ class Table:
     def _find(self, column: str) -> _Found:
         """A name that several columns bear is refused, unless they are copies of each other."""
         key = fold_header(column)
-        found = [
-            (source, part.rows)
-            for part in self._parts
-            for source in _named(part.columns.get(key, ()), column)
-        ]
+        found = [(source, part.rows) for part in self._parts for source in _named(part.columns.get(key, ()), column)]
         if not found:
-            raise InputError(
-                Problem(f"no column is named {column!r}", suggestion(column, self.headers), self.name)
-            )
+            raise InputError(Problem(f"no column is named {column!r}", suggestion(column, self.headers), self.name))
         if not all(_agree(found[0], other) for other in found[1:]):
             files = " and ".join(dict.fromkeys(source.origin.name for source, _ in found))
             message = f"{len(found)} different columns are named {column!r}"

@@ -6,7 +6,7 @@ export const draft = Object.assign(new EventTarget(), {
   values: {},
   problems: [],
   missing: null,
-  cohorts: [],
+  summary: [],
   offered: {},
   checked: false,
 });
@@ -78,7 +78,7 @@ async function send() {
   // What the tables showed stays on the page until they have been read again.
   const problems = answer.problems.length || hadOwnProblems ? answer.problems : draft.problems;
   hadOwnProblems = answer.problems.length > 0;
-  Object.assign(draft, answer, { problems, cohorts: draft.cohorts, checked: false });
+  Object.assign(draft, answer, { problems, summary: draft.summary, checked: false });
   announce("reviewed");
   clearTimeout(checkingTimer);
   checkingTimer = setTimeout(check, CHECKING_PAUSE);

@@ -55,7 +55,7 @@ export function panel(goTo) {
   const isDraft = draft.values.status !== "final";
   return [
     element("h2", {}, problems.length ? `${plural(problems.length, "problem")} to mend` : sound),
-    element("ul", {}, problems.length ? problems : draft.cohorts.map((line) => element("li", {}, line))),
+    element("ul", {}, problems.length ? problems : draft.summary.map((line) => element("li", {}, line))),
     draft.missing && element("h2", {}, needed),
     element("ul", {}, missing.slice(0, MOST_LISTED).map((path) => element("li", {}, link(path)))),
     missing.length > MOST_LISTED && element("p", { className: "help" }, `and ${missing.length - MOST_LISTED} more`),

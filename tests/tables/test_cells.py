@@ -3,14 +3,12 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from reportgen.errors import InputError
 from reportgen.spec import TableFormat
 from reportgen.tables import fold, from_frame, read_table
-
-seeded = settings(derandomize=True, deadline=None, max_examples=40, database=None)
 
 
 def column(cells, **format):
@@ -37,14 +35,12 @@ def test_numbers(cells, numbers):
     np.testing.assert_equal(column(cells).numbers("x"), numbers)
 
 
-@seeded
 @given(st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=1), st.sampled_from(".,"))
 def test_floats_come_back_exactly(values, mark):
     cells = [repr(value).replace(".", mark) for value in values]
     assert column(cells, decimal=mark).numbers("x").tolist() == values
 
 
-@seeded
 @given(st.lists(st.text("0123456789.,-+/eE% '<aN٣²", max_size=8), min_size=1))
 def test_any_cell_is_converted_or_refused(cells):
     table = column(cells)
@@ -154,7 +150,6 @@ def test_codes():
     assert len(set(map(fold, distinct))) == len(distinct)
 
 
-@seeded
 @given(st.permutations(["site 10", "Site 2", "site  2 ", "Site 2", "10", "9.0"]))
 def test_levels_do_not_depend_on_the_order_of_rows(cells):
     assert list(column(cells).categories("x").categories) == ["9", "10", "Site 2", "site 10"]

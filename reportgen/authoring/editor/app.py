@@ -22,7 +22,9 @@ _FORM_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; frame-src 'self'; "
     "img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 )
-_REPORT_POLICY = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; font-src data:; frame-ancestors 'self'"
+_REPORT_POLICY = (
+    "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; font-src data:; frame-ancestors 'self'"
+)
 _Json = dict[str, Any]
 
 
@@ -47,9 +49,7 @@ def create_app(file: SpecFile, token: str) -> Flask:
     @app.before_request
     def only_our_page() -> None:
         has_token = secrets.compare_digest(request.path.split("/")[1].encode(), token.encode())
-        own_origin = request.origin == f"http://{request.host}" or (
-            request.method == "GET" and not request.origin
-        )
+        own_origin = request.origin == f"http://{request.host}" or (request.method == "GET" and not request.origin)
         if not (has_token and own_origin):
             abort(403, "Open the address that `reportgen edit` printed.")
 
@@ -118,8 +118,6 @@ def _routes(file: SpecFile) -> Blueprint:
 
     @routes.get("/preview")
     def preview() -> Response:
-        return Response(
-            previews[0], mimetype="text/html", headers={"Content-Security-Policy": _REPORT_POLICY}
-        )
+        return Response(previews[0], mimetype="text/html", headers={"Content-Security-Policy": _REPORT_POLICY})
 
     return routes

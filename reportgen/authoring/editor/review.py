@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -27,12 +28,13 @@ def review(text: str, spec: Path, with_tables: bool) -> dict[str, Any]:
     try:
         loaded = parse_spec(text, spec.name, spec.parent)
         if with_tables:
-            summary = list(api.check(loaded).cohort_lines)
+            found = replace(api.check(loaded), missing_statements=(), checklist_gaps=())
+            summary = str(found).splitlines()[1:]
     except InputError as error:
         problems = error.problems
         if isinstance(error, SpecError):
             loaded = error.mended
-    return {"problems": problems, "missing": loaded and missing_statements(loaded.spec), "cohorts": summary}
+    return {"problems": problems, "missing": loaded and missing_statements(loaded.spec), "summary": summary}
 
 
 def offered(values: dict[str, Any], folder: Path) -> dict[str, list[str]]:
@@ -53,9 +55,7 @@ def offered(values: dict[str, Any], folder: Path) -> dict[str, list[str]]:
         if isinstance(file := part.get("file"), str) and ("role" in part or "on" in part):
             with suppress(InputError, OSError, ValidationError, ValueError):
                 format, path = TableFormat.model_validate(part.get("format") or {}), folder / file
-                for column, levels in _levels(
-                    path, path.stat().st_mtime_ns, format, expected, frozenset(ids)
-                ).items():
+                for column, levels in _levels(path, path.stat().st_mtime_ns, format, expected, frozenset(ids)).items():
                     found[column] = list(dict.fromkeys([*found.get(column, ()), *levels]))
     return found | {name: found.get(column, []) for name, column in aliases.items()}
 

@@ -48,9 +48,7 @@ class SpecFile:
                 _replace(self.path.resolve(), new)
             except OSError as error:
                 remedy = "Download your version to keep it."
-                raise InputError(
-                    Problem(f"it cannot be saved: {error.strerror}", remedy, self.path.name)
-                ) from None
+                raise InputError(Problem(f"it cannot be saved: {error.strerror}", remedy, self.path.name)) from None
         return _revision(new)
 
 
