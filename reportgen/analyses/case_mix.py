@@ -7,7 +7,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from reportgen.data.cohort import Grouping, Study
-from reportgen.data.grouping import level_named
+from reportgen.results.terms import level_named
 from reportgen.stats.case_mix import DECLARED, SOURCE, TARGET, CaseMix, Groups
 from reportgen.stats.contrasts import difference
 from reportgen.stats.measure import Interval, IntervalRule, Measure, Measured, NotEstimable

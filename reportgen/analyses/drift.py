@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 
-import numpy as np
 import pandas as pd
 
 from reportgen.data.cohort import Cohort, Study
 from reportgen.results import Key
 from reportgen.results.terms import of_class
-from reportgen.stats.drift import Baseline, Feature
+from reportgen.stats.drift import Baseline, Feature, Values
 
 from .recording import Recorded, record
 
@@ -34,15 +33,14 @@ def key(analysis: str, cohort: Cohort, subject: Subject, metric: str, level: str
 
 def watched(study: Study, cohort: Cohort) -> dict[Subject, Feature]:
     """The declared features and each model's output; a model of class probabilities has one for each class."""
-    values = {(name, "", ""): cohort.features[name] for name in study.spec.features}
+    values: dict[Subject, Values] = {(name, "", ""): cohort.features[name] for name in study.spec.features}
     for model in study.models:
         output = cohort.predictions[model.name]
         if output.ndim > 1:
             classes = zip(study.endpoint.outcome.classes, output.T, strict=True)
             values |= {("", model.name, of_class(code)): column for code, column in classes}
         elif model.kind == "label":
-            codes = np.nan_to_num(output, nan=-1).astype(int)
-            values["", model.name, ""] = pd.Categorical.from_codes(codes, pd.RangeIndex(codes.max(initial=0) + 1))
+            values["", model.name, ""] = pd.Categorical(output)
         else:
             values["", model.name, ""] = model.sign * output
     return {subject: Feature(column, cohort.design) for subject, column in values.items()}

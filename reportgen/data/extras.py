@@ -7,21 +7,22 @@ from typing import Literal
 import numpy as np
 
 from reportgen.errors import InputError, Problem, Problems, SpecPath, suggestion, unknown
+from reportgen.results.terms import level_named
 from reportgen.spec import CohortSpec, Endpoint, Model, Spec
 from reportgen.spec.robustness import Perturbation, Reliance
 from reportgen.spec.transport_checks import model_of, second_references
 from reportgen.stats.sample import Floats, present
 from reportgen.tables import Table
 
+from .cases import id_codes, id_frame
 from .cohort import Cohort
-from .grouping import level_named
 from .needs import outcome_in
 from .periods import calendar
 from .perturbed import agreement, has_columns, perturbed_tables, shares
 from .rules import satisfies
 from .selection import row_outputs
 from .sources import Sources
-from .values import read_outcome, read_predictions
+from .values import read_outcome, read_predictions, refuse
 
 ExtraKey = tuple[str, ...]
 
@@ -73,9 +74,6 @@ def _adaptation_problems(spec: Spec, cohort: Cohort) -> Iterator[Problem]:
     if used.all() or not used.any():
         message = f"{'every' if used.any() else 'no'} case of {cohort.name!r} is an adaptation case"
         yield Problem(message, "Choose some patients to adapt on, and leave others to evaluate on.", key=key)
-    elif shared := len(np.intersect1d(cohort.design.patient[used], cohort.design.patient[~used])):
-        message = f"a patient is among both the adaptation and the evaluation cases ({shared:,} in all)"
-        yield Problem(message, "Put all of a patient's cases on one side.", key=key)
 
 
 def _mixture_problems(spec: Spec, cohort: Cohort) -> Iterator[Problem]:
@@ -109,7 +107,10 @@ class _Reader:
             if self._is_shown(values):
                 yield from _with_gaps(("perturbed", *place), values, original, model)
             if limit := perturbation.limit(severity):
-                yield (("breach", *place), Extra(1.0 * (np.round(np.abs(values - original) - limit, 12) > 0), "mean"))
+                yield (
+                    ("breach", *place),
+                    Extra((np.round(np.abs(values - original) - limit, 12) > 0).astype(float), "mean"),
+                )
 
     def reliance(self, reliance: Reliance) -> Found:
         if not (model := model_of(self.sources.spec, self.endpoint, reliance)):
@@ -136,7 +137,14 @@ class _Reader:
         adaptation = self.cohort.adaptation
         if not (adaptation and adaptation.cases and (model := model_of(self.sources.spec, self.endpoint, adaptation))):
             return
-        yield ("adaptation", "cases"), Extra(1.0 * satisfies(self.table, adaptation.cases)[0], "same")
+        used = satisfies(self.table, adaptation.cases)[0]
+        if column := self.sources.spec.columns.patient:
+            # On all eligible rows: one with no reference result may still have served an adaptation made elsewhere.
+            patient = id_codes(id_frame(self.table, self.sources.spec))
+            message = "this patient is among both the adaptation and the evaluation cases"
+            both = np.isin(patient, np.intersect1d(patient[used], patient[~used]))
+            refuse(self.table, both, column, message, "Put all of a patient's rows on one side.")
+        yield ("adaptation", "cases"), Extra(used.astype(float), "same")
         if adaptation.column:
             self._need(adaptation.column, "adaptation", "column")
             original = self._frozen(model)
@@ -177,4 +185,4 @@ class _Reader:
 def _with_gaps(key: ExtraKey, values: Floats, original: Floats, model: Model) -> Found:
     yield key, Extra(values, model)
     if model.aggregation:
-        yield ("incomplete", *key), Extra(1.0 * (present(original) & ~present(values)), "mean")
+        yield ("incomplete", *key), Extra((present(original) & ~present(values)).astype(float), "mean")

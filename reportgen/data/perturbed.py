@@ -13,6 +13,8 @@ from reportgen.tables import Table
 from .sources import Sources, match_rows
 from .values import refuse
 
+_ABSENT = "\0"
+
 
 def tables_of(sources: Sources) -> dict[str, Table]:
     return {c.name: sources.cohort_rows(c)[0] for c in sources.spec.cohorts if not c.published}
@@ -49,13 +51,10 @@ def perturbed_tables(
     for severity in perturbation.severities:
         if (wanted := ours & rows.matches(long.severity, [severity.name])).any():
             part = rows.take(wanted)
-            # The long table's columns must not be hidden by columns of the same name in the cohort's.
-            names = {column: column + _ABSENT for column in long.columns}
+            # A cohort's column would hide the long table's of the same name; mapping it to nothing drops it.
+            names = dict.fromkeys(long.columns, _ABSENT)
             found[severity] = table.renamed(names).joined(part, match_rows(table, part, long.on, (*key, "table", "on")))
     return found
-
-
-_ABSENT = "\0"
 
 
 def _long_rows(sources: Sources, perturbation: Perturbation, long: LongTable, key: SpecPath) -> Table:
@@ -122,5 +121,5 @@ def _coordinates(table: Table, columns: tuple[str, ...], is_box: bool) -> Floats
     if is_box:
         low, high = np.hsplit(values, 2)
         remedy = "List the least corner, then the greatest; not a corner with a width and height."
-        refuse(table, (high <= low).any(axis=1), columns[0], "a box is empty or inside out", remedy)
+        refuse(table, (high - low).min(axis=1) <= 0, columns[0], "a box is empty or inside out", remedy)
     return values

@@ -6,6 +6,7 @@ from reportgen.results import Estimate
 
 from .blocks import Cell, Heading, Table, Text
 from .numbers import HIDDEN, SPARSE_NOTE, Numbers, capitalised, count
+from .tabulating import TableRow
 from .view import View
 
 Row = tuple[Text | Cell, ...]
@@ -50,12 +51,19 @@ def change_cell(numbers: Numbers, change: Estimate | None, before: Estimate | No
     return Cell(numbers.text(change), f"from {bare(numbers, before)} to {bare(numbers, after)}")
 
 
+def under_headings(groups: Mapping[str, Iterable[Row]]) -> tuple[TableRow, ...]:
+    rows: list[TableRow] = []
+    for heading, own in groups.items():
+        rows += [Heading(heading), *own]
+    return tuple(rows)
+
+
 def paired_table(
     view: View, id: str, caption: str, columns: dict[str, str], groups: Mapping[str, Sequence[Estimate]]
 ) -> Table:
     """For each group of rows, every metric under the two terms in `columns`, and the second minus the first."""
     header = ("Metric", *columns.values(), "Difference")
-    rows = tuple(row for name, group in groups.items() for row in (Heading(name), *_pairs(view, columns, group)))
+    rows = under_headings({name: _pairs(view, columns, group) for name, group in groups.items()})
     shown = (row for group in groups.values() for row in group if row.versus or row.term in columns)
     caption = f"{caption} Each estimate has its {view.numbers.interval_name}."
     return Table(id, caption, header, rows, notes=sparse_notes(shown))

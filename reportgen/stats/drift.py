@@ -185,7 +185,7 @@ def _ks(baseline: Feature, other: Feature) -> Measure:
 def _size_for_mean(values: Floats, design: Design) -> float:
     share = design.share
     centred = values - share @ values
-    return _effective_size(share @ centred**2, (design.by_patient(share * centred) ** 2).sum(), design)
+    return _effective_size(float(share @ centred**2), (design.by_patient(share * centred) ** 2).sum(), design)
 
 
 def _size_for_categories(codes: Ints, design: Design) -> float:
@@ -196,7 +196,7 @@ def _size_for_categories(codes: Ints, design: Design) -> float:
     p = np.bincount(codes, share)
     cells, cell = np.unique(design.patient * len(p) + codes, return_inverse=True)
     spread = (np.bincount(cell, share) ** 2 / p[cells % len(p)]).sum() - (design.by_patient(share) ** 2).sum()
-    return _effective_size(np.count_nonzero(p) - 1, spread, design)
+    return _effective_size(int(np.count_nonzero(p)) - 1, spread, design)
 
 
 def _effective_size(of_one_row: float, of_estimate: float, design: Design) -> float:

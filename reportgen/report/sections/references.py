@@ -1,13 +1,11 @@
 """Agreement between two references, and performance against each."""
 
-from collections.abc import Iterator
 
 from reportgen.results import Estimate
 
-from ..blocks import Block, Heading, Paragraph, Section, Table
+from ..blocks import Block, Paragraph, Section, Table
 from ..numbers import capitalised
-from ..side_by_side import paired_table, place_name, sparse_notes
-from ..tabulating import TableRow
+from ..side_by_side import Row, paired_table, place_name, sparse_notes, under_headings
 from ..view import View
 
 _AMONG = {
@@ -33,7 +31,7 @@ def sections(view: View) -> list[Section]:
         view.id("references", "agreement"),
         caption,
         ("Measure", f"Estimate ({view.numbers.interval_name})"),
-        tuple(_agreement_rows(view, agreement)),
+        under_headings({name: [_agreement_row(view, row) for row in rows] for name, rows in agreement.items()}),
         notes=sparse_notes(row for rows in agreement.values() for row in rows),
     )
     against = paired_table(
@@ -46,11 +44,8 @@ def sections(view: View) -> list[Section]:
     return [Section(view.id("references"), "Two references", (Paragraph(text), table, against))]
 
 
-def _agreement_rows(view: View, groups: dict[str, list[Estimate]]) -> Iterator[TableRow]:
-    for name, rows in groups.items():
-        yield Heading(name)
-        for row in rows:
-            yield _AMONG.get(row.term) or capitalised(view.numbers.label(row.metric)), view.numbers.cell(row)
+def _agreement_row(view: View, row: Estimate) -> Row:
+    return _AMONG.get(row.term) or capitalised(view.numbers.label(row.metric)), view.numbers.cell(row)
 
 
 def methods(view: View) -> list[Block]:

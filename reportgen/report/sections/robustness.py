@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from reportgen.results import Estimate
 from reportgen.spec.robustness import Perturbation, Severity
 
-from ..blocks import Block, Cell, Heading, Notice, Paragraph, Section, Table, Text
+from ..blocks import Block, Cell, Notice, Paragraph, Section, Table, Text
 from ..numbers import HIDDEN, NOT_APPLICABLE, capitalised, count
 from ..prose import joined
-from ..side_by_side import Row, change_cell, place_name, sparse_notes
+from ..side_by_side import Row, change_cell, place_name, sparse_notes, under_headings
 from ..view import View
 
 _SHIFTS = {
@@ -96,7 +96,7 @@ def _table(
     groups: dict[str, list[Row]] = {}
     for test in tests:
         groups.setdefault(test.heading, []).append((test.severity.name, *cells(test)))
-    rows = tuple(row for heading, own in groups.items() for row in (Heading(heading), *own))
+    rows = under_headings(groups)
     caption = f"{caption}{view.about()}, with {view.numbers.interval_name}s."
     sparse = sparse_notes(row for test in tests for row in test.rows)
     return Table(view.id("robustness", name), caption, ("Severity", *header), rows, notes=(*notes, *sparse))
