@@ -76,9 +76,7 @@ def _read(asset: _Asset) -> str:
         return _READERS[asset.key[1]](asset)
     except InputError as error:
         problem = error.problems[0]
-        raise InputError(
-            Problem(f"{asset.file!r}: {problem.message}", problem.remedy, key=asset.key)
-        ) from None
+        raise InputError(Problem(f"{asset.file!r}: {problem.message}", problem.remedy, key=asset.key)) from None
 
 
 def _read_text(asset: _Asset) -> str:

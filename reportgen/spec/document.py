@@ -41,9 +41,7 @@ class DocumentSpec(SpecPart):
     date: Date | None = Field(None, description="The report's date. Declare it for byte-identical reruns.")
     colour: str = Field("#1f4e79", description='The colour of headings and rules, in quotes: "#1f4e79".')
     logo: Text | None = Field(None, description="A PNG or JPEG file for page one, from the spec's folder.")
-    templates: Text | None = Field(
-        None, description="A folder whose files replace templates of the same name."
-    )
+    templates: Text | None = Field(None, description="A folder whose files replace templates of the same name.")
     checklists: Several[ChecklistName] = Field((), description="The reporting checklists to fill in.")
     document_id: Text | None = Field(None, description="The document's id, for the foot of every page.")
     version: Text | None = Field(None, description="The document's version, for the foot of every page.")
@@ -58,7 +56,7 @@ class DocumentSpec(SpecPart):
         if not re.fullmatch("#[0-9a-fA-F]{6}", colour):
             raise invalid(
                 "a colour is # and six hexadecimal digits",
-                'Write it in quotes, as in `colour: "#1f4e79"`: without them YAML reads a comment.',
+                'Write it in quotes, as in `colour: "#1f4e79"`.',
             )
         return colour
 

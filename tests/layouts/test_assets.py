@@ -31,15 +31,15 @@ def test_logo_text_and_templates_are_read(tmp_path):
     Image.new("RGB", (8, 4)).save(tmp_path / "logo.png")
     (tmp_path / "funding.md").write_bytes("Fondation Médicale.\r\n".encode("utf-8-sig"))
     (tmp_path / "own").mkdir()
-    (tmp_path / "own" / "report.css").write_text("p {}")
+    (tmp_path / "own" / "extra.css").write_text("p {}")
     (tmp_path / "own" / ".DS_Store").write_bytes(b"\0")
     spec = loaded(tmp_path, "logo: logo.png", "templates: own", "text: {funding: {file: funding.md}}")
     assert read_assets(spec) == {
         "logo": "data:image/png;base64," + base64.b64encode((tmp_path / "logo.png").read_bytes()).decode(),
         "text/funding": "Fondation Médicale.\n",
-        "templates/report.css": "p {}",
+        "templates/extra.css": "p {}",
     }
-    assert [path.name for path in asset_paths(spec)] == ["logo.png", "funding.md", "report.css"]
+    assert [path.name for path in asset_paths(spec)] == ["logo.png", "funding.md", "extra.css"]
 
 
 def test_every_bad_file_is_named_with_its_line(tmp_path):
@@ -55,13 +55,13 @@ def test_every_bad_file_is_named_with_its_line(tmp_path):
 
 def test_a_misnamed_template_is_refused(tmp_path):
     (tmp_path / "own").mkdir()
-    (tmp_path / "own" / "reprot.css").write_text("p {}")
-    assert refusals(tmp_path, "templates: own")[0].remedy == "Did you mean 'report.css'?"
+    (tmp_path / "own" / "extar.css").write_text("p {}")
+    assert refusals(tmp_path, "templates: own")[0].remedy == "Did you mean 'extra.css'?"
 
 
 @pytest.mark.parametrize(
     ("line", "remedy"),
-    [("colour: #1f4e79", "in quotes"), ("text: {funding: text/funding.md}", "{file: text/funding.md}")],
+    [("colour: navy", "in quotes"), ("text: {funding: text/funding.md}", "{file: text/funding.md}")],
 )
 def test_likely_slips_get_their_remedy(tmp_path, line, remedy):
     assert remedy in refusals(tmp_path, line)[0].remedy

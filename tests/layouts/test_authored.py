@@ -159,9 +159,7 @@ def test_markdown_becomes_blocks():
     assert (section.blocks[1].header, section.blocks[1].rows) == (("a", "b"), ((("x",), ("1,220",)),))
 
 
-@pytest.mark.parametrize(
-    "text", ["TODO", "tbd.", "...", "# Heading only", "[To be supplied]", "Fine. TODO: more"]
-)
+@pytest.mark.parametrize("text", ["TODO", "tbd.", "...", "# Heading only", "[To be supplied]", "Fine. TODO: more"])
 def test_a_prompt_is_not_content(text):
     assert supplied(study(text).spec, {}) == set()
 

@@ -16,9 +16,7 @@ from .values import cited
 
 _CITE = "cite:"
 _HEADING = re.compile(r"^ *#.*", re.MULTILINE)
-_PROMPT = re.compile(
-    r"\bTODO\b|\A\W*(?i:\Z|(todo|tb[cd]|to be (supplied|written|added|completed|confirmed))\b)"
-)
+_PROMPT = re.compile(r"\bTODO\b|\A\W*(?i:\Z|(todo|tb[cd]|to be (supplied|written|added|completed|confirmed))\b)")
 
 
 def passages(results: Results) -> dict[str, tuple[Block, ...]]:
@@ -90,9 +88,7 @@ class _Reader:
 
     def _span(self, typed: str) -> Span:
         if not typed.endswith("}}"):
-            raise UnknownKeyError(
-                "the key is not closed", "End it with `}}`, or put it in backticks to print it."
-            )
+            raise UnknownKeyError("the key is not closed", "End it with `}}`, or put it in backticks to print it.")
         inner = " ".join(typed[2:-2].split())
         if inner.startswith(_CITE) and (reference := inner.removeprefix(_CITE).strip()):
             return Cite(reference)

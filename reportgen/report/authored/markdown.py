@@ -67,12 +67,8 @@ class _Converter:
                 yield Paragraph(spans)
 
     def table(self, node: SyntaxTreeNode) -> Table:
-        header, *rows = (
-            tuple(map(self.spans, row.children)) for part in node.children for row in part.children
-        )
-        return Table(
-            f"{self.id}/table/{_line(node)}", "", tuple(map(_plain, header)), tuple(rows), prose=True
-        )
+        header, *rows = (tuple(map(self.spans, row.children)) for part in node.children for row in part.children)
+        return Table(f"{self.id}/table/{_line(node)}", "", tuple(map(_plain, header)), tuple(rows), prose=True)
 
     def spans(self, node: SyntaxTreeNode) -> tuple[Span, ...]:
         merged: list[Span] = []

@@ -6,6 +6,7 @@ from typing import TypeVar
 from reportgen.errors import listing
 from reportgen.results import CohortSummary, Estimate, Results, Verdict
 
+from ..claim_words import VERDICTS, overall
 from ..numbers import HIDDEN, SPARSE, Numbers, count, p_value
 from .keys import COUNTS, VERDICT, ResultKey, UnknownKeyError, require
 
@@ -42,17 +43,13 @@ def _cohort_count(key: ResultKey, results: Results) -> str:
     summary = _only(rows, ("cohort", "outcome"))
     value = (len(summary.sites) or None) if key.name == "sites" else getattr(summary, key.name)
     if value is None and (key.name == "sites" or not results.spec.privacy.min_cell_size):
-        raise UnknownKeyError(
-            f"{summary.name!r} has no count of {key.name}", "Cite `cases`, or remove the key."
-        )
+        raise UnknownKeyError(f"{summary.name!r} has no count of {key.name}", "Cite `cases`, or remove the key.")
     return count(value)
 
 
 def _verdict(key: ResultKey, results: Results) -> str:
-    """A claim that applies in several places is met only if it is met in each."""
     rows = _matching([row for row in results.claims if row.claim == key.claim], key.where)
-    verdicts = {row.verdict for row in rows}
-    return "met" if verdicts == {"met"} else "not met" if "not_met" in verdicts else "inconclusive"
+    return VERDICTS[overall(rows)].text.lower()
 
 
 def _column(row: Row, column: str) -> str:
@@ -99,12 +96,17 @@ def _written(row: Estimate, show: str, numbers: Numbers) -> str:
     if show in ("p", "p_adjusted"):
         return p_value(_present(row.p_value if show == "p" else row.p_adjusted, show))
     if show == "full":
-        return numbers.text(row).replace(" (", f" ({numbers.interval_name} ", 1)
+        return with_level(numbers, row)
     if show == "interval":
         _present(row.upper if row.lower is None else row.lower, show)
         return numbers.interval(row) + SPARSE * row.sparse
     value = _present(getattr(row, show), show)
     return numbers.value(row.metric, value, bool(row.versus)) + SPARSE * row.sparse
+
+
+def with_level(numbers: Numbers, row: Estimate | None) -> str:
+    """In running text no table header says what the parentheses hold."""
+    return numbers.text(row).replace(" (", f" ({numbers.interval_name} ", 1)
 
 
 def _present(value: float | None, show: str) -> float:

@@ -33,9 +33,7 @@ class Gap:
         return f"{self.checklist} item {self.number} ({self.topic}): {'; '.join(self.keys)}"
 
 
-def lacking(
-    spec: Spec, checklist: ChecklistName | None = None, assets: Mapping[str, str] | None = None
-) -> list[Gap]:
+def lacking(spec: Spec, checklist: ChecklistName | None = None, assets: Mapping[str, str] | None = None) -> list[Gap]:
     """The gaps in one checklist, or in those that the spec names. It needs no table and runs no analysis."""
     evidence = Evidence(spec, supplied(spec, assets or {}))
     return [

@@ -4,10 +4,14 @@ from functools import partial
 
 from reportgen.spec import Spec
 
-from .needs import Need, also, every, remark, shown, stated, text, unless, unlisted
+from .needs import Need, also, every, remark, shown, stated, text, unless, unlisted, written
 
-model = partial(stated, "model", "models")
 cohorts = partial(stated, "settings", "cohorts")
+
+
+def model(*paths: str) -> Need:
+    """Each statement has a subsection of its own name."""
+    return every(*(stated(path.partition(".")[0], "models", path) for path in paths))
 
 
 def _has_models(spec: Spec) -> bool:
@@ -57,7 +61,7 @@ TITLE = remark("For the authors to check against the title.")
 DEVELOPMENT = every(remark("Development only: not applicable to an evaluation."), also(text("development")))
 ABSTRACT = every(
     shown("abstract", "report.layout: journal", lambda spec: spec.report.layout == "journal"),
-    unlisted(every(text("context"), text("objectives"), text("conclusions"))),
+    *map(written, ("context", "objectives", "conclusions")),
 )
 INTENDED_USE = model("intended_use.population", "intended_use.setting", "intended_use.decision")
 ELIGIBILITY = cohorts("eligibility.criteria")
@@ -67,7 +71,10 @@ REFERENCE = cohorts("reference_standard.target_definition", "reference_standard.
 FLOW = generated("flow")
 EXCLUSIONS = every(generated("methods:participants"), FLOW)
 MEASURES = generated("methods:performance")
-PERFORMANCE = generated("overview")
+PERFORMANCE = every(
+    unlisted(FLOW),
+    *(also(generated(name)) for name in ("discrimination", "operating_point", "accuracy", "calibration")),
+)
 CHARACTERISTICS = shown("characteristics", "features", lambda spec: spec.models and spec.features)
 BESIDE_SOURCE = every(
     CHARACTERISTICS, shown("characteristics", "a source in cohorts, with its table", _has_source_rows)

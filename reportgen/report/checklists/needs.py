@@ -79,11 +79,14 @@ def shown(section: str, key: str, given: Callable[[Spec], object] = bool) -> Nee
     return answer
 
 
-def text(place: str) -> Need:
-    def answer(evidence: Evidence) -> Answer:
-        return shown(place_id(place), f"report.text.{place}", lambda _: place in evidence.places)(evidence)
+def written(place: str) -> Need:
+    return lambda evidence: Answer() if place in evidence.places else Answer(keys=(f"report.text.{place}",))
 
-    return answer
+
+def text(place: str) -> Need:
+    """The authors' passage, in its own section."""
+    section = shown(place_id(place), f"report.text.{place}")
+    return lambda evidence: (section if place in evidence.places else written(place))(evidence)
 
 
 def stated(section: str, group: str, *paths: str) -> Need:
@@ -118,7 +121,7 @@ def also(need: Need) -> Need:
 
 
 def unlisted(need: Need) -> Need:
-    """Content that is needed, but that another section repeats and stands for."""
+    """Content that is needed, but that is not the place to point at."""
     return lambda evidence: Answer(keys=need(evidence).keys)
 
 

@@ -1,6 +1,7 @@
 """A checklist, filled in against the sections of one document."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from reportgen.results import Results
 
@@ -18,7 +19,7 @@ _CAUTION = (
 
 
 def sections(results: Results, present: Mapping[str, str], layout: str) -> list[Section]:
-    """`present` gives the id of each section with content, by the name that items use for it."""
+    """`present` gives the id of each section with content, in reading order, by the name that items use."""
     report = results.spec.report.model_copy(update={"layout": layout})
     spec = results.spec.model_copy(update={"report": report})
     evidence = Evidence(spec, supplied(spec, results.assets), present)
@@ -26,16 +27,18 @@ def sections(results: Results, present: Mapping[str, str], layout: str) -> list[
 
 
 def _section(name: str, checklist: Checklist, evidence: Evidence) -> Section:
-    answers = {item: item.need(evidence) for item in checklist.items}
+    answers = {item: _in_reading_order(item.need(evidence), evidence) for item in checklist.items}
     rows: list[Heading | tuple[Text, ...]] = []
     for title, items in checklist.parts.items():
         rows += [Heading(title), *(_row(item, answers[item]) for item in items)]
     caption = f"Where this report answers each item of {checklist.title}."
-    table = Table(
-        f"checklist:{name}:table", caption, ("Item", "Topic", "Where", "Page"), tuple(rows), prose=True
-    )
+    table = Table(f"checklist:{name}:table", caption, ("Item", "Topic", "Where", "Page"), tuple(rows), prose=True)
     opening = (f"{checklist.title} ", Cite(checklist.reference), _tally(list(answers.values())))
     return Section(f"checklist:{name}", f"{checklist.title} checklist", (Paragraph(opening), table))
+
+
+def _in_reading_order(answer: Answer, evidence: Evidence) -> Answer:
+    return replace(answer, sections=tuple(id for id in (evidence.sections or {}).values() if id in answer.sections))
 
 
 def _tally(answers: list[Answer]) -> str:

@@ -1,0 +1,69 @@
+"""Arranges the sections of a study into a document. Layouts move sections; they never reword them."""
+
+import datetime
+from collections.abc import Callable, Mapping, Sequence
+
+from reportgen.results import Results
+from reportgen.spec import Spec
+from reportgen.spec.document import LOGO_ASSET, TEMPLATE_ASSET, LayoutName
+
+from ..blocks import Cite, Document, Section
+from ..checklists import section as checklists
+from . import full, journal, regulatory
+from .chapters import REFERENCES, Arrangement
+from .control import byline, identifier
+from .parts import Parts, name_of
+from .tree import found_in
+
+_LAYOUTS: dict[LayoutName, Callable[[Parts], Arrangement]] = {
+    "full": full.arrange,
+    "journal": journal.arrange,
+    "regulatory": regulatory.arrange,
+}
+
+
+def build_document(results: Results, layout: LayoutName | None = None) -> Document:
+    layout = layout or results.spec.report.layout
+    arranged = _LAYOUTS[layout](Parts(results))
+    present = _first_of_each_name([*arranged.front, *arranged.body, *arranged.appendix])
+    appendix = [*arranged.appendix, *checklists.sections(results, present, layout)]
+    date = results.provenance.date
+    return branded(results.spec, results.assets, arranged.subtitle, date, arranged.front, arranged.body, appendix)
+
+
+def branded(
+    spec: Spec,
+    assets: Mapping[str, str],
+    subtitle: str,
+    date: datetime.date,
+    front: Sequence[Section],
+    body: Sequence[Section],
+    appendix: Sequence[Section] = (),
+) -> Document:
+    """A document in the spec's dress. The list of references is dropped if nothing is cited."""
+    report, cites = spec.report, any(found_in([front, body, appendix], Cite))
+    return Document(
+        title=spec.title,
+        subtitle=subtitle,
+        date=date,
+        front=tuple(front),
+        body=tuple(section for section in body if cites or section is not REFERENCES),
+        appendix=tuple(appendix),
+        stamps=("Draft",) * (spec.status != "final") + ("Simulated data",) * spec.simulated,
+        identifier=identifier(report),
+        byline=byline(report),
+        page_size=report.page_size,
+        colour=report.colour,
+        logo=assets.get(LOGO_ASSET, ""),
+        templates={
+            name.removeprefix(TEMPLATE_ASSET): text for name, text in assets.items() if name.startswith(TEMPLATE_ASSET)
+        },
+    )
+
+
+def _first_of_each_name(content: list[Section]) -> dict[str, str]:
+    first: dict[str, str] = {}
+    for section in found_in(content, Section):
+        if section.blocks:
+            first.setdefault(name_of(section), section.id)
+    return first

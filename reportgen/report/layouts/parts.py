@@ -1,0 +1,124 @@
+"""Every section that a study has, by name, for a layout to arrange."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from reportgen.results import Results
+from reportgen.spec import Endpoint
+from reportgen.spec.base import SpecPart
+from reportgen.spec.passages import AuthorsText
+
+from ..authored import passages, place_id
+from ..blocks import Block, Section
+from ..numbers import capitalised
+from ..prose import joined
+from ..sections import (
+    adaptation,
+    case_mix,
+    claims,
+    comparison,
+    deviations,
+    drift,
+    limits,
+    model,
+    overview,
+    participants,
+    performance,
+    periods,
+    phenotypes,
+    provenance,
+    references,
+    reliance,
+    robustness,
+    settings,
+    sites,
+    subgroups,
+    summary,
+)  # fmt: skip
+from ..view import View, endpoint_label, views
+from .endpoints import common_sections
+
+_OF_ENDPOINT: tuple[Callable[[View], list[Section]], ...] = (
+    participants.sections, performance.sections, comparison.sections, subgroups.sections, sites.sections,
+    periods.sections, drift.sections, case_mix.sections, references.sections, robustness.sections,
+    adaptation.sections, reliance.sections,
+)  # fmt: skip
+_OF_STUDY: tuple[Callable[[Results], list[Section]], ...] = (
+    summary.sections, overview.sections, claims.sections, model.sections, settings.sections, phenotypes.sections,
+    limits.sections, deviations.sections, provenance.sections,
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Parts:
+    results: Results
+
+    @cached_property
+    def views(self) -> list[View]:
+        return views(self.results)
+
+    @cached_property
+    def passages(self) -> dict[str, tuple[Block, ...]]:
+        return passages(self.results)
+
+    @cached_property
+    def _generated(self) -> list[tuple[Endpoint | None, Section]]:
+        found: list[tuple[Endpoint | None, Section]] = [
+            (None, section) for sections in _OF_STUDY for section in sections(self.results)
+        ]
+        for make in _OF_ENDPOINT if self.views else ():
+            found += common_sections({view.endpoint: make(view) for view in self.views})
+        return found
+
+    def sections(self, *names: str) -> list[Section]:
+        """Those with these names: first what holds for all endpoints, then each endpoint's own."""
+        chosen = [pair for name in names for pair in self._generated if name_of(pair[1]) == name]
+        arranged = [section for endpoint, section in chosen if endpoint is None]
+        for view in self.views:
+            own = [section for endpoint, section in chosen if endpoint == view.endpoint]
+            arranged += _under_endpoint(view, own)
+        return arranged
+
+    def has(self, name: str) -> bool:
+        return any(name_of(section) == name for _, section in self._generated)
+
+    def text(self, *places: str) -> list[Section]:
+        """The authors' passages, each under the title of its place."""
+        return [
+            Section(place_id(place), title_of(place), self.passages[place])
+            for place in places
+            if self.passages.get(place)
+        ]
+
+    def written(self, group: type[SpecPart]) -> list[Section]:
+        return self.text(*group.model_fields)
+
+    def themed(self, id: str, **themes: Sequence[str]) -> list[Section]:
+        """A chapter whose title names only those of its themes that have content."""
+        present = [theme.replace("_", " ") for theme, names in themes.items() if any(map(self.has, names))]
+        names = [name for names in themes.values() for name in names]
+        return chapter(id, capitalised(joined(present)), self.sections(*names))
+
+
+def name_of(section: Section) -> str:
+    return section.id.partition("/")[0]
+
+
+def title_of(place: str) -> str:
+    return AuthorsText.model_fields[place].title or place
+
+
+def chapter(id: str, title: str, blocks: Sequence[Block]) -> list[Section]:
+    """Nothing if it would be empty. A lone section needs no chapter around it."""
+    if len(blocks) == 1 and isinstance(blocks[0], Section):
+        return [blocks[0]]
+    return [Section(f"chapter:{id}", title, tuple(blocks))] if blocks else []
+
+
+def _under_endpoint(view: View, sections: list[Section]) -> Iterator[Section]:
+    label = endpoint_label(view.endpoint)
+    if len(sections) == 1:
+        yield replace(sections[0], title=f"{sections[0].title}: {label}")
+    elif sections:
+        yield Section(f"endpoint:{sections[0].id}", capitalised(label), tuple(sections))

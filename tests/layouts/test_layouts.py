@@ -1,0 +1,145 @@
+import io
+import re
+from dataclasses import replace
+
+import pytest
+from pypdf import PdfReader
+
+from reportgen.errors import InputError
+from reportgen.rendering import render_files
+from reportgen.rendering.outline import Outline
+from reportgen.report.blocks import Figure, Ref, Section, Table
+from reportgen.report.layouts import build_document
+from reportgen.report.layouts.control import byline
+from reportgen.report.layouts.tree import found_in
+from reportgen.spec.document import DocumentSpec
+from reportgen.spec.passages import AuthorsText
+
+LAYOUTS = ("full", "journal", "regulatory")
+
+
+def words(node):
+    return " ".join(found_in(node, str))
+
+
+def titles(sections):
+    return [section.title for section in sections]
+
+
+def section(document, id):
+    (found,) = (one for one in found_in(document, Section) if one.id == id)
+    return found
+
+
+def assert_sound(document):
+    """Ids are unique, references lead somewhere, and no section is empty."""
+    outline = Outline(document)
+    assert {ref.target for ref in found_in(document, Ref)} <= set(outline.targets)
+    assert [one.id for one in found_in(document, Section) if not one.blocks] == []
+
+
+@pytest.fixture(scope="module")
+def bare(run_table, patients):
+    return run_table(patients)
+
+
+@pytest.fixture(scope="module")
+def two_findings(run_table, patients, two_cohorts):
+    return run_table(
+        patients,
+        outcomes=[{"column": "outcome", "positive": 1}, {"column": "other", "positive": 1}],
+        models=[{"name": "m", "kind": "probability", "columns": {"outcome": "score", "other": "score"}}],
+        cohorts=two_cohorts,
+        columns={"site": "site"},
+        features=["age"],
+        subgroups=[{"column": "sex"}],
+    )
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("study", ["bare", "two_findings", "gallbladder"])
+def test_every_layout_holds_the_same_tables_and_figures(request, study, layout):
+    results = request.getfixturevalue(study)
+    document = build_document(results, layout)
+    assert_sound(document)
+
+    def displays(of):
+        found = (*found_in(of, Table), *found_in(of, Figure))
+        return {block.id: block for block in found if block.caption and not block.id.startswith("checklist:")}
+
+    assert displays(document) == displays(build_document(results, "full"))
+
+
+def test_chapters_appear_only_with_content(bare):
+    document = build_document(bare)
+    assert titles(document.body)[:4] == ["The model", "The setting", "Participants", "Performance"]
+    assert not {"Introduction", "Subgroups", "Discussion", "Declarations"} & set(titles(document.body))
+    assert titles(document.appendix) == ["Provenance"]
+
+
+def test_stamps_follow_the_spec(bare, gallbladder):
+    assert build_document(bare).stamps == ("Draft",)
+    assert build_document(gallbladder).stamps == ("Simulated data",)
+
+
+def test_what_endpoints_share_is_said_once(two_findings):
+    document = build_document(two_findings)
+    ids = [one.id for one in found_in(document, Section)]
+    assert [id for id in ids if id.startswith("drift")] == ["drift"]
+    assert " for outcome" not in words(section(document, "drift"))
+    assert [id for id in ids if id.startswith("calibration")] == ["calibration/outcome", "calibration/other"]
+    methods = section(document, "methods:performance").blocks
+    assert len(set(methods)) == len(methods)
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_no_passage_is_lost(run_table, patients, layout):
+    text = {place: f"Begins {place}.\n\n# More\n\n| a |\n|---|\n| b |" for place in AuthorsText.model_fields}
+    document = build_document(run_table(patients, report={"text": text}), layout)
+    assert_sound(document)
+    assert [place for place in text if f"Begins {place}." not in words(document)] == []
+
+
+def test_an_unknown_key_stops_a_run_that_writes_no_document(run_table, patients):
+    with pytest.raises(InputError, match=r"report\.text\.results.*no variable 'sex'"):
+        run_table(patients, report={"text": {"results": "{{auroc; variable=sex; level=F}}"}})
+
+
+def test_the_abstract_gives_the_estimates_and_asks_for_what_it_cannot_write(bare, patients):
+    abstract = words(build_document(bare, "journal").front)
+    hits, events = len(patients.query("outcome == 1 and score >= 0.5")), patients.outcome.sum()
+    assert re.search(rf"sensitivity {100 * hits / events:.1f}% \([\d.]+ to [\d.]+; {hits}/{events}\)", abstract)
+    assert "report.text.conclusions" in abstract
+
+
+def test_the_abstract_keeps_the_findings(gallbladder):
+    assert "The pooled figure rests on site" in words(build_document(gallbladder, "journal").front)
+
+
+def test_a_regulator_is_told_what_is_absent(bare):
+    text = words(build_document(bare, "regulatory"))
+    for absent in ("report.document_id", "report.sponsor", "No acceptance criteria", "not run against a locked plan"):
+        assert absent in text
+
+
+def test_a_model_card_has_only_its_own_models_verdicts(gallbladder):
+    document = build_document(gallbladder, "regulatory")
+    assert "Confirmatory claims" in words(section(document, "card:network"))
+    assert "Confirmatory claims" not in words(section(document, "card:clinical score"))
+
+
+@pytest.mark.parametrize("page_size", ["A4", "Letter"])
+def test_a_model_card_fits_one_page(gallbladder, page_size):
+    document = build_document(gallbladder, "regulatory")
+    stubs = tuple(Section(id, id, ()) for id in ("claims", "findings"))
+    card = replace(document, front=(), body=stubs, appendix=(section(document, "card:network"),), page_size=page_size)
+    last = PdfReader(io.BytesIO(render_files(card, ["pdf"], {}, False)["report.pdf"])).pages[-1].extract_text()
+    assert "Intended population" in last
+    assert "Known weaknesses" in last
+
+
+def test_affiliations_are_numbered_only_where_they_differ():
+    group, unit = {"name": "Study group", "affiliation": "Hospital"}, {"name": "Trials unit"}
+    assert byline(DocumentSpec(authors=[group], sponsor="None")) == ("Study group", "Hospital", "Sponsor: None")
+    authors = [group, unit | {"affiliation": "University"}]
+    assert byline(DocumentSpec(authors=authors)) == ("Study group¹, Trials unit²", "¹Hospital; ²University")
