@@ -4,14 +4,10 @@ from functools import partial
 
 from .metric import ANY, AT_MOST_ONE, POSITIVE, Metric
 
-_rate = partial(
-    Metric, topic="operating_point", style="percent", digits=1, scale="logit", needs=("threshold",)
-)
+_rate = partial(Metric, topic="operating_point", style="percent", digits=1, scale="logit", needs=("threshold",))
 _cell = partial(Metric, topic="description", range=POSITIVE, better=None, style="count", needs=("threshold",))
 _ratio = partial(Metric, topic="operating_point", range=POSITIVE, digits=2, scale="log", needs=("threshold",))
-_workload = partial(
-    Metric, topic="workload", range=(0.0, 1000.0), better="lower", digits=1, needs=("threshold",)
-)
+_workload = partial(Metric, topic="workload", range=(0.0, 1000.0), better="lower", digits=1, needs=("threshold",))
 _calibration = partial(Metric, topic="calibration", rests_on="events", needs=("probability",))
 _utility = partial(Metric, topic="utility", range=AT_MOST_ONE, needs=("probability", "threshold"))
 
@@ -47,9 +43,21 @@ BINARY = (
     _calibration("scaled_brier", "scaled Brier score", range=AT_MOST_ONE),
     _calibration("log_loss", "log loss", range=POSITIVE, better="lower", rests_on="cases"),
     _cell("extreme_risks", "risks of exactly 0 or 1", needs=("probability",)),
-    _cell(
-        "contradicted_risks", "risks of exactly 0 or 1 that the outcome contradicts", needs=("probability",)
-    ),
+    _cell("contradicted_risks", "risks of exactly 0 or 1 that the outcome contradicts", needs=("probability",)),
     _utility("net_benefit", "net benefit"),
     _utility("net_benefit_treat_all", "net benefit of treating all", better=None),
 )
+
+# The sparse rule. Below these counts of patients, intervals fell short of their level in the coverage study.
+FEWEST_EVENTS = {
+    "auroc": 5,
+    "observed_expected": 10,
+    "calibration_intercept": 10,
+    "calibration_slope": 15,
+    **dict.fromkeys(("average_precision", "brier", "scaled_brier", "log_loss"), 20),
+    **dict.fromkeys(("ici", "e90"), 50),
+}
+FEWEST_FOR_NAMED_AUROC = 100
+FEWEST_FOR_WALD_PROPORTION = 40
+FEWEST_CLUSTERS = 5
+FEWEST_FOR_MEAN = 20

@@ -6,7 +6,8 @@ from functools import partial
 
 import numpy as np
 
-from .discrimination import FEWEST_FOR_WALD
+from reportgen.metrics.binary import FEWEST_FOR_NAMED_AUROC
+
 from .measure import Interval, Measure, Measured
 from .ranking import Ranking
 from .sample import Floats, Ints
@@ -34,9 +35,7 @@ def resampled_aurocs(ranking: Ranking, chunks: Iterable[Ints]) -> Floats:
     # The rarer outcome is looked up in the running count of the other.
     rare = int(2 * np.count_nonzero(sample.outcome) <= len(sample))
     few, many = order[sample.outcome[order] == rare], order[sample.outcome[order] != rare]
-    below, through = (
-        np.searchsorted(ranking.step[many], ranking.step[few], side) for side in ("left", "right")
-    )
+    below, through = (np.searchsorted(ranking.step[many], ranking.step[few], side) for side in ("left", "right"))
     column = np.searchsorted(design.ids, design.patient)
     few_columns, many_columns, tied = column[few], column[many], bool((below != through).any())
     values = []
@@ -65,7 +64,7 @@ def bootstrapped(
     if not np.ptp(values):
         return auroc
     measure = replace(auroc, method=METHOD, interval=partial(_percentiles, values), strict=None)
-    return support.demand(FEWEST_FOR_WALD, measure)
+    return support.demand(FEWEST_FOR_NAMED_AUROC, measure)
 
 
 def _percentiles(values: Floats, level: float) -> Interval:

@@ -1,10 +1,12 @@
-"""How far risks of a binary outcome agree with what happened: O/E, intercept, slope, Brier score, log loss."""
+"""How far risks of a binary outcome agree with it: O/E, intercept, slope, Brier score and log loss."""
 
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+
+from reportgen.metrics.binary import FEWEST_EVENTS
 
 from .distributions import logit
 from .influence import from_influence, rescaled, sparse_if
@@ -16,12 +18,13 @@ from .regression import LogisticFit, fit_logistic
 from .sample import Floats, Mask, Sample
 from .support import Support
 
-FEWEST_FOR_RATIO = 10
-FEWEST_FOR_FIT = 15
-FEWEST_FOR_LOSS = 20
+FEWEST_FOR_RATIO = FEWEST_EVENTS["observed_expected"]
+FEWEST_FOR_FIT = FEWEST_EVENTS["calibration_slope"]
+FEWEST_FOR_LOSS = FEWEST_EVENTS["brier"]
 WALD = "Wald"
 SANDWICH = "sandwich t"
 LOG_WALD = "Wald on the log scale"
+_VANISHING = 1e-50
 TOLERATED = 1.05  # how far the sandwich error may pass the model's before Wald's interval is given up
 
 
@@ -47,7 +50,7 @@ class Calibration:
         """O/E = Σwy / Σwp. For independent rows se(log O/E) = √((1 − O/n)/O) (Debray and others 2017)."""
         sample, design, support = self.sample, self.sample.design, self.support
         observed, expected = float(design.share @ sample.outcome), float(design.share @ sample.prediction)
-        if not expected:
+        if expected < _VANISHING:
             return support.lacking("every risk is zero" if support.n else "no cases")
         if support.one_sided:
             measured = rescaled(proportion(sample.outcome == 1, design), 1 / expected)
@@ -64,7 +67,7 @@ class Calibration:
     @property
     def intercept(self) -> Measured:
         """a in logit P(y = 1) = a + logit p: calibration in the large (Cox 1958)."""
-        return self._coefficient(self.intercept_fit, FEWEST_FOR_RATIO)
+        return self._coefficient(self.intercept_fit, FEWEST_EVENTS["calibration_intercept"])
 
     @property
     def slope(self) -> Measured:

@@ -1,4 +1,4 @@
-"""The smooth calibration curve, and its distance from the diagonal: ICI and E90 (Austin and Steyerberg 2019)."""
+"""The smooth calibration curve and its distance from the diagonal (Austin and Steyerberg 2019)."""
 
 import math
 from dataclasses import dataclass
@@ -6,6 +6,8 @@ from functools import cache, cached_property, partial
 from typing import ClassVar
 
 import numpy as np
+
+from reportgen.metrics.binary import FEWEST_EVENTS
 
 from .distributions import normal_quantile
 from .loess import Loess
@@ -15,7 +17,7 @@ from .sample import Floats, Ints, run_starts
 from .streams import stream
 from .support import Support
 
-FEWEST_FOR_CURVE = 50
+FEWEST_FOR_CURVE = FEWEST_EVENTS["ici"]
 _BINS = 1000
 _POINTS = 50  # quantiles of risk at which the distance is simulated
 _DRAWS = 100
@@ -67,10 +69,12 @@ class CalibrationCurve:
     def _first_steps(self) -> Ints:
         """Where bins start. A bin holds at most a thousandth of the steps, and of the range of risks."""
         scores = self.ranking.scores
-        if len(scores) <= _BINS:
-            return np.arange(len(scores))
-        by_range = ((scores - scores[0]) / (scores[-1] - scores[0]) * _BINS).astype(np.intp)
-        return run_starts(by_range + np.arange(len(scores)) * _BINS // len(scores))
+        starts = np.arange(len(scores))
+        if len(scores) > _BINS:
+            by_range = ((scores - scores[0]) / (scores[-1] - scores[0]) * _BINS).astype(np.intp)
+            starts = run_starts(by_range + starts * _BINS // len(scores))
+        # A network's risks of 1e-300 and 1e-200 are the same point on this scale.
+        return starts[run_starts(scores[starts].round(12))]
 
     def _binned(self, by_step: Floats) -> Floats:
         return np.add.reduceat(by_step, self._first_steps)

@@ -8,6 +8,8 @@ from typing import Literal
 
 import numpy as np
 
+from reportgen.metrics.binary import FEWEST_EVENTS, FEWEST_FOR_NAMED_AUROC
+
 from .distributions import normal_quantile
 from .influence import from_influence
 from .intervals import UNIT, wald, widest, with_further_case
@@ -20,9 +22,7 @@ from .support import Support, within_outcomes
 
 AurocMethod = Literal["default", "delong_wald", "bootstrap"]
 
-FEWEST_FOR_AUROC = 5
-FEWEST_FOR_WALD = 100
-FEWEST_FOR_PRECISION = 20
+FEWEST_FOR_AUROC = FEWEST_EVENTS["auroc"]
 SCORE = "Newcombe score"
 
 
@@ -83,7 +83,7 @@ def average_precision(ranking: Ranking, support: Support) -> Measured:
         cautious = _without_self(ranking, flagged, precision)
         odds_ratio = cautious / (1 - cautious) * (1 - value) / value
         measure = replace(measure, interval=partial(_lowered, measure.interval, odds_ratio))
-    return support.demand(FEWEST_FOR_PRECISION, measure)
+    return support.demand(FEWEST_EVENTS["average_precision"], measure)
 
 
 def _without_self(ranking: Ranking, flagged: Floats, precision: Floats) -> float:
@@ -173,8 +173,8 @@ def _from_pairs(
     name = "Obuchowski" if design.clustered else "DeLong"
     measure = replace(measure, se=se, influence=Influence(design.ids, parts[0], parts[1:]))
     if method == "delong_wald":
-        measure = replace(measure, method=f"{name} Wald", interval=wald(value, se, bounds=UNIT))
-        return support.demand(FEWEST_FOR_WALD, measure)
+        measure = replace(measure, method=f"{name} Wald", interval=wald(value, se))
+        return support.demand(FEWEST_FOR_NAMED_AUROC, measure)
     variances = k1 * float(a @ a), k0 * float(b @ b)
     df = sum(variances) ** 2 / sum(v**2 / max(count - 1, 1) for v, count in zip(variances, counts, strict=True))
     rule = widest(wald(value, se, "logit", min(df, max(design.patients - 1, 1))), guard(value, se, support))

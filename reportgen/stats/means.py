@@ -1,12 +1,13 @@
 """The mean of a per-case value."""
 
+from reportgen.metrics.binary import FEWEST_FOR_MEAN
+
 from .influence import from_influence, sparse_if
 from .intervals import UNBOUNDED
 from .measure import Interval, Measured, NotEstimable
 from .proportions import proportion
 from .sample import Design, Floats
 
-FEWEST_PATIENTS = 20
 METHOD = "t interval corrected for skewness"
 
 
@@ -18,4 +19,4 @@ def mean(values: Floats, design: Design, bounds: Interval = UNBOUNDED) -> Measur
         return proportion(values == 1, design)
     value = float(design.share @ values)
     measure = from_influence(value, design.share * (values - value), design, METHOD, bounds=bounds)
-    return sparse_if(design.effective_patients < FEWEST_PATIENTS, measure, "too few patients")
+    return sparse_if(design.effective_patients < FEWEST_FOR_MEAN, measure, "too few patients")

@@ -7,6 +7,8 @@ from typing import Literal
 
 import numpy as np
 
+from reportgen.metrics.binary import FEWEST_CLUSTERS, FEWEST_FOR_WALD_PROPORTION
+
 from .distributions import beta_quantile, normal_quantile, t_quantile
 from .influence import sparse_if
 from .intervals import UNIT, wald, widest, with_further_case
@@ -19,8 +21,7 @@ WILSON = "Wilson"
 CLOPPER_PEARSON = "Clopper–Pearson"
 KORN_GRAUBARD = "Korn–Graubard"
 GUARDED = "guarded Korn–Graubard"
-FEWEST_CLUSTERS = 5
-FEWEST_FOR_WALD = 40
+_NEAR_AN_END = 0.3
 
 
 def proportion(
@@ -77,11 +78,13 @@ def _exact_lower(p: float, n: float, level: float) -> float:
 
 
 def _strict_wilson(p: float, n: float, level: float) -> Interval:
-    """Wilson's limit on the side of the nearer end is too short in the far tail. The exact one is not."""
+    """A Wilson limit that runs towards a nearby 0 or 1 is too short in the far tail. The exact one is not."""
     lower, upper = wilson(p, n, level)
-    if p < 0.5:
-        return min(lower, _exact_lower(p, n, level)), upper
-    return lower, max(upper, 1 - _exact_lower(1 - p, n, level))
+    if lower < _NEAR_AN_END:
+        lower = min(lower, _exact_lower(p, n, level))
+    if 1 - upper < _NEAR_AN_END:
+        upper = max(upper, 1 - _exact_lower(1 - p, n, level))
+    return lower, upper
 
 
 def _effective_size(p: float, variance: float, design: Design) -> float:
@@ -118,7 +121,7 @@ def _named(measure: Measure, method: ProportionMethod, size: float) -> Measured:
     if method in ("wald", "logit") and se and 0 < p < 1:
         name = "Wald" if method == "wald" else "Wald on the logit scale"
         rule = wald(p, se, "identity" if method == "wald" else "logit", bounds=UNIT)
-        few = method == "wald" and min(p, 1 - p) * size < FEWEST_FOR_WALD
+        few = method == "wald" and min(p, 1 - p) * size < FEWEST_FOR_WALD_PROPORTION
         return sparse_if(few, replace(measure, method=name, interval=rule), "too few cases for a Wald interval")
     return replace(
         measure,

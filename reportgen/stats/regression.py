@@ -57,11 +57,12 @@ def fit_logistic(
         variance = weight * fitted * (1 - fitted)
         information = (x * variance) @ x.T
         residual = weight * (outcome - fitted)
-        covariance = np.linalg.inv(information + 1e-6 * least * np.eye(len(x)))
+        # The ridge lets a start far from the maximum, where the information vanishes, take a step.
+        covariance = np.linalg.inv(information + least * np.eye(len(x)))
         step = covariance @ (x @ residual)
         length = float(np.abs(step).max())
         if length < _TOLERANCE:
-            if covariance.diagonal().max() * least > 1:
+            if covariance.diagonal().max() * least > 0.01:
                 return None
             solved = covariance @ x
             return LogisticFit(

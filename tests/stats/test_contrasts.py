@@ -1,0 +1,114 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pytest import approx
+from scipy import stats
+from statsmodels.stats.multitest import multipletests
+from statsmodels.stats.proportion import confint_proportions_2indep
+
+from reportgen.stats.contrasts import combine, difference, heterogeneity, ratio
+from reportgen.stats.intervals import wald
+from reportgen.stats.means import mean
+from reportgen.stats.measure import Measure, NotEstimable
+from reportgen.stats.multiplicity import benjamini_hochberg
+from reportgen.stats.proportions import proportion
+from reportgen.stats.sample import Design
+
+counts = st.integers(1, 200).flatmap(lambda n: st.tuples(st.integers(0, n), st.just(n)))
+
+
+def group(hits, n, place=0):
+    return proportion(np.arange(n) < hits, Design(1000 * place + np.arange(n), np.ones(n)))
+
+
+def paired(*cells):
+    calls = np.repeat([[1, 1], [1, 0], [0, 1], [0, 0]], cells, axis=0) == 1
+    return difference(*(proportion(column, Design.independent(sum(cells))) for column in calls.T))
+
+
+@given(counts, counts)
+def test_independent_proportions_match_statsmodels_newcombe(first, second):
+    expected = confint_proportions_2indep(*first, *second, method="newcomb")
+    assert difference(group(*first), group(*second, 1)).interval(0.95) == approx(expected, abs=1e-9)
+
+
+def test_paired_proportions_follow_newcombes_method_10():
+    # Newcombe 1998, Stat Med 17:2635, Table III
+    assert paired(20, 12, 2, 16).interval(0.95) == approx((0.0562, 0.3292), abs=5e-5)
+
+
+def test_models_that_agree_on_every_case_still_leave_room_to_differ():
+    measure = paired(10, 0, 0, 10)
+    lower, upper = measure.interval(0.95)
+    assert lower < -0.05 < 0.05 < upper
+    assert measure.p_value == 1
+
+
+@given(counts, counts, st.sampled_from([0.8, 0.9, 0.95]))
+def test_p_value_agrees_with_the_interval(first, second, level):
+    measure = difference(group(*first), group(*second, 1))
+    lower, upper = measure.interval(level)
+    assert (measure.p_value < 1 - level) == (lower > 0 or upper < 0)
+
+
+@pytest.mark.parametrize(("n", "share"), [(5, 0.9), (10, 0.95), (20, 0.98), (8, 0.75)])
+def test_small_p_values_hold_their_level_in_a_small_group(n, share):
+    rest = range(int(stats.binom.ppf(1e-5, 200, share)), int(stats.binom.isf(1e-5, 200, share)) + 1)
+    p = np.array([[difference(group(a, n), group(b, 200, 1)).p_value for b in rest] for a in range(n + 1)])
+    chance = np.outer(stats.binom.pmf(range(n + 1), n, share), stats.binom.pmf(rest, 200, share))
+    for alpha in (0.01, 0.001):
+        assert chance[p <= alpha].sum() <= alpha
+
+
+def test_overlapping_groups_share_their_covariance():
+    values = np.random.default_rng(1).normal(size=400)
+    design, part = Design.independent(400), np.arange(100)
+    measure = difference(mean(values[part], design.take(part)), mean(values, design))
+    # The part minus the whole is three quarters of the part minus the rest.
+    welch = np.hypot(stats.sem(values[:100]), stats.sem(values[100:]))
+    assert measure.se == approx(0.75 * welch, rel=0.01)
+
+
+def test_a_difference_of_differences_equals_the_contrast_of_four():
+    rng, design = np.random.default_rng(2), Design(np.repeat(np.arange(50), 4), np.ones(200))
+    inside, values = rng.random(200) < 0.4, rng.normal(size=(2, 200)) + rng.normal(size=200)
+    a, b, c, d = (mean(each[rows], design.take(rows)) for rows in (inside, ~inside) for each in values)
+    nested, flat = difference(difference(a, b), difference(c, d)), combine([(1, a), (-1, b), (-1, c), (1, d)])
+    assert (nested.value, nested.se) == approx((flat.value, flat.se), rel=1e-3)
+
+
+def test_a_part_without_an_estimate_gives_its_reason_and_a_sparse_part_its_mark():
+    assert difference(group(1, 2), NotEstimable("no events", 0)).reason == "no events"
+    assert difference(group(1, 2), mean(np.arange(5.0), Design.independent(5))).sparse
+
+
+def test_a_ratio_with_a_zero_keeps_one_finite_limit():
+    lower, upper = ratio(group(0, 20), group(15, 20, 1)).interval(0.95)
+    assert lower == 0 < upper < 0.3
+    assert ratio(group(15, 20, 1), group(0, 20)).interval(0.95) == approx((1 / upper, np.inf))
+
+
+def test_heterogeneity_of_wald_intervals_is_cochrans_q():
+    aurocs, errors = np.array([0.70, 0.75, 0.80, 0.85, 0.72]), np.array([0.03, 0.02, 0.025, 0.02, 0.04])
+    parts = zip(np.log(aurocs / (1 - aurocs)), errors / (aurocs * (1 - aurocs)), strict=True)
+    measures = [Measure(value, "Wald", 100, se=se, interval=wald(value, se)) for value, se in parts]
+    assert heterogeneity(measures) == approx(stats.chi2.sf(21.648898, 4), rel=1e-3)  # Q from R's metafor
+
+
+def test_heterogeneity_of_proportions_is_close_to_pearsons_test():
+    table = [(300, 500), (260, 400), (170, 300)]
+    pearson = stats.chi2_contingency([(hits, n - hits) for hits, n in table]).pvalue
+    assert heterogeneity([group(*each, place) for place, each in enumerate(table)]) == approx(pearson, rel=0.15)
+
+
+def test_heterogeneity_takes_perfect_groups_and_needs_two_distinct_ones():
+    assert heterogeneity([group(10, 10), group(30, 30, 1)]) == 1
+    assert heterogeneity([group(40, 40), group(20, 40, 1)]) < 1e-4
+    assert heterogeneity([group(3, 10), NotEstimable("no events", 0)]) is None
+    assert heterogeneity([group(3, 10), group(3, 10)]) is None
+
+
+@given(st.lists(st.floats(0, 1), min_size=1, max_size=30))
+def test_false_discovery_adjustment_matches_statsmodels(p):
+    assert benjamini_hochberg(p) == approx(multipletests(p, method="fdr_bh")[1])
