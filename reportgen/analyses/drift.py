@@ -40,7 +40,7 @@ def watched(study: Study, cohort: Cohort) -> dict[Subject, Feature]:
             classes = zip(study.endpoint.outcome.classes, output.T, strict=True)
             values |= {("", model.name, of_class(code)): column for code, column in classes}
         elif model.kind == "label":
-            values["", model.name, ""] = pd.Categorical(output)
+            values["", model.name, ""] = pd.Categorical(output).rename_categories(str)
         else:
             values["", model.name, ""] = model.sign * output
     return {subject: Feature(column, cohort.design) for subject, column in values.items()}

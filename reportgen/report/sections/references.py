@@ -1,6 +1,5 @@
 """Agreement between two references, and performance against each."""
 
-
 from reportgen.results import Estimate
 
 from ..blocks import Block, Paragraph, Section, Table
