@@ -50,10 +50,10 @@ class DocumentSpec(SpecPart):
     approvals: tuple[Approval, ...] = Field((), max_length=20, description="Who signs the report off.")
     text: AuthorsText = Field(default_factory=AuthorsText, description="The authors' Markdown, by place.")
 
-    @field_validator("colour")
+    @field_validator("colour", mode="before")
     @classmethod
-    def _is_hexadecimal(cls, colour: str) -> str:
-        if not re.fullmatch("#[0-9a-fA-F]{6}", colour):
+    def _is_hexadecimal(cls, colour: object) -> object:
+        if not re.fullmatch("#[0-9a-fA-F]{6}", str(colour)):
             raise invalid(
                 "a colour is # and six hexadecimal digits",
                 'Write it in quotes, as in `colour: "#1f4e79"`.',

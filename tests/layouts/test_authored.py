@@ -31,7 +31,9 @@ ESTIMATES = (
     replace(ROW, cohort="development", estimate=0.9),
     replace(ROW, variable="sex", level="F", estimate=0.8, sparse=True),
     replace(ROW, variable="sex", level="M", estimate=None, lower=None, upper=None, suppressed=True),
-    replace(ROW, analysis="subgroups", variable="sex", term="heterogeneity", estimate=None, p_value=0.04),
+    replace(ROW, analysis="subgroups", variable="sex", term="heterogeneity_p", estimate=0.04, p_value=0.04),
+    replace(ROW, analysis="sites", term="tau2", estimate=3.002, lower=None, upper=None),
+    replace(ROW, analysis="sites", term="prediction_interval"),
     replace(ROW, analysis="transfer", versus="development", estimate=-0.037, lower=-0.1, upper=0.02),
     replace(ROW, term="threshold=0.2", estimate=0.95),
     replace(ROW, metric="ppv", estimate=None, lower=None, upper=None, note="no positive results"),
@@ -64,7 +66,9 @@ def blocks(text, **keys):
         ("sensitivity; show=lower", "74.3%"),
         ("sensitivity; term=threshold=0.2; show=estimate", "95.0%"),
         ("sensitivity; versus=development", "−3.7 points (95% CI −10.0 to +2.0)"),
-        ("sensitivity; variable=sex; term=heterogeneity; show=p", "0.040"),
+        ("sensitivity; variable=sex; term=heterogeneity_p", "0.040"),
+        ("sensitivity; term=tau2", "3.00"),
+        ("sensitivity; term=prediction_interval", "86.3% (95% prediction interval 74.3 to 93.2)"),
         ("sensitivity; variable=sex; level=M; show=n", "hidden"),
         ("ppv", "not estimable"),
         ("cases", "1,220"),
@@ -124,6 +128,11 @@ def test_a_key_that_names_no_single_result_is_refused(key, remedy):
     assert remedy in unresolved(results)[0].remedy
     with pytest.raises(InputError):
         passages(results)
+
+
+def test_a_post_hoc_verdict_says_so():
+    results = replace(study("{{verdict}}"), claims=(replace(VERDICT, post_hoc=True),))
+    assert passages(results)["results"] == (Paragraph(("met (post hoc)",)),)
 
 
 def test_a_cohort_is_not_guessed_among_targets():

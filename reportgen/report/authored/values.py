@@ -1,6 +1,7 @@
 """Finds the result that a key names, and writes it as the rest of the document would."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TypeVar
 
 from reportgen.errors import listing
@@ -8,12 +9,15 @@ from reportgen.results import CohortSummary, Estimate, Results, Verdict
 
 from ..claim_words import VERDICTS, overall
 from ..numbers import HIDDEN, SPARSE, Numbers, count, p_value
+from ..sections.claims import qualifiers
 from .keys import COUNTS, VERDICT, ResultKey, UnknownKeyError, require
 
 Row = TypeVar("Row", Estimate, Verdict, CohortSummary)
 
 # Left out of a key, these are empty. They are never guessed: the wrong row would still read well.
 _EXACT = ("variable", "level", "term", "versus")
+# These terms are about a metric but not in its unit, so they are written as another metric would be.
+_WRITTEN_AS = {"i2": "share", "weight": "share", "sites_pooled": "count", "tau2": "mean"}
 
 
 def cited(key: ResultKey, results: Results) -> str:
@@ -49,7 +53,8 @@ def _cohort_count(key: ResultKey, results: Results) -> str:
 
 def _verdict(key: ResultKey, results: Results) -> str:
     rows = _matching([row for row in results.claims if row.claim == key.claim], key.where)
-    return VERDICTS[overall(rows)].text.lower()
+    standing = ", ".join(dict.fromkeys(filter(None, map(qualifiers, rows))))
+    return VERDICTS[overall(rows)].text.lower() + f" ({standing})" * bool(standing)
 
 
 def _column(row: Row, column: str) -> str:
@@ -88,25 +93,33 @@ def _written(row: Estimate, show: str, numbers: Numbers) -> str:
     if row.suppressed:
         return HIDDEN
     if show in ("basis", "n", "events"):
-        counts = {"basis": row.n, "n": row.n, "events": row.events}
-        _present(counts[show], show)
-        return numbers.basis(row) if show == "basis" else count(counts[show])
-    if row.estimate is None and row.p_value is None:
+        number = _present(row.events if show == "events" else row.n, show)
+        return numbers.basis(row) if show == "basis" else count(number)
+    if row.estimate is None:
         return numbers.text(row)
-    if show in ("p", "p_adjusted"):
-        return p_value(_present(row.p_value if show == "p" else row.p_adjusted, show))
+    if show in ("p", "p_adjusted") or row.term == "heterogeneity_p":
+        return p_value(_present(row.p_adjusted if show == "p_adjusted" else row.p_value, show))
+    row = replace(row, metric=_WRITTEN_AS.get(row.term, row.metric))
     if show == "full":
         return with_level(numbers, row)
     if show == "interval":
         _present(row.upper if row.lower is None else row.lower, show)
-        return numbers.interval(row) + SPARSE * row.sparse
-    value = _present(getattr(row, show), show)
-    return numbers.value(row.metric, value, bool(row.versus)) + SPARSE * row.sparse
+        return numbers.interval(row, _is_change(row)) + SPARSE * row.sparse
+    return numbers.value(row.metric, _present(getattr(row, show), show), _is_change(row)) + SPARSE * row.sparse
 
 
 def with_level(numbers: Numbers, row: Estimate | None) -> str:
     """In running text no table header says what the parentheses hold."""
-    return numbers.text(row).replace(" (", f" ({numbers.interval_name} ", 1)
+    name = numbers.interval_name
+    if row and row.term == "prediction_interval":
+        name = name.replace("CI", "prediction interval")
+    return numbers.text(row, _is_change(row) if row else None).replace(" (", f" ({name} ", 1)
+
+
+def _is_change(row: Estimate) -> bool:
+    if row.metric == "missing_difference" or row.term == "pooled_minus_within_site":
+        return True
+    return bool(row.versus) and row.metric != "psi"
 
 
 def _present(value: float | None, show: str) -> float:
