@@ -1,6 +1,8 @@
 """Turns a document's blocks into HTML, PDF and DOCX files."""
 
-from collections.abc import Collection
+import gc
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 
 from reportgen.progress import progress
 from reportgen.report.blocks import Document
@@ -17,6 +19,18 @@ from .word import write_word
 __all__ = ["print_html", "render_files", "template_names"]
 
 
+@contextmanager
+def _collecting_rarely() -> Iterator[None]:
+    """A layout is millions of long-lived objects, and searching them for garbage is a fifth of its time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(500_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
+@_collecting_rarely()
 def render_files(
     document: Document,
     formats: Collection[str],
