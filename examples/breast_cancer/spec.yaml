@@ -26,11 +26,11 @@ models:
       link: cox
       baseline_survival: {5: 0.8038056}
       categories: &categories
-        size: ["<=20", "20-50", ">50"]
+        size: ["0-20", "20-50", over 50]
         grade: [1, 2, 3]
       terms:
         - {column: size, category: "20-50", coefficient: 0.3418423}
-        - {column: size, category: ">50", coefficient: 0.5735549}
+        - {column: size, category: over 50, coefficient: 0.5735549}
         - {column: grade, category: 3, coefficient: 0.3617101}
         - {column: nodes, cap: 19, coefficient: 0.3039651}
         - {column: nodes, cap: 19, knots: [0, 1, 9], coefficient: -0.8111669}
@@ -45,7 +45,7 @@ models:
       categories: *categories
       terms:
         - {column: size, category: "20-50", coefficient: 0.3204485}
-        - {column: size, category: ">50", coefficient: 0.554186}
+        - {column: size, category: over 50, coefficient: 0.554186}
         - {column: grade, category: 3, coefficient: 0.3051895}
         - {column: nodes, cap: 19, coefficient: 0.3049933}
         - {column: nodes, cap: 19, knots: [0, 1, 9], coefficient: -0.8198175}

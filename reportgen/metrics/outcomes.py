@@ -56,3 +56,18 @@ _CONTINUOUS = (
 )
 
 OUTCOMES = (*_TIME_TO_EVENT, *_CLASSES, *_CONTINUOUS)
+
+# The sparse rules. Below these counts of patients, intervals fell short of their level in the coverage study.
+FEWEST_FOR_RISK = 5
+"""With the event, and without it: in the sample for an observed risk, and among the flagged for net benefit."""
+FEWEST_FOR_CONCORDANCE = 10
+FEWEST_FOR_PSEUDO_VALUES = 20
+FEWEST_FOR_CLASSES = 30
+"""In all, for kappa and the losses."""
+FEWEST_FOR_SPREAD = 50
+"""In all, for every metric of a measurement but bias and the share within tolerance."""
+CLASS_METRICS = (
+    "prevalence", "sensitivity", "specificity", "positive_percent_agreement", "negative_percent_agreement", "ppv",
+    "npv", "auroc", "observed_expected", "calibration_slope", "ici", "brier",
+)  # fmt: skip
+"""Those that each class has, against the rest."""

@@ -7,6 +7,8 @@ from itertools import combinations
 
 import numpy as np
 
+from reportgen.metrics import METRICS
+from reportgen.metrics.outcomes import CLASS_METRICS, FEWEST_FOR_CLASSES
 from reportgen.results import Curve, terms
 from reportgen.results.outcome_terms import FULL_TABLES, against, called
 from reportgen.spec.adaptation import Adaptation
@@ -23,18 +25,16 @@ from reportgen.stats.sample import Average, Floats, Ints, Mask, Sample, present
 from . import binary_curves
 from .base import Adapted, Assessor, Detail
 from .binary import BinaryAssessor
-from .binary_metrics import AGREEMENT, Evidence
+from .binary_metrics import Evidence
 
 _KAPPA_POWERS = {"kappa": 0, "linear_kappa": 1, "quadratic_kappa": 2}
 _OF_CALLS = ("accuracy", "error_rate", "balanced_accuracy", "kappa")
-_OF_ORDER = ("within_one_class", "linear_kappa", "quadratic_kappa")
+_OF_ORDER = ("linear_kappa", "quadratic_kappa", "within_one_class")
 _OF_PROBABILITIES = ("auroc", "pairwise_auroc", "multiclass_brier", "log_loss")
 _OF_COMPARATOR = {"auroc", "pairwise_auroc", *_KAPPA_POWERS, "within_one_class"}
 _WHATEVER_THE_MIX = ("pairwise_auroc", "balanced_accuracy")
-_CLASS_CALLS = ("prevalence", "sensitivity", "specificity", *AGREEMENT, "ppv", "npv")
-_CLASS_RISKS = ("auroc", "observed_expected", "calibration_slope", "ici", "brier")
+_CLASS_RISKS = [name for name in CLASS_METRICS if {"score", "probability"} & {*METRICS[name].needs}]
 _ENRICHED = "depends on the mix of classes, which an enriched sample does not have"
-_FEWEST_FOR_LOSS = 30
 _SMALLEST = 1e-12  # stands in for a probability of 0 in a recalibration
 
 
@@ -66,7 +66,7 @@ class ClassAssessor(Assessor):
         for position, code in enumerate(self._codes):
             outcome = (sample.outcome == position) * 1.0
             labels = Sample(outcome, (calls == position) * 1.0, sample.design)
-            measures = self._binary("label").measure(labels, _CLASS_CALLS)
+            measures = self._binary("label").measure(labels, CLASS_METRICS)
             if self._probabilities:
                 measures |= self._binary("probability").measure(_one_class(sample, position), _CLASS_RISKS)
             for name, measured in measures.items():
@@ -146,28 +146,28 @@ class ClassAssessor(Assessor):
             return NotEstimable(_ENRICHED, len(sample))
         if metric in _OF_PROBABILITIES:
             return self._of_probabilities(metric, sample)
-        true, calls, design = sample.outcome.astype(np.intp), self._calls(sample), sample.design
-        positions, share = (
-            np.arange(len(self._codes)),
-            partial(proportion, method=self.statistics.proportion_interval),
-        )
-        if metric in _KAPPA_POWERS:
-            distance = np.abs(positions[:, None] - positions) / positions[-1]
-            return kappa(true, calls, (distance > 0) * distance ** _KAPPA_POWERS[metric], design)
         if metric == "balanced_accuracy":
-            members = [true == position for position in positions]
-            if not all(rows.any() for rows in members):
-                return NotEstimable(EMPTY_CLASS if len(sample) else "no cases", len(sample))
-            recalls = [share(np.equal(calls, true)[rows], design.take(rows)) for rows in members]
-            measured = _of_all(linear([(1 / len(recalls), recall) for recall in recalls]), sample)
-            # Wilson's short limits near 100% add up over the classes; the strict ones do not.
-            return (
-                replace(measured, interval=measured.strict or measured.interval)
-                if isinstance(measured, Measure)
-                else measured
-            )
+            return self._balanced_accuracy(sample)
+        true, calls = sample.outcome.astype(np.intp), self._calls(sample)
+        if metric in _KAPPA_POWERS:
+            positions = np.linspace(0, 1, len(self._codes))
+            distance = np.abs(positions[:, None] - positions)
+            return kappa(true, calls, (distance > 0) * distance ** _KAPPA_POWERS[metric], sample.design)
         off = np.abs(calls - true)
-        return share({"accuracy": off == 0, "error_rate": off > 0, "within_one_class": off <= 1}[metric], design)
+        hit = {"accuracy": off == 0, "error_rate": off > 0, "within_one_class": off <= 1}[metric]
+        return proportion(hit, sample.design, self.statistics.proportion_interval)
+
+    def _balanced_accuracy(self, sample: Sample) -> Measured:
+        members = [sample.outcome == position for position in range(len(self._codes))]
+        if not all(rows.any() for rows in members):
+            return NotEstimable(EMPTY_CLASS if len(sample) else "no cases", len(sample))
+        correct, method = self.correct(sample), self.statistics.proportion_interval
+        recalls = [proportion(correct[rows], sample.design.take(rows), method) for rows in members]
+        measured = _of_all(linear([(1 / len(recalls), recall) for recall in recalls]), sample)
+        if isinstance(measured, NotEstimable):
+            return measured
+        # Wilson's short limits near 100% add up over the classes; the strict ones do not.
+        return replace(measured, interval=measured.strict or measured.interval)
 
     def _of_probabilities(self, metric: str, sample: Sample) -> Measured:
         if metric == "multiclass_brier":
@@ -209,7 +209,7 @@ def _of_all(measured: Measured, sample: Sample) -> Measured:
 
 
 def _loss(losses: Floats, sample: Sample) -> Measured:
-    few = sample.design.effective_patients < _FEWEST_FOR_LOSS
+    few = sample.design.effective_patients < FEWEST_FOR_CLASSES
     return sparse_if(few, mean_loss(losses, sample.design), "too few patients")
 
 

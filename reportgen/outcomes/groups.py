@@ -11,6 +11,13 @@ def equal_groups(values: Floats, design: Design, most: int, usual_size: int) -> 
     if design.patients < usual_size:
         return []
     crowd = Crowd.of(values, design)
-    cuts = crowd.keep(crowd.quantiles(min(most, design.patients // usual_size)))
+    groups = min(most, design.patients // usual_size)
+    spaced, start, least = [], 0, len(values) / groups / 2
+    for cut in crowd.quantiles(groups):
+        # Ties can push two quantiles together; a group of under half its size joins the next.
+        if (place := int(np.searchsorted(crowd.values, cut))) - start >= least:
+            spaced.append(cut)
+            start = place
+    cuts = crowd.keep(np.array(spaced))
     group = np.searchsorted(cuts, values, side="right")
     return [group == each for each in range(len(cuts) + 1)]

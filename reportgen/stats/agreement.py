@@ -6,6 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
+from reportgen.metrics.outcomes import FEWEST_FOR_SPREAD
+
 from .distributions import normal_quantile
 from .influence import from_influence, sparse_if, transformed
 from .intervals import wald, widest
@@ -14,7 +16,6 @@ from .means import mean
 from .measure import Measured, NotEstimable
 from .sample import Floats, Sample
 
-FEWEST_FOR_SPREAD = 50
 AGREEMENT_Z = normal_quantile(0.95)
 """Limits of agreement hold 95% of errors by definition, whatever the level of their own intervals."""
 

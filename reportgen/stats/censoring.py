@@ -5,6 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
+from reportgen.metrics.outcomes import FEWEST_FOR_RISK
+
 from .influence import from_influence
 from .measure import Measure, Measured, NotEstimable
 from .pairs import dense_ranks
@@ -12,7 +14,6 @@ from .proportions import proportion
 from .sample import Design, Floats, Ints, Mask, Rows, Sample
 from .support import Support
 
-FEWEST_FOR_RISK = 5
 BEYOND_FOLLOW_UP = "the horizon lies beyond the longest follow-up"
 CENSORED, EVENT, COMPETING = 0, 1, 2
 

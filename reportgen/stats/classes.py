@@ -4,6 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from reportgen.metrics.outcomes import FEWEST_FOR_CLASSES
+
 from .concordance import ordered_share
 from .contrasts import ratio
 from .discrimination import FEWEST_FOR_AUROC
@@ -15,7 +17,6 @@ from .ranking import Ranking
 from .sample import Design, Floats, Ints, Sample
 from .support import Support
 
-FEWEST_FOR_KAPPA = 30
 EMPTY_CLASS = "a class has no cases"
 _ITERATIONS = 50
 
@@ -30,6 +31,8 @@ def kappa(true: Ints, called: Ints, disagreement: Floats, design: Design) -> Mea
     chance = float(true_shares @ disagreement @ called_shares)
     if not chance:
         return NotEstimable("every case and call is of one class" if len(true) else "no cases", len(true))
+    if min(np.count_nonzero(true_shares), np.count_nonzero(called_shares)) < 2:
+        return Measure(0.0, "no interval", len(true), sparse=True, note="only one class occurs, or is ever predicted")
     moves = (disagreement @ called_shares)[true] + (true_shares @ disagreement)[called] - 2 * chance
     expected = from_influence(
         chance, design.share * moves, design, "", scale="log", bounds=UNIT, df=design.patients - 1
@@ -40,9 +43,7 @@ def kappa(true: Ints, called: Ints, disagreement: Floats, design: Design) -> Mea
     measured = transformed(ratio(observed, expected), lambda share: max(1 - share, -1.0), -1.0)
     if isinstance(measured, Measure):
         measured = replace(measured, method="MOVER on observed and chance disagreement")
-    one_class = min(np.count_nonzero(true_shares), np.count_nonzero(called_shares)) < 2
-    measured = sparse_if(one_class, measured, "only one class occurs, or is ever predicted")
-    return sparse_if(design.effective_patients < FEWEST_FOR_KAPPA, measured, "too few patients")
+    return sparse_if(design.effective_patients < FEWEST_FOR_CLASSES, measured, "too few patients")
 
 
 def mean_auroc(sample: Sample, pairwise: bool) -> Measured:
@@ -68,7 +69,9 @@ def mean_auroc(sample: Sample, pairwise: bool) -> Measured:
         value += float(ours @ beaten) / classes
         rows += weight * (placement - (np.bincount(stratum, design.share * placement) / strata)[stratum])
     rarest = Support.of(replace(sample, outcome=(true == totals.argmin()) * 1.0))
-    measure = replace(ordered_share(value, rows / classes, design, rarest), events=None)
+    # One badly ranked case moves about two of the classes' AUROCs, and so their mean by less.
+    diluted = replace(rarest, with_event=rarest.with_event * classes / 2)
+    measure = replace(ordered_share(value, rows / classes, design, diluted), events=None)
     return sparse_if(round(rarest.with_event) < FEWEST_FOR_AUROC, measure, "a class has too few cases")
 
 

@@ -6,6 +6,8 @@ from functools import partial
 
 import numpy as np
 
+from reportgen.metrics.outcomes import FEWEST_FOR_CONCORDANCE
+
 from .censoring import FollowUp
 from .discrimination import SCORE, guard, score_interval
 from .influence import from_influence, sparse_if
@@ -14,8 +16,6 @@ from .measure import Measure, Measured
 from .pairs import PairSums, all_pairs, concordant_pairs, dense_ranks
 from .sample import Design, Floats, Ints
 from .support import Support
-
-FEWEST_FOR_CONCORDANCE = 10
 
 
 def harrell_c(follow_up: FollowUp, strata: Sequence[Ints] | None = None) -> Measured:

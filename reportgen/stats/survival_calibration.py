@@ -8,6 +8,8 @@ from typing import ClassVar
 
 import numpy as np
 
+from reportgen.metrics.outcomes import FEWEST_FOR_PSEUDO_VALUES, FEWEST_FOR_RISK
+
 from .calibration import (
     FEWEST_FOR_FIT,
     FEWEST_FOR_LOSS,
@@ -32,8 +34,6 @@ from .roots import crossing
 from .sample import Floats, Mask, Sample
 from .splines import spline_term
 
-FEWEST_FOR_BENEFIT = 5
-FEWEST_FOR_PSEUDO_VALUES = 20
 _KNOTS = (0.1, 0.5, 0.9)
 _NO_FIT = "the fit does not converge"
 
@@ -237,6 +237,6 @@ def net_benefit(follow_up: FollowUp, flagged: Mask, threshold: float) -> Measure
     rows = gain * design.share * (flagged - share)
     rows[chosen] += share * risk_rows / (1 - threshold)
     measure = from_influence(share * gain + 0.0, rows, design, METHOD, bounds=(-math.inf, 1.0), events=follow_up.events)
-    few = round(min(group.support.with_event, group.support.with_non_event)) < FEWEST_FOR_BENEFIT
+    few = round(min(group.support.with_event, group.support.with_non_event)) < FEWEST_FOR_RISK
     measured = follow_up.support.demand(FEWEST_FOR_LOSS, measure)
     return sparse_if(few, measured, "too few events or non-events among the flagged cases")

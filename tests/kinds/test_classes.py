@@ -2,7 +2,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from pytest import approx
 from sklearn import metrics
 from statsmodels.stats.inter_rater import cohens_kappa
 
@@ -31,13 +30,15 @@ def test_weighted_metrics_match_scikit_learn(assessor, cases):
         "accuracy": metrics.accuracy_score(true, called, **weights),
         "balanced_accuracy": metrics.balanced_accuracy_score(true, called, **weights),
     } | {name: metrics.cohen_kappa_score(true, called, weights=kind, **weights) for name, kind in KAPPAS.items()}
-    assert {name: each.value for name, each in assessor(GRADES).measure(cases, expected).items()} == approx(expected)
+    assert {name: each.value for name, each in assessor(GRADES).measure(cases, expected).items()} == pytest.approx(
+        expected
+    )
 
     rows = {(name, term): each.value for name, term, each in assessor(GRADES).details(cases)}
     ppv, sensitivity, _, _ = metrics.precision_recall_fscore_support(true, called, **weights)
-    assert [rows["ppv", f"class={code}"] for code in "abc"] == approx(ppv)
-    assert [rows["sensitivity", f"class={code}"] for code in "abc"] == approx(sensitivity)
-    assert rows["brier", "class=b"] == approx(metrics.brier_score_loss(true == 1, risks[:, 1], **weights))
+    assert [rows["ppv", f"class={code}"] for code in "abc"] == pytest.approx(ppv)
+    assert [rows["sensitivity", f"class={code}"] for code in "abc"] == pytest.approx(sensitivity)
+    assert rows["brier", "class=b"] == pytest.approx(metrics.brier_score_loss(true == 1, risks[:, 1], **weights))
     matrix = [[rows["confusion", f"class={a},predicted={b}"] for b in "abc"] for a in "abc"]
     assert matrix == metrics.confusion_matrix(true, called).tolist()
 
@@ -47,8 +48,8 @@ def test_pairwise_auroc_matches_proc(assessor, sample):
     risks = np.array([[6, 3, 1], [4, 4, 2], [2, 5, 3], [3, 5, 2], [5, 3, 2], [1, 2, 7], [3, 5, 2]]) / 10
     seven, judge = sample([0, 0, 0, 1, 1, 2, 2], risks), assessor(GRADES)
     pairs = [each.value for name, _, each in judge.details(seven) if name == "pairwise_auroc"]
-    assert pairs == approx([0.5, 0.791667, 0.6875], abs=1e-6)
-    assert judge.measure(seven)["pairwise_auroc"].value == approx(0.659722, abs=1e-6)
+    assert pairs == pytest.approx([0.5, 0.791667, 0.6875], abs=1e-6)
+    assert judge.measure(seven)["pairwise_auroc"].value == pytest.approx(0.659722, abs=1e-6)
 
 
 def test_kappa_errors_match_statsmodels(assessor, sample):
@@ -57,8 +58,8 @@ def test_kappa_errors_match_statsmodels(assessor, sample):
     found = assessor(GRADES, kind="label").measure(sample(true, called))
     for name, kind in KAPPAS.items():
         expected = cohens_kappa(table, wt=kind)
-        assert found[name].value == approx(expected.kappa)
-        assert found[name].se == approx(expected.std_kappa, rel=0.01)
+        assert found[name].value == pytest.approx(expected.kappa)
+        assert found[name].se == pytest.approx(expected.std_kappa, rel=0.01)
 
 
 @pytest.mark.parametrize("metric", ["auroc", "pairwise_auroc", "balanced_accuracy", "quadratic_kappa"])
@@ -67,7 +68,7 @@ def test_influence_is_the_derivative_by_a_weight(assessor, cases, metric):
     nudged = replace(cases, design=replace(cases.design, weight=cases.design.weight * (1 + 1e-6 * direction)))
     base, moved = (judge.measure(each, [metric])[metric] for each in (cases, nudged))
     by_patient = direction[base.influence.patient]
-    assert (moved.value - base.value) / 1e-6 == approx(base.influence.value @ by_patient, rel=1e-3)
+    assert (moved.value - base.value) / 1e-6 == pytest.approx(base.influence.value @ by_patient, rel=1e-3)
 
 
 def test_perfect_agreement_keeps_an_interval(assessor, sample):
@@ -90,5 +91,5 @@ def test_adaptation_solves_the_likelihood_equations(assessor, cases, method):
     adaptation = Adaptation(method=method, cases={"column": "part", "value": "a"})
     fitted = assessor(GRADES).adapt(cases, adaptation).transform(cases.prediction)
     residuals = cases.design.share[:, None] * (np.eye(3)[cases.outcome.astype(int)] - fitted)
-    assert residuals.sum(axis=0) == approx(0, abs=1e-7)
+    assert residuals.sum(axis=0) == pytest.approx(0, abs=1e-7)
     assert (abs((residuals * np.log(cases.prediction)).sum()) < 1e-7) == (method == "recalibration")

@@ -2,7 +2,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from pytest import approx
 from sklearn import metrics
 from statsmodels.regression.linear_model import WLS
 
@@ -39,18 +38,18 @@ def test_weighted_metrics_match_scikit_learn_and_statsmodels(judge, cases):
         "calibration_slope": line.params[1],
     }
     found = judge.measure(cases, expected)
-    assert {name: each.value for name, each in found.items()} == approx(expected)
-    assert found["calibration_slope"].se == approx(line.bse[1], rel=0.03)
+    assert {name: each.value for name, each in found.items()} == pytest.approx(expected)
+    assert found["calibration_slope"].se == pytest.approx(line.bse[1], rel=0.03)
     adapted = judge.adapt(cases, Adaptation(method="recalibration", cases={"column": "part", "value": "a"}))
-    assert adapted.transform(predicted) == approx(line.fittedvalues)
+    assert adapted.transform(predicted) == pytest.approx(line.fittedvalues)
 
 
 def test_limits_of_agreement_match_the_paper(judge, sample):
     # The paper gives a mean difference of −2.1 and a standard deviation of 38.8.
     found = judge.measure(sample(MINI, LARGE))
     limits = found["lower_agreement_limit"].value, found["upper_agreement_limit"].value
-    assert found["bias"].value == approx(-2.1, abs=0.05)
-    assert limits == approx((-2.1 - 1.96 * 38.8, -2.1 + 1.96 * 38.8), abs=0.1)
+    assert found["bias"].value == pytest.approx(-2.1, abs=0.05)
+    assert limits == pytest.approx((-2.1 - 1.96 * 38.8, -2.1 + 1.96 * 38.8), abs=0.1)
     assert found["lower_agreement_limit"].sparse
 
 
@@ -59,7 +58,7 @@ def test_influence_is_the_derivative_by_a_weight(judge, cases, metric):
     direction = np.sin(np.arange(200))
     nudged = replace(cases, design=replace(cases.design, weight=cases.design.weight * (1 + 1e-6 * direction)))
     base, moved = (judge.measure(each, [metric])[metric] for each in (cases, nudged))
-    assert (moved.value - base.value) / 1e-6 == approx(base.influence.value @ direction, rel=1e-3)
+    assert (moved.value - base.value) / 1e-6 == pytest.approx(base.influence.value @ direction, rel=1e-3)
 
 
 def test_an_error_on_the_tolerance_is_within_it(judge, sample):

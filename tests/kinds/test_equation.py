@@ -3,7 +3,6 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
-from pytest import approx
 
 from reportgen.data.equation import predict
 from reportgen.errors import InputError
@@ -50,7 +49,7 @@ def output(rows, equation, endpoint=0, **keys):
 )
 def test_terms_are_computed_and_printed(term, expected, printed):
     equation = {"terms": [X | term]}
-    assert output("x / 0.5 / 3 / 12 / 30", equation) == approx(expected)
+    assert output("x / 0.5 / 3 / 12 / 30", equation) == pytest.approx(expected)
     spec = spec_with(equation)
     assert blocks(spec.models[0], spec)[0].rows == ((printed, "1"),)
 
@@ -58,21 +57,21 @@ def test_terms_are_computed_and_printed(term, expected, printed):
 @pytest.mark.parametrize(("link", "risk"), [("logistic", 0.731059), ("probit", 0.841345), ("cloglog", 0.934012)])
 def test_links(link, risk):
     # R: plogis(1), pnorm(1), 1 - exp(-exp(1))
-    assert output("x / 3", {"link": link, "intercept": -2}, kind="probability") == approx([risk], abs=1e-6)
+    assert output("x / 3", {"link": link, "intercept": -2}, kind="probability") == pytest.approx([risk], abs=1e-6)
 
 
 def test_each_horizon_has_its_baseline():
     equation = {"link": "cox", "baseline_survival": {5: 0.9, 10: 0.7}}
     risks = [output("x / 1", equation, at, kind="probability", outcome=SURVIVAL)[0] for at in (0, 1)]
-    assert risks == approx([1 - 0.9**np.e, 1 - 0.7**np.e])
+    assert risks == pytest.approx([1 - 0.9**np.e, 1 - 0.7**np.e])
 
 
 def test_a_missing_input_gives_no_prediction_unless_it_is_filled():
     rows = "x,sex / 1,F / ,f / 3,"
     equation = {"terms": [X, {"column": "sex", "category": "F", "coefficient": 10}], "categories": {"sex": ["F", "M"]}}
-    assert output(rows, equation) == approx([11, np.nan, np.nan], nan_ok=True)
-    assert output(rows, equation | {"fill": {"x": 2}}) == approx([11, 12, np.nan], nan_ok=True)
-    assert output(rows, equation | {"fill": {"x": 2, "sex": "M"}}) == approx([11, 12, 3])
+    assert output(rows, equation) == pytest.approx([11, np.nan, np.nan], nan_ok=True)
+    assert output(rows, equation | {"fill": {"x": 2}}) == pytest.approx([11, 12, np.nan], nan_ok=True)
+    assert output(rows, equation | {"fill": {"x": 2, "sex": "M"}}) == pytest.approx([11, 12, 3])
 
 
 @pytest.mark.parametrize(

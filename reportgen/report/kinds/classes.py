@@ -6,9 +6,10 @@ from reportgen.metrics import Topic
 from reportgen.results.outcome_terms import FULL_TABLES, against, called
 from reportgen.results.terms import of_class
 
-from ..blocks import Block, Figure, Strong
+from ..blocks import Block, Figure, Strong, Table
 from ..charts import Axis, Panel, Plot, Series
 from ..numbers import capitalised
+from ..tabulating import estimate_notes
 from ..view import View
 from .places import Place, Row, in_targets, stacked_table, targets
 
@@ -21,7 +22,9 @@ _DIAGONAL = Series("", "guide", (0.0, 1.0), (0.0, 1.0))
 
 
 def blocks(view: View, topic: Topic) -> list[Block]:
-    if topic == "accuracy":
+    if topic == "description":
+        return _class_sizes(view)
+    if topic == "operating_point":
         few = len(_codes(view)) <= FULL_TABLES
         matrix = _confusion_matrix(view) if few else _commonest_confusions(view)
         return [*matrix, *_by_class(view, "calls", "Results of the predicted class", _OF_CALLS)]
@@ -34,6 +37,19 @@ def blocks(view: View, topic: Topic) -> list[Block]:
 
 def _codes(view: View) -> tuple[str, ...]:
     return view.endpoint.outcome.classes
+
+
+def _class_sizes(view: View) -> list[Block]:
+    places = [Place(view, cohort, view.models[0].name) for cohort in view.cohorts]
+    places = [place for place in places if place.row("prevalence", of_class(_codes(view)[0]))]
+    shares = {code: [place.row("prevalence", of_class(code)) for place in places] for code in _codes(view)}
+    if not any(row and row.estimate is not None for rows in shares.values() for row in rows):
+        return []
+    caption = f"Reference classes of the {view.unit} with a result{view.about(model=view.models[0].name)}."
+    header = ("Class", *(place.cohort for place in places))
+    rows = tuple((code, *map(view.numbers.cell, rows)) for code, rows in shares.items())
+    notes = estimate_notes(view, (row for rows in shares.values() for row in rows))
+    return [Table(view.id("class_sizes"), caption, header, rows, notes=notes)]
 
 
 def _confusion_matrix(view: View) -> list[Block]:
@@ -111,7 +127,7 @@ def _calibration_curves(view: View) -> list[Block]:
     for cohort in view.targets:
         places = [place for place in targets(view) if place.cohort == cohort]
         panels = [
-            Panel(f"Class {code}", (_DIAGONAL, *series), x, y)
+            Panel(code, (_DIAGONAL, *series), x, y)
             for code in _codes(view)
             if (series := [each for place in places for each in _calibration_series(place, code)])
         ]

@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 
 from reportgen.metrics import Topic
+from reportgen.results.terms import plain
 
-from ..blocks import Block, Figure
+from ..blocks import Block, Figure, Paragraph
 from ..charts import Axis, Panel, Plot, Series
 from ..view import View
 from .places import Place, in_targets, targets
@@ -15,7 +16,16 @@ _LIMITS = ("lower_agreement_limit", "upper_agreement_limit")
 def blocks(view: View, topic: Topic) -> list[Block]:
     if topic == "calibration":
         return _calibration(view)
-    return _bland_altman(view) if topic == "accuracy" else []
+    return [_reading_note(view), *_bland_altman(view)] if topic == "accuracy" else []
+
+
+def _reading_note(view: View) -> Paragraph:
+    outcome = view.endpoint.outcome
+    unit = f" {outcome.unit}" if outcome.unit else ""
+    text = f"Errors are predicted minus observed{f', in{unit}' * bool(unit)}, so a positive bias means that predictions run high."
+    return Paragraph(
+        text + (f" The declared tolerance is ±{plain(outcome.tolerance)}{unit}." if outcome.tolerance else "")
+    )
 
 
 def _titled(view: View, title: str) -> str:

@@ -17,7 +17,11 @@ def blocks(view: View, topic: Topic) -> list[Block]:
     if topic == "description":
         return _follow_up(view)
     if topic == "discrimination":
-        return [*_event_curves(view), *_risk_groups(view)]
+        text = (
+            "Harrell's and Uno's C ask who has the event first, up to the horizon. The AUROC is time-dependent: it "
+            "asks who has had the event by the horizon."
+        )
+        return [Paragraph(text, small=True), *_event_curves(view), *_risk_groups(view)]
     if topic == "operating_point" and _censored(view) and view.select(analysis="performance", metric="ppv"):
         text = (
             f"The counts under sensitivity, specificity and the predictive values are of {view.unit} whose "

@@ -2,7 +2,11 @@
 
 from collections.abc import Callable, Iterator
 
+from reportgen.metrics import outcomes as rules
+from reportgen.metrics.binary import FEWEST_EVENTS, FEWEST_FOR_MEAN
+
 from ..blocks import Block, Cite, Paragraph, Span
+from ..prose import joined
 from ..view import View
 
 _HARRELL = Cite(
@@ -74,6 +78,15 @@ def methods(view: View) -> list[Block]:
     return [Paragraph(tuple(spans)) for spans in writer(view)] if writer else []
 
 
+def _sparse_rule(view: View, counted: str, fewest: dict[str, int]) -> _Sentences:
+    labels: dict[int, list[str]] = {}
+    for metric, count in fewest.items():
+        if _ran(view, metric):
+            labels.setdefault(count, []).append(view.numbers.label(metric))
+    limits = "; ".join(f"{count} for {joined(labels[count])}" for count in sorted(labels))
+    return [f"An estimate is too sparse for a claim with fewer {counted} than: {limits}."]
+
+
 def _ran(view: View, metric: str) -> bool:
     return bool(view.select(analysis="performance", metric=metric))
 
@@ -91,7 +104,8 @@ def _time_to_event(view: View) -> Iterator[_Sentences]:
         "Harrell's C", _HARRELL, " and Uno's C, which allows for censoring", _UNO,
         ", count pairs whose first event falls by the horizon; tied scores count one half. ",
         *(["A patient with a competing event counts as never having the event", _WOLBERS, ". "] if competing else []),
-        "Their intervals are t intervals on the logit scale, from each patient's influence on the estimate. The AUROC",
+        "Their intervals are t intervals on the logit scale, from each patient's influence, widened where "
+        "one more badly ranked case would move a limit further. The AUROC",
         _BLANCHE,
         " and any metrics at a threshold compare patients with the event by the horizon with all others whose "
         "outcome is known, and their intervals take the censoring weights as fixed.",
@@ -104,6 +118,12 @@ def _time_to_event(view: View) -> Iterator[_Sentences]:
             "Brier score uses the censoring weights", _GRAF,
             ", and net benefit the observed risk among those flagged", _VICKERS, ".",
         ]  # fmt: skip
+    fewest = FEWEST_EVENTS | dict.fromkeys(("harrell_c", "uno_c"), rules.FEWEST_FOR_CONCORDANCE)
+    fewest |= dict.fromkeys(
+        ["calibration_intercept"] + ["calibration_slope"] * competing, rules.FEWEST_FOR_PSEUDO_VALUES
+    )
+    fewest |= {"observed_risk": rules.FEWEST_FOR_RISK, "net_benefit": FEWEST_EVENTS["brier"]}
+    yield _sparse_rule(view, "patients who have the event, or who are known not to,", fewest)
 
 
 def _classes(view: View) -> Iterator[_Sentences]:
@@ -122,6 +142,13 @@ def _classes(view: View) -> Iterator[_Sentences]:
             _HAND,
             ". The multiclass Brier score sums squared errors over the classes, so it runs from 0 to 2.",
         ]
+        yield _sparse_rule(
+            view,
+            "patients in a class",
+            {name: FEWEST_EVENTS[name] for name in rules.CLASS_METRICS if name in FEWEST_EVENTS},
+        )
+    overall = ("kappa", "linear_kappa", "quadratic_kappa", "multiclass_brier", "log_loss")
+    yield _sparse_rule(view, "patients", dict.fromkeys(overall, rules.FEWEST_FOR_CLASSES))
 
 
 def _continuous(view: View) -> Iterator[_Sentences]:
@@ -132,7 +159,9 @@ def _continuous(view: View) -> Iterator[_Sentences]:
         "least-squares line of observed on predicted. Lin's concordance", _LIN,
         " measures closeness to the line of equality. The 95% limits of agreement", _BLAND,
         " are the bias ± 1.96 standard deviations of the errors, and suppose that errors are roughly normal and of "
-        "even spread. Intervals come from each patient's influence on the estimate, and allow for skewness.",
+        "even spread. Intervals come from each patient's influence on the estimate, and allow for skewness. "
+        f"Bias is too sparse for a claim with fewer than {FEWEST_FOR_MEAN} patients, and the others with fewer than "
+        f"{rules.FEWEST_FOR_SPREAD}.",
     ]  # fmt: skip
 
 
