@@ -10,7 +10,8 @@ _TRUTH = dict.fromkeys(("true", "wahr", "vrai", "verdadero"), "1") | dict.fromke
 )
 _DECIMAL = re.compile(r"(-?(?:0|[1-9]\d*))[.,](\d+)(e\+00)?")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2},000")
-_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b"))
+_INVISIBLE = dict.fromkeys(map(ord, "\0\ufeff\u200b"))
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 
 NO_VALUE = frozenset(
     {"", "n/a", "n.a.", "#n/a", "#na", "<na>", "nan", "nat", "null", "#null!", "\\n", ".", "?", "missing"}
@@ -26,17 +27,21 @@ def tidy(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).translate(_INVISIBLE).split())
 
 
+def _folded(text: str) -> str:
+    return tidy(text).translate(_FULL_WIDTH).casefold()
+
+
 def fold_header(name: str) -> str:
-    """The key on which column and sheet names are compared."""
-    return tidy(name).casefold()
+    """The key on which column and sheet names are compared: patient_id and Patient ID agree."""
+    return _folded(name.replace("_", " ")) or name.strip()
 
 
 def fold(code: str) -> str:
     """The key on which codes are compared: 1, 1.0 and TRUE agree, but 07 and 7, or 1.1 and 1.10, do not."""
-    key = fold_header(code)
+    key = _folded(code)
     if (number := _DECIMAL.fullmatch(key)) and not _THOUSANDS.fullmatch(key):
         return f"{number[1]}.{number[2]}" if number[2].strip("0") else number[1]
-    return _TRUTH.get(key, key)
+    return _TRUTH.get(key, key.removesuffix(".") if key[-2:-1].isalpha() else key)
 
 
 def missing_codes(levels: Collection[str]) -> frozenset[str]:
@@ -46,7 +51,7 @@ def missing_codes(levels: Collection[str]) -> frozenset[str]:
     missing value as a group of its own loses nothing; to take a group for missing would hide it.
     """
     codes = NO_VALUE if "+" in levels else NO_VALUE | DASHES
-    abbreviated = any(_ABBREVIATION.fullmatch(level) for level in levels if fold(level) not in NO_QUANTITY)
+    abbreviated = any(_ABBREVIATION.fullmatch(level) for level in levels if level.lower() not in NO_QUANTITY)
     return codes if abbreviated else codes | {"na"}
 
 

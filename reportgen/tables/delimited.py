@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Collection, Iterator
 from itertools import chain, islice
 
@@ -14,7 +15,7 @@ from reportgen.files import decode
 from reportgen.spec import TableFormat
 
 from .column import Origin, like
-from .grid import FOOTER_ROWS, HEAD_ROWS, Body, header_place, is_filled, left_out
+from .grid import FOOTER_ROWS, HEAD_ROWS, Body, header_place, is_filled, left_out, names_found
 from .refusals import Ambiguity, check_size, no_rows
 
 _SEPARATORS = {"tab": "\t", "space": " "}
@@ -30,7 +31,7 @@ def read_delimited(raw: bytes, name: str, format: TableFormat, expected: Collect
     data, encoding = _as_utf8(raw, name, format.encoding)
     line_count = data.count(b"\n") + (not data.endswith(b"\n"))
     check_size(name, rows=line_count)
-    separator = _SEPARATORS.get(format.separator or "", format.separator) or _sniff(data)
+    separator = _SEPARATORS.get(format.separator or "", format.separator) or _sniff(data, expected)
 
     head = list(islice(_records(data, separator, name, format.header_row or 1), HEAD_ROWS))
     head = [record for record in head if is_filled(record[1])]
@@ -76,12 +77,15 @@ def _as_utf8(raw: bytes, name: str, declared: str | None) -> tuple[bytes, str]:
     return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n"), encoding.upper().removesuffix("-SIG")
 
 
-def _sniff(data: bytes) -> str:
+def _sniff(data: bytes, expected: Collection[str]) -> str:
+    """The sniffer's choice among the separators that bring out most of the expected names."""
     import clevercsv
 
-    sample = data[:_SNIFFED_BYTES].decode(errors="ignore")
-    dialect = clevercsv.Sniffer().sniff(sample, delimiters=[",", ";", "\t", "|"]) if sample.strip() else None
-    return (dialect and dialect.delimiter) or ","
+    sample = data[:_SNIFFED_BYTES].decode(errors="ignore").replace("\0", "")
+    found = {mark: names_found(re.split(f'[{mark}"\n]', sample), expected) for mark in ",;\t|"}
+    marks = [mark for mark, count in found.items() if count == max(found.values())]
+    dialect = clevercsv.Sniffer().sniff(sample, delimiters=marks) if sample.strip() else None
+    return (dialect and dialect.delimiter) or marks[0]
 
 
 def _lines(data: bytes, first: int, last: int | None = None) -> Iterator[str]:
@@ -139,7 +143,7 @@ def _checked_lines(data: bytes, separator: str, name: str, first: int, last: int
                 f"start here, give the cohort `format.last_row: {line - 1}`. If every row is wrong, "
                 "give `format.separator` or `format.header_row`."
             )
-            problem = Problem(f"the row has {len(cells)} cells, not {width}", remedy, name, line)
+            problem = Problem(f"the row should have {width} cells, but has {len(cells)}", remedy, name, line)
             if last - line < FOOTER_ROWS and all(len(row) < width for _, row in _records(data, separator, name, line)):
                 raise Ambiguity(problem, f"What starts on line {line}?", "last_row", {"notes": str(line - 1)})
             raise InputError(problem)

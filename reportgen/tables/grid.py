@@ -6,19 +6,20 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from reportgen.stats.sample import Mask
 
-from .codes import fold_header, tidy
+from .codes import NO_QUANTITY, fold_header, tidy
 from .column import Column, Origin, like
-from .numbers import decimal_marks
+from .numbers import NUMBER_LIKE, decimal_marks
 from .refusals import Ambiguity, no_rows
 from .table import Table
 
 HEAD_ROWS = 100
 """How far down a header is looked for."""
 FOOTER_ROWS = 10
+_ROWS_COMPARED = 20
+_BLANK = r"^[\s\pZ=_-]*$"  # a ruled line counts as an empty row
 _SUMMARY = re.compile(
     r"(?i)((grand |sub)?totals?|sum|mean|average|median|count|summe|gesamt|mittelwert|moyenne|totale?|totaal)"
     r"( ?\(.*\))?:?"
@@ -63,6 +64,8 @@ def to_table(body: Body, reading: str, sha256: str) -> Table:
     keep = inside & ~blank
     if not keep.any():
         raise no_rows(origin.name)
+    if not declared.first_row:
+        _refuse_units(body, keep)
     if not declared.last_row:
         _refuse_footer(body, keep)
     reading += left_out(int((~inside & ~blank).sum()))
@@ -79,7 +82,7 @@ def to_table(body: Body, reading: str, sha256: str) -> Table:
 def _blank_rows(body: Body) -> Mask:
     blank = np.ones(len(body.origin.lines), dtype=bool)
     for column in body.cells:
-        blank[blank] = np.array(pc.equal(pc.utf8_trim_whitespace(column.filter(blank)), ""), dtype=bool)
+        blank[blank] = like(column.filter(blank), _BLANK)
         if not blank.any():
             break
     return blank
@@ -89,6 +92,21 @@ def _decimal_mark(cells: Sequence[pa.ChunkedArray], origin: Origin) -> str | Non
     sample = pa.chunked_array([chunk for column in cells for chunk in column[:HEAD_ROWS].chunks], pa.string())
     marks = decimal_marks(sample)
     return origin.decimal if not marks else marks.pop() if len(marks) == 1 else None
+
+
+def _refuse_units(body: Body, keep: Mask) -> None:
+    """A first row without a number, and with words where the rows below have numbers."""
+    top = np.flatnonzero(keep)[:_ROWS_COMPARED]
+    cells = [column[top[0]].as_py().strip().lower() for column in body.cells]
+    if len(top) < 3 or like(pa.array(cells), NUMBER_LIKE).any():
+        return
+    worded = (column for column, cell in zip(body.cells, cells, strict=True) if cell not in NO_QUANTITY)
+    if sum(like(column.take(top[1:]), NUMBER_LIKE).mean() > 0.5 for column in worded) > 1:
+        line, unit = int(body.origin.lines[top[0]]), body.origin.unit
+        remedy = f"Give the cohort `format: {{first_row: {line + 1}}}`, or {line} if it is a case."
+        problem = body.origin.problem("this looks like units or descriptions, not a case", remedy, line)
+        choices = {"units or descriptions": str(line + 1), "a case": str(line)}
+        raise Ambiguity(problem, f"What is in {unit} {line}?", "first_row", choices)
 
 
 def _refuse_footer(body: Body, keep: Mask) -> None:

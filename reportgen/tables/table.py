@@ -136,14 +136,11 @@ class Table:
         source, rows = self._find(column)
         return _missing_cells(source, ())[source.codes[rows]]
 
-    def numeric_share(self, column: str) -> float:
-        """The share of the whole column's distinct values that look like numbers. 007 looks like a code."""
+    def is_numeric(self, column: str) -> bool:
+        """Whether most distinct values of the whole column look like numbers. 007 looks like a code."""
         source, _ = self._find(column)
         present = ~source.no_quantity
-        return float((source.like(NUMBER_LIKE) & present).sum() / max(present.sum(), 1))
-
-    def is_numeric(self, column: str) -> bool:
-        return self.numeric_share(column) == 1
+        return bool((source.like(NUMBER_LIKE) & present).sum() > present.sum() / 2)
 
     def has_percent_signs(self, column: str) -> bool:
         """Whether `numbers` has already divided by 100."""

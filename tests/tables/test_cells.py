@@ -146,6 +146,7 @@ def test_words_that_can_be_findings_stay_levels():
 
 def test_codes():
     assert len({fold(code) for code in ("1", "1.0", "1,0", " TRUE", "wahr")}) == 1
+    assert fold("Leeds.") == fold("Ｌｅｅｄｓ") == fold("leeds")
     distinct = ("7", "07", "007", "1.1", "1.10", "1", "1,000", "yes")
     assert len(set(map(fold, distinct))) == len(distinct)
 
@@ -171,5 +172,5 @@ def test_a_renamed_column_hides_its_namesake():
 
 def test_which_columns_are_numeric():
     assert column(["1", "1.234,5", "12 %", "NA"]).is_numeric("x")
-    assert column(["0.5", "0.7", "0.9", "<0.01"]).numeric_share("x") == 0.75
-    assert column(["007", "01.02.2021", "<50", "50-65"]).numeric_share("x") == 0
+    assert column(["0.5", "0.7", "0.9", "<0.01"]).is_numeric("x")
+    assert not any(column([cell]).is_numeric("x") for cell in ("007", "01.02.2021", "<50", "50-65"))

@@ -3,6 +3,7 @@
 import gzip
 import io
 import zipfile
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
@@ -11,6 +12,8 @@ import openpyxl
 import pandas as pd
 import pyreadstat
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from reportgen.errors import InputError
 from reportgen.spec import TableFormat
@@ -70,6 +73,8 @@ TEXTS = {
     "upper case": CLEAN.upper(),
     "truth values": CLEAN.replace(",1,", ",TRUE,").replace("NA,0,", "NA,0.0,"),
     "percentages": CLEAN.replace("0.", "").replace("\n", "0%\n").replace("score0%", "score"),
+    "ruled": CLEAN.replace("score\n", "score\n--,--,--,--\n"),
+    "stray characters": CLEAN.replace("07,EU", "07,EU\0"),
     "gzip": gzip.compress(CLEAN.encode()),
 }
 
@@ -144,13 +149,14 @@ def test_a_frame_is_known_by_its_content():
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (CLEAN.replace("0.6", "0.6,x"), "line 3: the row has 5 cells, not 4"),
-        (CLEAN.replace(",0.6", ""), "line 3: the row has 3 cells, not 4"),
+        (CLEAN.replace("0.6", "0.6,x"), "line 3: the row should have 4 cells, but has 5"),
+        (CLEAN.replace(",0.6", ""), "line 3: the row should have 4 cells, but has 3"),
         (CLEAN.replace("0.", "0,"), "line 2: the row has 5 cells, but the header has 4"),
         (CLEAN.replace("0.6", '"0.6'), "line 3: a cell's quotation marks"),
         (CLEAN + "Total,,2,2.0\n", r"(?s)line 6: this looks like totals.*last_row: 5"),
         (CLEAN + ",,,\nConfidential,,,\n", r"(?s)line 7: this looks like totals.*last_row: 5"),
         (CLEAN + "Exported on Monday\n", r"(?s)line 6: .*last_row: 5"),
+        (CLEAN.replace("score\n", "score\n,,yes/no,risk\n"), r"(?s)line 2: this looks like units.*first_row: 3"),
         ("", "no rows"),
         ("id,score\n", "no rows"),
         (bytes(range(256)), "not a text file"),
@@ -233,3 +239,15 @@ def test_a_column_in_both_joined_tables_must_agree(read):
     assert table.lines.tolist() == [2, 3, 4, 5]
     with pytest.raises(InputError, match=r"t\.csv and scores\.csv: 2 different columns"):
         table.numbers("score")
+
+
+@given(st.text("ab1,;\t|\"'\\ \n\r\0é", max_size=40))
+def test_any_text_is_read_or_refused(tmp_path_factory, text):
+    (path := tmp_path_factory.getbasetemp() / "any.csv").write_bytes(text.encode())
+    with suppress(InputError):
+        table = read_table(path, TableFormat())
+        assert 0 < len(table) == len(table.lines) < len(text.splitlines())
+
+
+def test_the_expected_names_tell_decimal_commas_from_separators(read):
+    assert read("id;risk, %\n1;0,5\n2;0,25\n").numbers("risk, %").tolist() == [0.5, 0.25]
