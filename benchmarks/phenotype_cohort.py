@@ -7,6 +7,7 @@ SHARES = (0.40, 0.28, 0.20, 0.12)
 CONTINUOUS = [f"x{number}" for number in range(1, 9)]
 LEVELS = {"c1": 2, "c2": 2, "c3": 3, "c4": 4}
 CATEGORICAL = list(LEVELS)
+OUTCOMES = ["died", {"column": "relapsed", "time": "days"}]
 LOG_EFFECTS = np.array([0.0, 0.6, -0.6, 1.2])
 
 

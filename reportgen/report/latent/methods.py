@@ -85,7 +85,7 @@ def _splits(view: StudyView) -> Iterator[Span]:
     yield ". Transferred and refitted classes were paired by the Hungarian method and compared by the adjusted Rand index"
     yield _HUBERT
     yield (
-        f" and related measures. Their intervals come from the variance over {tests.refit_resamples} bootstrap samples "
+        f" and related measures. Their intervals come from their spread over {tests.refit_resamples} bootstrap samples "
         f"of patients, each refitted. The index to expect comes from {tests.refit_resamples} refitted samples of "
         "derivation patients."
     )

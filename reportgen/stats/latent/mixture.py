@@ -7,14 +7,19 @@ full-information maximum likelihood. It is StepMix's `gaussian_diag_nan` with `c
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..sample import Floats, Ints, Rows
 
 VARIANCE_FLOOR = 1e-6  # of a scaled feature
 _LEAST_PROBABILITY = 1e-15  # StepMix's
 _NOTHING = 1e-200
+_LEAST_LOG_RATIO = -60.0  # lower would give subnormal numbers, which some processors are slow with
+
+Real = TypeVar("Real", bound=np.floating)
 
 
 @dataclass(frozen=True)
@@ -70,13 +75,14 @@ class Mixture:
         return joint.T, log_likelihood
 
 
-def normalise(joint: Floats) -> Floats:
+def normalise(joint: NDArray[Real]) -> NDArray[Real]:
     """Turns log joint densities into class probabilities in place, and returns the log of their sums."""
     top = joint.max(axis=0)
     joint -= top
+    np.maximum(joint, np.full_like(top, _LEAST_LOG_RATIO), out=joint)  # four times faster than with a scalar
     total = np.exp(joint, out=joint).sum(axis=0)
-    joint /= total
-    log_sums: Floats = top + np.log(total)
+    log_sums: NDArray[Real] = top + np.log(total)
+    joint *= np.reciprocal(total, out=total)
     return log_sums
 
 

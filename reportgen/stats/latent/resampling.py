@@ -8,12 +8,12 @@ import numpy as np
 from ..measure import Interval, Measure
 from ..proportions import wilson
 from ..sample import Design, Floats, Ints
-from .em import Effort, Step, climb, random_starts, respond
+from .em import Effort, climb, random_starts
 from .mixture import Basis, Mixture
+from .steps import separate_step
 
 FRESH_STARTS = 2
 _CELLS_AT_ONCE = 4_000_000
-_CELLS_IN_CACHE = 100_000
 
 
 def refits(
@@ -51,39 +51,22 @@ def _labels(
         matrix[:, : len(rows)] = basis.matrix[:, rows]
         fresh = basis.maximise(random_starts(matrix, len(mixture), FRESH_STARTS, rng))
         starts += [basis.coefficients(mixture)[:, None], basis.coefficients(fresh)]
-    ends = climb(basis, np.concatenate(starts, axis=1), _separate_step(matrices), effort)
-    best = ends.merit(basis).reshape(len(draws), -1).argmax(axis=1) + (1 + FRESH_STARTS) * np.arange(len(draws))
+    ends = climb(basis, np.concatenate(starts, axis=1), partial(separate_step, matrices, 1 + FRESH_STARTS), effort)
+    best = ends.merit(basis, matrices.shape[2]).reshape(len(draws), -1).argmax(axis=1) + (1 + FRESH_STARTS) * np.arange(
+        len(draws)
+    )
     coefficients = basis.coefficients(basis.maximise(ends.sums[:, best])).swapaxes(0, 1)
     for labels, rows in zip((coefficients @ matrices).argmax(axis=1), draws, strict=True):
         yield labels[: len(rows)]
 
 
-def _separate_step(matrices: Floats) -> Step:
-    """For starts that each have their own draw's rows."""
-    size = max(_CELLS_IN_CACHE // matrices[0].size, 1)
-
-    def densities(coefficients: Floats, block: Floats) -> Floats:
-        return (coefficients.swapaxes(0, 1) @ block).swapaxes(0, 1)
-
-    def step(coefficients: Floats, active: Ints) -> tuple[Floats, Floats]:
-        sums, log_likelihood = np.empty_like(coefficients), np.empty(len(active))
-        for first in range(0, len(active), size):
-            part = slice(first, first + size)
-            block = matrices[active[part] // (1 + FRESH_STARTS)]
-            joint, by_row = respond(partial(densities, coefficients[:, part], block))
-            sums[:, part] = (joint.swapaxes(0, 1) @ block.swapaxes(1, 2)).swapaxes(0, 1)
-            log_likelihood[part] = by_row.mean(axis=1)
-        return sums, log_likelihood
-
-    return step
-
-
 def score_measure(value: float, draws: Floats, design: Design, lowest: float = 0.0) -> Measure:
-    """A score from `lowest` to 1, with Wilson's interval at the sample size that gives the draws' variance.
+    """A score from `lowest` to 1, with Wilson's interval at the sample size that gives the draws' spread.
 
-    That size is at most half the patients, so perfect agreement in every draw still leaves an interval.
+    The spread is taken about the score, not the draws' mean: their variance alone misses jumps between optima.
+    The size is at most half the patients, so perfect agreement in every draw still leaves an interval.
     """
-    span, se = 1 - lowest, float(draws.std(ddof=1))
+    span, se = 1 - lowest, float(np.sqrt(np.mean((draws - value) ** 2)))
     share, centre = (value - lowest) / span, (float(draws.mean()) - lowest) / span
     size = design.patients / 2
     if se > 1e-10:
