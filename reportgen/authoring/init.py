@@ -89,9 +89,11 @@ def _proposal(path: Path, sheet: str | None, ask: Ask | None) -> Proposal:
         except Ambiguity as doubt:
             if ask:
                 format[doubt.key] = doubt.choices[ask(doubt.question, list(doubt.choices))]
-            elif doubt.key == "last_row":
-                format[doubt.key] = last = next(iter(doubt.choices.values()))
-                doubts.append(f"The rows after {last} look like totals or notes. `format.last_row` leaves them out.")
+            elif doubt.key != "sheet":
+                format[doubt.key] = next(iter(doubt.choices.values()))
+                found = doubt.problems[0]
+                place = f"{found.file}, line {found.line}" if found.line else found.file
+                doubts.append(f"{place}: {found.message}. `format.{doubt.key}` leaves it out.")
             else:
                 raise InputError(replace(doubt.problems[0], remedy="Name it with --sheet.")) from None
 

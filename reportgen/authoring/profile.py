@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection
-from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,7 +27,7 @@ def named(header: str, words: str) -> bool:
     return bool(re.search(rf"\b(?:{words})\b", spaced))
 
 
-@dataclass(frozen=True)
+@dataclass
 class Profile:
     name: str
     identifying: bool = False
@@ -37,21 +36,30 @@ class Profile:
     """Empty unless the column holds a few values that many rows share."""
     range: tuple[float, float] | None = None
     """The lowest and highest value of a numeric column."""
+    fault: str = ""
+    """Why its cells cannot be read as they are."""
 
 
 def profile(table: Table, column: str, ids: Collection[str] = ()) -> Profile:
-    site_code = named(column, f"({SITE}) (id|code|name)")
-    identifying = fold_header(column) in map(fold_header, ids) or (named(column, _IDENTIFYING) and not site_code)
-    distinct, levels, span = 0, (), None
-    # A column that cannot be read is described no further. `reportgen check` says why, if it is used.
-    with suppress(InputError):
-        distinct = len(table.ids(column).categories)
-        if not identifying and distinct <= 4 * _MOST_LEVELS:
-            seen = tuple(table.categories(column, site=named(column, SITE)).categories)
-            few = len(seen) <= min(_MOST_LEVELS, max(2, len(table) / 3))
-            numbered = len(seen) > 4 and all(map(_SERIAL_NUMBER.fullmatch, seen)) and not named(column, SITE)
-            levels = seen if few and not numbered else ()
-        if not identifying and table.is_numeric(column):
-            values = table.numbers(column)
-            span = float(np.nanmin(values)), float(np.nanmax(values))
-    return Profile(column, identifying, distinct, levels, span)
+    identifying = fold_header(column) in map(fold_header, ids) or (
+        named(column, _IDENTIFYING) and not named(column, f"({SITE}) (id|code|name)")
+    )
+    found = Profile(column, identifying)
+    try:
+        found.distinct = len(table.ids(column).categories)
+        if not identifying:
+            found.levels = _shared_levels(table, column) if found.distinct <= 4 * _MOST_LEVELS else ()
+            if table.is_numeric(column):
+                values = table.numbers(column)
+                found.range = float(np.nanmin(values)), float(np.nanmax(values))
+    except InputError as error:
+        found.fault = "" if identifying else str(error)
+    return found
+
+
+def _shared_levels(table: Table, column: str) -> tuple[str, ...]:
+    is_site = named(column, SITE)
+    seen = tuple(table.categories(column, site=is_site).categories)
+    few = len(seen) <= min(_MOST_LEVELS, max(2, len(table) / 3))
+    numbered = len(seen) > 4 and all(map(_SERIAL_NUMBER.fullmatch, seen)) and not is_site
+    return seen if few and not numbered else ()

@@ -30,8 +30,23 @@ _DESCRIBING = f"{_GROUP}|{SITE}|{_SPLIT}|{_TIME}|{_DATE}"
 _NO_ID = f"{PERSONAL}|name|{_PREDICTION}"
 _SOURCE = "train|training|development|derivation|dev|source"
 
-_YES = {"1", "yes", "y", "ja", "oui", "positive", "pos", "+", "present", "malignant", "dead", "died", "case"}
-_NO = {"0", "no", "n", "nein", "non", "negative", "neg", "-", "absent", "benign", "alive", "control"}
+_YES = {
+    "1",
+    "yes",
+    "y",
+    "ja",
+    "oui",
+    "positive",
+    "pos",
+    "+",
+    "present",
+    "malignant",
+    "dead",
+    "died",
+    "case",
+    "abnormal",
+}
+_NO = {"0", "no", "n", "nein", "non", "negative", "neg", "-", "absent", "benign", "alive", "control", "normal"}
 _MOST_PROPOSED = 6
 _FEW_LEVELS = 12
 _OLDER = 65
@@ -69,9 +84,9 @@ class Proposal:
         return {"column": Noted(found.name, _levels(found)), **self._codes(found, positive)}
 
     def models(self, continuous: bool) -> list[Keys]:
-        usable = [one for one in self.free if one.range or len(one.levels) == 2]
+        usable = [one for one in self.free if one.range or one.fault or len(one.levels) == 2]
         usable = [one for one in usable if not named(one.name, _DESCRIBING) or named(one.name, _PREDICTION)]
-        numeric = [one for one in usable if one.distinct > 2]
+        numeric = [one for one in usable if one.distinct > 2 or one.fault]
         hinted = [one for one in usable if named(one.name, _PREDICTION)]
         found = [one for one in hinted if one in numeric] or list(filter(_is_risk, numeric)) or hinted
         finding = self.outcome_column.casefold()
@@ -198,6 +213,9 @@ class Proposal:
         return {"positive": chosen, "negative": no}
 
     def _kind(self, output: Profile) -> Keys:
+        if output.fault:
+            self.doubts.append(output.fault)
+            return {"kind": "probability" if named(output.name, _RISK) else "score", "threshold": None}
         if output.range is None or output.distinct <= 2:
             yes = [level for level in output.levels if fold(level) in _YES]
             return {

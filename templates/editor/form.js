@@ -6,7 +6,7 @@ import { itemName, kindOf, resolved, suggestions, titleOf, words } from "./schem
 
 const EVERYDAY = new Set(
   `name column positive threshold patient site date file version cuts at_least at_most comparison value
-   kind`.split(/\s+/),
+   kind levels`.split(/\s+/),
 );
 const CONTROLS = { text, choice, values };
 const unfolded = new Set();

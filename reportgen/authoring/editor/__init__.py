@@ -1,6 +1,8 @@
 """`reportgen edit`: a form for a spec, served to the user's own browser."""
 
+import logging
 import secrets
+import socket
 import webbrowser
 from pathlib import Path
 from threading import Thread
@@ -22,14 +24,15 @@ def serve(spec: Path, port: int, open_browser: bool) -> None:
     file.read()
     token = secrets.token_urlsafe(32)
     try:
-        server = waitress.create_server(
-            create_app(file, token), host=_LOOPBACK, port=port, max_request_body_size=4 * limits.SPEC_BYTES
-        )
-    except (OSError, OverflowError, ValueError) as error:
+        listener = socket.create_server((_LOOPBACK, port))
+    except (OSError, OverflowError) as error:
         raise InputError(Problem(f"port {port} cannot be used: {error}", "Leave out --port.")) from None
-    address = f"http://{_LOOPBACK}:{server.effective_port}/{token}/"
+    address = f"http://{_LOOPBACK}:{listener.getsockname()[1]}/{token}/"
     print(f"Editing {spec} at {address}\nPress Ctrl-C to stop.", flush=True)
     if open_browser:
         # A browser that runs in the terminal would not return.
         Thread(target=webbrowser.open, args=[address], daemon=True).start()
-    server.run()
+    # A page loads its modules at once, which waitress would report as a queue.
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    app = create_app(file, token)
+    waitress.create_server(app, sockets=[listener], max_request_body_size=4 * limits.SPEC_BYTES).run()
