@@ -15,6 +15,7 @@ from reportgen.spec.loading import LoadedSpec
 
 TEMPLATE_SUFFIXES = (".html", ".css")
 LOGO_PIXELS = 25_000_000
+PASSAGE_BYTES = 250_000
 
 
 @dataclass(frozen=True)
@@ -79,12 +80,12 @@ def _read(asset: _Asset) -> str:
         raise InputError(Problem(f"{asset.file!r}: {problem.message}", problem.remedy, key=asset.key)) from None
 
 
-def _read_text(asset: _Asset) -> str:
-    return decode(read_bytes(asset.path, limits.ASSET_BYTES), asset.file)[0].replace("\r\n", "\n")
+def _read_text(asset: _Asset, limit: int) -> str:
+    return decode(read_bytes(asset.path, limit), asset.file)[0].replace("\r\n", "\n")
 
 
 def _read_passage(asset: _Asset) -> str:
-    if not (text := _read_text(asset)).strip():
+    if not (text := _read_text(asset, PASSAGE_BYTES)).strip():
         raise _refusal("the file is empty", "Write the text, or remove this key.")
     return text
 
@@ -93,7 +94,7 @@ def _read_template(asset: _Asset) -> str:
     ours = _templates_in(Path(str(files("reportgen.templates"))))
     if (name := asset.name.removeprefix(TEMPLATE_ASSET)) not in ours:
         raise _refusal("there is no template of this name", suggestion(name, ours))
-    return _read_text(asset)
+    return _read_text(asset, limits.ASSET_BYTES)
 
 
 def _read_logo(asset: _Asset) -> str:

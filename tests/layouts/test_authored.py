@@ -153,6 +153,15 @@ def test_markup_stays_text(text):
     assert blocks(text) == (Paragraph((text,)),)
 
 
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [("a\n\n" + ">" * 30 + " b", 3), ("*" * 3000 + "a" + "*" * 3000, 1), ("| a |\n|---|\n| x | y |", 3)],
+)
+def test_text_that_markdown_would_drop_is_refused(text, line):
+    results = study({"file": "r.md"}, {"text/results": text})
+    assert [problem.line for problem in problems(results.spec, results.assets)] == [line]
+
+
 def test_markdown_becomes_blocks():
     first, section = blocks(
         "*A* **{{cases}}** `{{auroc}}` [page](https://example.org){{cite: A 2020;1:2.}}\n\n"

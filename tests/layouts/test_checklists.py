@@ -121,7 +121,7 @@ def test_page_numbers_point_at_the_pages_of_the_pdf(run_table, patients):
     }
     found = set()
     for topic, content in expected.items():
-        page = int(re.search(rf"{topic} (?:Section|Appendix) [\w.]+ (\d+)", " ".join(pages))[1])
+        page = int(re.search(rf"{topic} (?:Section [\w.]+|Funding) (\d+)", " ".join(pages))[1])
         assert content in pages[page - 1]
         found.add(page)
     assert len(found) >= 3

@@ -12,10 +12,12 @@ from reportgen.report.blocks import Figure, Ref, Section, Table
 from reportgen.report.layouts import build_document
 from reportgen.report.layouts.control import byline
 from reportgen.report.layouts.tree import found_in
+from reportgen.spec import Spec
 from reportgen.spec.document import DocumentSpec
 from reportgen.spec.passages import AuthorsText
 
 LAYOUTS = ("full", "journal", "regulatory")
+STATEMENTS = ("population", "setting", "users", "decision", "description", "referral_pathway", "devices")
 
 
 def words(node):
@@ -129,13 +131,39 @@ def test_a_model_card_has_only_its_own_models_verdicts(gallbladder):
 
 
 @pytest.mark.parametrize("page_size", ["A4", "Letter"])
-def test_a_model_card_fits_one_page(gallbladder, page_size):
-    document = build_document(gallbladder, "regulatory")
+def test_a_model_card_fits_one_page_however_much_is_stated(gallbladder, page_size):
+    def wordy(part, key=""):
+        if isinstance(part, dict):
+            return {name: wordy(value, name) for name, value in part.items()}
+        if isinstance(part, list):
+            return [wordy(value) for value in part]
+        return "A long statement indeed. " * 30 if key in STATEMENTS and part else part
+
+    kinds = ("no_results", "miscalibrated", "weak_group", "site_shortcut", "few_events", "worse_than_source")
+    like = next(finding for finding in gallbladder.findings if finding.kind == "weak_group")
+    spec = Spec(**wordy(gallbladder.spec.model_dump(mode="json", exclude_unset=True)))
+    results = replace(gallbladder, spec=spec, findings=tuple(replace(like, kind=kind) for kind in kinds))
+    document = build_document(results, "regulatory")
     stubs = tuple(Section(id, id, ()) for id in ("claims", "findings"))
     card = replace(document, front=(), body=stubs, appendix=(section(document, "card:network"),), page_size=page_size)
     last = PdfReader(io.BytesIO(render_files(card, ["pdf"], {}, False)["report.pdf"])).pages[-1].extract_text()
     assert "Intended population" in last
-    assert "Known weaknesses" in last
+    assert "Further findings" in last
+
+
+def test_phenotypes_have_their_place_alone_and_beside_a_model(run_table, patients, two_cohorts):
+    phenotypes = {"continuous": ["age", "score"], "classes": 2, "starts": 2}
+    alone = run_table(patients, phenotypes=phenotypes, cohorts=two_cohorts[:1])
+    model = {"name": "m", "column": "score", "kind": "probability"}
+    outcome = {"column": "outcome", "positive": 1}
+    both = run_table(patients, phenotypes=phenotypes, cohorts=two_cohorts, models=[model], outcome=outcome)
+    for layout in LAYOUTS:
+        for results in (alone, both):
+            document = build_document(results, layout)
+            assert_sound(document)
+            ids = {one.id for one in found_in(document, Section)}
+            assert {"phenotypes", "methods:phenotypes"} <= ids
+            assert ("discrimination" in ids) == (results is both)
 
 
 def test_affiliations_are_numbered_only_where_they_differ():

@@ -10,7 +10,7 @@ from reportgen.spec.document import TEXT_ASSET
 
 from ..blocks import Block, Cite, Paragraph, Span
 from ..numbers import SPARSE, SPARSE_NOTE
-from .keys import ResultKey, UnknownKeyError, parse_key
+from .keys import ResultKey, TextError, parse_key
 from .markdown import to_blocks
 from .values import cited
 
@@ -73,22 +73,27 @@ class _Reader:
         self.cites_sparse = False
 
     def read(self, markdown: str) -> tuple[Block, ...]:
-        blocks = to_blocks(markdown, place_id(self.place), self._resolve)
+        try:
+            blocks = to_blocks(markdown, place_id(self.place), self._resolve)
+        except TextError as error:
+            self._report(error.message, error.remedy, error.line)
+            return ()
         return (*blocks, Paragraph(SPARSE_NOTE, small=True)) if self.cites_sparse else blocks
 
     def _resolve(self, typed: str, line: int) -> Span:
         try:
             return self._span(typed)
-        except UnknownKeyError as error:
-            file = self.spec.report.text.written[self.place].file or ""
-            message = f"{' '.join(typed.split())[:120]}: {error.message}"
-            key = ("report", "text", self.place)
-            self.problems.append(Problem(message, error.remedy, file, line if file else None, key))
+        except TextError as error:
+            self._report(f"{' '.join(typed.split())[:120]}: {error.message}", error.remedy, line)
             return typed
+
+    def _report(self, message: str, remedy: str, line: int) -> None:
+        file = self.spec.report.text.written[self.place].file or ""
+        self.problems.append(Problem(message, remedy, file, line if file else None, ("report", "text", self.place)))
 
     def _span(self, typed: str) -> Span:
         if not typed.endswith("}}"):
-            raise UnknownKeyError("the key is not closed", "End it with `}}`, or put it in backticks to print it.")
+            raise TextError("the key is not closed", "End it with `}}`, or put it in backticks to print it.")
         inner = " ".join(typed[2:-2].split())
         if inner.startswith(_CITE) and (reference := inner.removeprefix(_CITE).strip()):
             return Cite(reference)

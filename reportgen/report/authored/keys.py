@@ -17,10 +17,12 @@ SHOWS = ("full", "estimate", "interval", "lower", "upper", "basis", "n", "events
 COLUMNS = tuple(name for name in KEY_FIELDS if name != "metric")
 
 
-class UnknownKeyError(Exception):
-    def __init__(self, message: str, remedy: str) -> None:
+class TextError(Exception):
+    """A fault in a passage. Whoever reads the passage adds its place and file."""
+
+    def __init__(self, message: str, remedy: str, line: int = 1) -> None:
         super().__init__(message, remedy)
-        self.message, self.remedy = message, remedy
+        self.message, self.remedy, self.line = message, remedy, line
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,7 @@ def parse_key(text: str, spec: Spec) -> ResultKey:
 def require(name: str, choices: Iterable[str], kind: str) -> None:
     if name not in (known := list(choices)):
         remedy = suggestion(name, known) if known else f"Leave `{kind}` out."
-        raise UnknownKeyError(f"there is no {kind} {name!r}", remedy)
+        raise TextError(f"there is no {kind} {name!r}", remedy)
 
 
 def _taken_by(name: str) -> tuple[str, ...]:
@@ -67,7 +69,7 @@ def _qualifiers(parts: Iterable[str], allowed: tuple[str, ...]) -> dict[str, str
     for part in parts:
         column, equals, value = (piece.strip() for piece in part.partition("="))
         if not (equals and value) or column in where:
-            raise UnknownKeyError(
+            raise TextError(
                 f"{part!r} is not a new qualifier with a value",
                 f"Write each once, as in `cohort=external`. This key takes {listing(allowed)}.",
             )
@@ -90,8 +92,8 @@ def _claim_position(label: str, spec: Spec) -> int:
     positions = {str(position + 1): position for position in range(len(spec.claims))}
     positions |= {claim.name: position for position, claim in enumerate(spec.claims) if claim.name}
     if not positions:
-        raise UnknownKeyError("the study has no claims", "Declare one under `claims`.")
+        raise TextError("the study has no claims", "Declare one under `claims`.")
     if not label and len(spec.claims) > 1:
-        raise UnknownKeyError("there are several claims", "Add the name or number, as in `claim=1`.")
+        raise TextError("there are several claims", "Add the name or number, as in `claim=1`.")
     require(label or "1", positions, "claim")
     return positions[label or "1"]

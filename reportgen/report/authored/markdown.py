@@ -3,19 +3,22 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import accumulate, groupby
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
 
 from ..blocks import Block, Bullets, Emphasis, Paragraph, Section, Span, Strong, Table, Verbatim
+from .keys import TextError
 
 Resolver = Callable[[str, int], Span]
 """Takes what stands between double braces, and its line."""
 
 # An unclosed key is matched too, so that it is reported and not printed.
 _KEY = re.compile(r"\{\{[^{}]*(?:\}\})?")
+_DEEPEST = 16
 
 
 def _key_rule(state: StateInline, silent: bool) -> bool:
@@ -37,8 +40,26 @@ def _parser() -> MarkdownIt:
 
 def to_blocks(markdown: str, id: str, resolve: Resolver) -> tuple[Block, ...]:
     """Every heading, whatever its level, opens a subsection."""
-    root = SyntaxTreeNode(_parser().parse(markdown))
-    return tuple(_Converter(id, resolve).sectioned(root.children))
+    tokens = _parser().parse(markdown)
+    _refuse_losses(tokens, re.split(r"\r\n?|\n", markdown))
+    return tuple(_Converter(id, resolve).sectioned(SyntaxTreeNode(tokens).children))
+
+
+def _refuse_losses(tokens: Sequence[Token], lines: Sequence[str]) -> None:
+    """Markdown drops surplus cells and deeply nested text without a word."""
+    columns = 0
+    for token in tokens:
+        line = token.map[0] if token.map else 0
+        depth = max(accumulate(child.nesting for child in token.children or ()), default=0)
+        if max(token.level, depth) > _DEEPEST:
+            raise TextError("lists, quotations or emphasis are nested too deeply", "Flatten them.", line + 1)
+        if token.type in ("table_open", "tr_open"):
+            cells = len(
+                re.findall(r"(?<!\\)\|", lines[line].lstrip("> \t").strip().removeprefix("|").removesuffix("|"))
+            )
+            columns = cells if token.type == "table_open" else columns
+            if cells > columns:
+                raise TextError("this row has more cells than its table's header", r"Write a bar as `\|`.", line + 1)
 
 
 @dataclass(frozen=True)

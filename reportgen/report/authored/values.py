@@ -10,7 +10,7 @@ from reportgen.results import CohortSummary, Estimate, Results, Verdict
 from ..claim_words import VERDICTS, overall
 from ..numbers import HIDDEN, SPARSE, Numbers, count, p_value
 from ..sections.claims import qualifiers
-from .keys import COUNTS, VERDICT, ResultKey, UnknownKeyError, require
+from .keys import COUNTS, VERDICT, ResultKey, TextError, require
 
 Row = TypeVar("Row", Estimate, Verdict, CohortSummary)
 
@@ -43,11 +43,11 @@ def _estimate(key: ResultKey, results: Results) -> Estimate:
 def _cohort_count(key: ResultKey, results: Results) -> str:
     rows = _in_sole_target(_matching(results.cohorts, key.where), results)
     if not rows:
-        raise UnknownKeyError("no cohort was counted", "Cite an estimate's count with `show=n`.")
+        raise TextError("no cohort was counted", "Cite an estimate's count with `show=n`.")
     summary = _only(rows, ("cohort", "outcome"))
     value = (len(summary.sites) or None) if key.name == "sites" else getattr(summary, key.name)
     if value is None and (key.name == "sites" or not results.spec.privacy.min_cell_size):
-        raise UnknownKeyError(f"{summary.name!r} has no count of {key.name}", "Cite `cases`, or remove the key.")
+        raise TextError(f"{summary.name!r} has no count of {key.name}", "Cite `cases`, or remove the key.")
     return count(value)
 
 
@@ -84,9 +84,9 @@ def _only(rows: Sequence[Row], columns: tuple[str, ...]) -> Row:
     return rows[0]
 
 
-def _needs(column: str, rows: Sequence[Row]) -> UnknownKeyError:
+def _needs(column: str, rows: Sequence[Row]) -> TextError:
     choices = listing(filter(None, _values(rows, column)))
-    return UnknownKeyError(f"it does not say which {column}", f"Add `; {column}=` with one of {choices}.")
+    return TextError(f"it does not say which {column}", f"Add `; {column}=` with one of {choices}.")
 
 
 def _written(row: Estimate, show: str, numbers: Numbers) -> str:
@@ -124,5 +124,5 @@ def _is_change(row: Estimate) -> bool:
 
 def _present(value: float | None, show: str) -> float:
     if value is None:
-        raise UnknownKeyError(f"this result has nothing for `show={show}`", "Leave `show` out.")
+        raise TextError(f"this result has nothing for `show={show}`", "Leave `show` out.")
     return value

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from reportgen.results import Results, Verdict
-from reportgen.spec import CohortSpec
+from reportgen.spec import CohortSpec, Spec
 
 from ..authored.values import with_level
 from ..blocks import Block, Paragraph, Section, Span, Strong, Text
@@ -54,22 +54,24 @@ def _spans(text: Text) -> tuple[Span, ...]:
     return text if isinstance(text, tuple) else (text,)
 
 
+def _models(spec: Spec) -> str:
+    return joined((f"“{model.name}”" for model in spec.models), most=3)
+
+
 def _objective(results: Results) -> str:
     spec = results.spec
     aims = ["test whether latent phenotypes carry across time and sites"] * bool(spec.phenotypes)
     if spec.models:
-        models = joined((model.name for model in spec.models), most=3)
-        aims.insert(0, f"evaluate {models} for {joined(map(endpoint_label, spec.endpoints), most=3)}")
+        aims.insert(0, f"evaluate {_models(spec)} for {joined(map(endpoint_label, spec.endpoints), most=3)}")
     return f"To {joined(aims)}."
 
 
 def _methods(results: Results) -> Iterator[str]:
     spec = results.spec
     if spec.models:
-        models = joined((model.name for model in spec.models), most=3)
         outcomes = joined(map(endpoint_label, spec.endpoints), most=3)
         samples = joined(map(_sample, spec.targets), most=_MOST_TARGETS)
-        yield f"Predictions of {outcomes} by {models} were evaluated in {samples}."
+        yield f"Predictions of {outcomes} by {_models(spec)} were evaluated in {samples}."
         yield from _reference(spec.targets)
     if spec.phenotypes and spec.source:
         yield f"Latent phenotypes were derived in {_sample(spec.source)}."
@@ -103,7 +105,7 @@ def _estimates(views: list[View]) -> Iterator[str]:
         yield f"In {cohort}{about} there were {size_text(view, view.summary(cohort))}."
         for model in view.models[: max(_MOST_PLACES // len(places), 1)]:
             if metrics := joined(_headline(view, model.name, cohort)):
-                yield f"With {model.name}, {metrics}." if len(view.spec.models) > 1 else f"{capitalised(metrics)}."
+                yield f"With “{model.name}”, {metrics}." if len(view.spec.models) > 1 else f"{capitalised(metrics)}."
     if len(places) > _MOST_PLACES or any(len(view.models) * len(places) > _MOST_PLACES for view in views):
         yield "The main text gives the other cohorts, outcomes and models."
 

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, replace
 
-from reportgen.spec.passages import Conduct, Declarations, Discussion, Introduction
+from reportgen.spec.passages import Conduct, Declarations, Discussion, Introduction, Observations
 
-from ..blocks import Bibliography, Section
+from ..blocks import Bibliography, Block, Section
 from .parts import Parts, chapter
 
 PARTICIPANTS = ("flow", "characteristics", "assessability")
@@ -23,7 +23,7 @@ class Arrangement:
 def introduction(parts: Parts, opening: bool = True) -> list[Section]:
     """Without an abstract to open, the authors' `context` opens this chapter."""
     context = parts.passages.get("context", ()) if opening else ()
-    return chapter("introduction", "Introduction", [*context, *parts.written(Introduction)])
+    return _authored("Introduction", parts.written(Introduction), context)
 
 
 def participants(parts: Parts) -> list[Section]:
@@ -43,12 +43,16 @@ def deviations(parts: Parts) -> list[Section]:
     return [replace(found, blocks=(*found.blocks, *reasons)) for found in parts.sections("deviations")] or reasons
 
 
+def observations(parts: Parts) -> list[Section]:
+    return _authored("The authors’ observations", parts.written(Observations))
+
+
 def discussion(parts: Parts) -> list[Section]:
-    return chapter("discussion", "Discussion", parts.written(Discussion))
+    return _authored("Discussion", parts.written(Discussion))
 
 
 def conduct(parts: Parts) -> list[Section]:
-    return chapter("conduct", "Conduct of the study", parts.written(Conduct))
+    return _authored("Conduct of the study", parts.written(Conduct))
 
 
 def statistics(methods: list[Section], title: str = "Statistical methods") -> list[Section]:
@@ -56,4 +60,10 @@ def statistics(methods: list[Section], title: str = "Statistical methods") -> li
 
 
 def declarations(parts: Parts) -> list[Section]:
-    return chapter("declarations", "Declarations", parts.written(Declarations))
+    return _authored("Declarations", parts.written(Declarations))
+
+
+def _authored(title: str, passages: list[Section], opening: tuple[Block, ...] = ()) -> list[Section]:
+    """Many passages are a line long, so they get small headings and stay out of the contents."""
+    blocks = (*opening, *(replace(passage, minor=True) for passage in passages))
+    return [Section(f"chapter:{title}", title, blocks)] if blocks else []

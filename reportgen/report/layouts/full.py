@@ -1,7 +1,5 @@
 """The default layout: the answer first, then the evidence question by question, then how it was got."""
 
-from reportgen.spec.passages import Observations
-
 from . import chapters
 from .chapters import Arrangement
 from .control import approval
@@ -20,7 +18,7 @@ def arrange(parts: Parts) -> Arrangement:
         *chapters.differences(parts),
         *chapters.stress(parts),
         *parts.sections("phenotypes"),
-        *chapter("observations", "The authors’ observations", parts.written(Observations)),
+        *chapters.observations(parts),
         *chapters.deviations(parts),
         *parts.sections("limits"),
         *chapters.discussion(parts),

@@ -11,10 +11,13 @@ from reportgen.spec.statements import IntendedUse
 from ..authored import place_id
 from ..blocks import Block, Facts, Notice, Paragraph, Ref, Section, Text
 from ..finding_words import findings_text
+from ..numbers import capitalised
+from ..prose import joined
 from ..scope_statement import scope_statement
 from ..sections import model as model_section
 from ..sections.summary import headline_table
 from ..statement_words import NOT_STATED, statements
+from ..view import endpoint_label
 from .abstract import verdicts_text
 from .control import to_supply
 from .parts import Parts, title_of
@@ -34,8 +37,8 @@ def model_cards(parts: Parts) -> list[Section]:
 def _card(parts: Parts, model: Model) -> Section:
     own = _of_model(parts.results, model)
     evidence = [(_FROM_SCOPE[label], text) for label, text in scope_statement(own) if label in _FROM_SCOPE]
-    if own.claims:
-        evidence.append(("Acceptance criteria", (" ".join(verdicts_text(own)), " See ", Ref("claims"), ".")))
+    verdicts = (" ".join(verdicts_text(own)), " See ", Ref("claims"), ".")
+    evidence.append(("Acceptance criteria", verdicts if own.claims else "None was declared for this model."))
     declared = [(title_of(place), _passage(parts, place)) for place in ("regulatory_status", "risk_management")]
     blocks: tuple[Block, ...] = (
         Facts((*_description(own.spec, model), *evidence, *declared)),
@@ -64,6 +67,8 @@ def _description(spec: Spec, model: Model) -> Iterator[tuple[str, Text]]:
     yield "Version", _brief(model.version)
     for title, value in statements(IntendedUse, model.intended_use):
         yield f"Intended {title.lower()}", _brief(value)
+    predicted = (endpoint_label(endpoint) for endpoint in spec.endpoints if spec.models_for(endpoint))
+    yield "Predicts", _brief(capitalised(joined(predicted, most=4)))
     yield "Inputs", _brief(inputs and inputs.description)
     yield "Output", _brief(model_section.output_text(spec, model))
     eligibility = spec.source and spec.source.eligibility
@@ -74,7 +79,7 @@ def _description(spec: Spec, model: Model) -> Iterator[tuple[str, Text]]:
         for target in spec.targets
         if target.reference_standard
     )
-    yield "Reference", _brief("; ".join(references))
+    yield "Reference", _brief(capitalised("; ".join(references)))
 
 
 def _passage(parts: Parts, place: str) -> Text:

@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-from reportgen.spec.passages import Observations
-
 from ..blocks import Paragraph, Section
 from . import chapters
 from .chapters import Arrangement
@@ -36,7 +34,7 @@ def arrange(parts: Parts) -> Arrangement:
         *chapters.differences(parts),
         *chapters.stress(parts),
         *parts.sections("phenotypes"),
-        *chapter("observations", "The authors’ observations", parts.written(Observations)),
+        *chapters.observations(parts),
         *parts.sections("limits"),
         *chapters.discussion(parts),
         *chapters.declarations(parts),
