@@ -11,7 +11,7 @@ from ..blocks import Block, Bullets, Figure, Paragraph, Table, Text
 from ..charts import HeatMap
 from ..numbers import NOT_APPLICABLE, capitalised, count, p_value, percent
 from ..prose import counted, joined
-from ..sections.participants import _excluded
+from ..sections.participants import excluded
 from .view import StudyView, class_name, name
 
 _MOST_WARNINGS = 10
@@ -47,7 +47,7 @@ def left_out(view: StudyView) -> Iterator[Text]:
     for cohort in (cohort for cohort in view.results.cohorts if cohort.outcome == OF_PHENOTYPES):
         steps = [step for step in cohort.flow[1:] if step.removed != 0]
         if steps:
-            parts = " ".join(f"{_excluded(step)}." for step in steps)
+            parts = " ".join(f"{excluded(step)}." for step in steps)
             yield f"{cohort.name}: {counted(cohort.flow[0].remaining, 'rows')} read, {count(cohort.cases)} used. {parts}"
     rows = view.results.index.select(analysis=ACCOUNTS)
     for row in (row for row in rows if row.term in _ON_NEITHER_SIDE):

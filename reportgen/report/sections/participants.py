@@ -66,7 +66,7 @@ def _flow(view: View, cohort: CohortSummary) -> Flow:
     def add(kinds: tuple[str, ...], noun: str, words: str, always: bool = False) -> None:
         taken = [step for step in steps if step.kind in kinds]
         if taken and (always or any(step.removed != 0 for step in taken)):
-            stages.append(FlowStage(f"{counted(taken[-1].remaining, noun)} {words}", tuple(map(_excluded, taken))))
+            stages.append(FlowStage(f"{counted(taken[-1].remaining, noun)} {words}", tuple(map(excluded, taken))))
 
     add(("empty", "other_cohort"), "rows", "in the cohort")
     add(("ineligible", "eligibility_unknown"), "rows", "eligible", always=True)
@@ -77,7 +77,7 @@ def _flow(view: View, cohort: CohortSummary) -> Flow:
     return Flow((*stages, _analysed(view, [step for step in steps if step.model])))
 
 
-def _excluded(step: FlowStep) -> str:
+def excluded(step: FlowStep) -> str:
     return f"{_REASONS[step.kind].format(step.detail)}: {count(step.removed)}"
 
 
@@ -86,7 +86,7 @@ def _analysed(view: View, steps: list[FlowStep]) -> FlowStage:
     losses: dict[tuple[tuple[str, ...], int | None], list[str]] = {}
     for model in view.models:
         own = [step for step in steps if step.model == model.name]
-        lines = [_excluded(step) for step in own if step.removed != 0] or [_excluded(own[-1])]
+        lines = [excluded(step) for step in own if step.removed != 0] or [excluded(own[-1])]
         losses.setdefault((tuple(lines), own[-1].remaining), []).append(model.name)
     if len(losses) == 1:
         ((reasons, remaining),) = losses
