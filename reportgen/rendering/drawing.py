@@ -14,8 +14,6 @@ from .text import FONT, needs_shaping
 
 SVG = "{http://www.w3.org/2000/svg}"
 DPI = 300
-UNBROKEN = 250
-"""A chart no taller is never broken across pages."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +43,7 @@ class Drawing:
         if needs_shaping(self.svg):
             # WeasyPrint sets SVG text letter by letter, which would garble Arabic, Hebrew or Hindi.
             return [_url("png", self.png)]
-        if self.size[1] < UNBROKEN or len(self.cuts) < 3:
+        if len(self.cuts) < 3:
             return [_url("svg+xml", self.svg.encode())]
         origin = _shift(etree.fromstring(self.svg).findall(f"{SVG}g")[-1])
         edges = [0, *(origin + cut for cut in self.cuts), self.size[1]]

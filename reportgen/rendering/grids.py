@@ -19,7 +19,7 @@ BADGE_PADDING = 8.0
 LONGEST_WORD = 125.0
 """A longer word is broken, so that it cannot push a table off the page."""
 LEAST_PROSE = 105.0
-SHORT_ROWS = 8
+SHORT_ROWS = 12
 
 _NUMBER = r"[<>≤≥+−-]?(?:\d[\d,.]*|∞)%?"
 _ESTIMATE = re.compile(rf"({_NUMBER}(?: points)?) (\([^()]{{1,40}}\)\S?)")
@@ -37,10 +37,6 @@ class Entry:
     @property
     def text(self) -> str:
         return "".join(run.text for run in self.runs)
-
-    @property
-    def length(self) -> int:
-        return len(self.text)
 
 
 @dataclass(frozen=True)
@@ -132,14 +128,16 @@ def grids(table: Table, outline: Outline) -> list[Grid]:
 
 def facts_grid(facts: Facts, outline: Outline) -> Grid:
     """Every list of facts has the same columns, so that neighbouring lists line up."""
-    columns = [Column("", room, room < 200, False) for room in (130, TEXT_WIDTH - 130)]
+    columns = [Column("", room, room < 200, False) for room in (125, TEXT_WIDTH - 125)]
     return Grid(columns, [[Entry(outline.runs(Strong(a))), Entry(outline.runs(b))] for a, b in facts.items])
 
 
 def _is_short(rows: Sequence[Heading | list[Entry]]) -> bool:
     """Whether rows can be kept on one page without leaving much of the page before it empty."""
-    length = sum(entry.length for row in rows if isinstance(row, list) for entry in row)
-    return len(rows) <= SHORT_ROWS and length < 700
+    filled = [row for row in rows if isinstance(row, list)]
+    lines = len(rows) + 0.4 * sum(any(entry.detail for entry in row) for row in filled)
+    length = sum(len(entry.text) for row in filled for entry in row)
+    return lines <= SHORT_ROWS and length < 900
 
 
 def _entry(content: Text | Cell, outline: Outline) -> Entry:
@@ -174,6 +172,8 @@ def _demand(title: str, entries: list[Entry], padding: float) -> _Demand:
         length = width(f"{text} {interval}".rstrip(), SIZE, bold) + frames
         least = _least(text, SIZE, bold, LEAST_PROSE) + frames
         detail = width(entry.detail, DETAIL_SIZE)
+        if entry.runs and entry.runs[0].kind == "verbatim":
+            beside = max(beside, length)  # a hash is easier to compare on one line
         stacked = max(stacked, least, width(interval, SIZE, bold), _least(entry.detail, DETAIL_SIZE, False, 80))
         unbroken = max(unbroken, stacked, length if entry.interval else 0)
         beside = max(beside, unbroken, length + detail + SIZE if detail else min(length, 230))

@@ -3,12 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from string import ascii_uppercase
 from typing import Literal
 
 from reportgen.report import blocks
 from reportgen.report.blocks import Block, Document, Figure, Section, Table, Text
+
+LONG_CONTENTS = 30
+"""So many entries fill most of a page, and are given all of it."""
 
 RunKind = Literal["plain", "strong", "emphasis", "verbatim", "badge", "ref", "page", "cite"]
 
@@ -25,6 +28,7 @@ class Target:
     """The letter of the appendix that holds it."""
     depth: int = 0
     new_page: bool = False
+    minor: bool = False
 
     @property
     def label(self) -> str:
@@ -61,8 +65,12 @@ class Outline:
         self.contents_on_new_page, self._page_ended = self._page_ended, False
         for place, section in enumerate(document.body, 1):
             self._number(section, str(place), "", 1)
+        self._page_ended = True
         for letter, section in zip(ascii_uppercase, document.appendix, strict=False):
             self._number(section, letter, letter, 1)
+        if document.body and len(self.contents) >= LONG_CONTENTS:
+            first = document.body[0].id
+            self.targets[first] = replace(self.targets[first], new_page=True)
 
     @property
     def contents(self) -> list[Target]:
@@ -72,10 +80,8 @@ class Outline:
     def runs(self, text: Text) -> list[Run]:
         runs: list[Run] = []
         for span in _spans(text):
-            if isinstance(span, blocks.Cite) and runs:
-                # A citation keeps to the word before it, whether or not a space was written.
-                runs[-1:] = [Run(runs[-1].text.rstrip())] if runs[-1].kind == "plain" else runs[-1:]
-                runs.append(Run("\u00a0"))
+            if isinstance(span, blocks.Cite) and runs and not runs[-1].text.endswith(" "):
+                runs.append(Run(" "))
             runs.append(self._run(span))
         return runs
 
@@ -109,12 +115,17 @@ class Outline:
         new_page = bool(self.targets) and (section.own_page or self._page_ended)
         self._page_ended = False
         anchor = self._anchor(section.id)
-        self._add(section.id, Target(anchor, kind, section.title, number, series, depth, new_page))
+        self._add(section.id, Target(anchor, kind, section.title, number, series, depth, new_page, section.minor))
         subsections = 0
         for block in section.blocks:
             if isinstance(block, Section):
-                subsections += 1
-                self._number(block, f"{number}.{subsections}" if number and depth < 3 else "", series, depth + 1)
+                subsections += not block.minor
+                self._number(
+                    block,
+                    f"{number}.{subsections}" if number and depth < 3 and not block.minor else "",
+                    series,
+                    depth + 1,
+                )
             elif isinstance(block, Table):
                 self.tables.append(block)
                 self._caption(block, "Table", series)

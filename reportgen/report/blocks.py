@@ -134,6 +134,8 @@ class Section:
     blocks: tuple["Block", ...]
     own_page: bool = False
     """True if the section starts a page, and so does what follows it."""
+    minor: bool = False
+    """True for a small heading, without a number or a place in the contents."""
 
 
 Block = Paragraph | Bullets | Notice | Facts | Table | Figure | Bibliography | Section

@@ -4,7 +4,7 @@
 {% macro section(item, compact) %}
 {% set target = targets[item.id] %}
 {% set list = (0, 0) if not target.number else (2, target.depth - 1) if target.series else none %}
-{% call paragraph("Heading" ~ [target.depth, 5] | min, list=list, new_page=target.new_page) %}
+{% call paragraph("Heading" ~ [3 if target.minor else 1, [target.depth, 5] | min] | max, list=list, new_page=target.new_page) %}
 {% call bookmark(target.anchor) %}{{ run(item.title) }}{% endcall %}
 {% endcall %}
 {% for child in item.blocks %}{{ block(child, compact) }}{% endfor %}
@@ -43,7 +43,7 @@
 </w:tblPr>
 <w:tblGrid>{% for column in part.columns %}<w:gridCol w:w="{{ (15 * column.width) | int }}"/>{% endfor %}</w:tblGrid>
 {% if headed %}
-<w:tr><w:trPr><w:cantSplit/><w:tblHeader/></w:trPr>
+<w:tr><w:trPr><w:tblHeader/></w:trPr>
 {% for column in part.columns %}
 {% call cell(column.width, "TableNumber" if column.right else "TableText", true) %}
 {% if anchor and loop.first %}{% call bookmark(anchor) %}{% endcall %}{% endif %}{{ run(column.title, "Strong") }}
@@ -51,13 +51,18 @@
 {% endfor %}
 </w:tr>
 {% endif %}
-{% for row in part.rows %}
-{% set keep = noted if loop.last else short or loop.first %}
-{# Word would cut off a row that is taller than a page and may not split. #}
-<w:tr><w:trPr>{% if kind(row) == "Heading" or row | sum("length") < 600 %}<w:cantSplit/>{% endif %}{% if form %}<w:trHeight w:val="640"/>{% endif %}</w:trPr>
-{% if kind(row) == "Heading" %}
-{% call cell(whole, "TableText", true, part.columns | length) %}{{ run(row.text, "Strong") }}{% endcall %}
-{% else %}
+{% for group in part.groups %}
+{% set together = short or group.short %}
+{% set goes_on = short and not loop.last %}
+{% if group.heading %}
+<w:tr>
+{% call cell(whole, "TableText", true, part.columns | length) %}{{ run(group.heading, "Strong") }}{% endcall %}
+</w:tr>
+{% endif %}
+{% for row in group.rows %}
+{% set keep = goes_on if loop.last else together or loop.first or loop.revindex == 2 %}
+{# The cells' style keeps a row whole. With w:cantSplit, LibreOffice can drop the rest of a table from the page. #}
+<w:tr>{% if form %}<w:trPr><w:trHeight w:val="640"/></w:trPr>{% endif %}
 {% for entry in row %}
 {% set column = part.columns[loop.index0] %}
 {% call cell(column.width, "TableNumber" if column.right else "TableText", keep) %}
@@ -66,12 +71,12 @@
 {% if entry.detail %}{% if part.beside %}{{ run("  ") }}{% else %}<w:r><w:br/></w:r>{% endif %}{{ run(entry.detail, "Detail") }}{% endif %}
 {% endcall %}
 {% endfor %}
-{% endif %}
 </w:tr>
+{% endfor %}
 {% endfor %}
 </w:tbl>
 {# Word would merge two tables that touch. #}
-{% if not noted %}{% call paragraph("TableEnd") %}{% endcall %}{% endif %}
+{% if not noted %}{% call paragraph("Gap") %}{% endcall %}{% endif %}
 {% endmacro %}
 
 {% macro table(item) %}
@@ -96,6 +101,7 @@
 {% set style = "Warning" if item.tone == "warning" else "Notice" %}
 {% call paragraph(style, true) %}{{ run(item.title, "Strong") }}{% endcall %}
 {% for text in item.items %}{% call paragraph(style) %}{{ spans(runs(text)) }}{% endcall %}{% endfor %}
+{% call paragraph("Gap") %}{% endcall %}
 {% endmacro %}
 
 {% macro bullets(item, compact) %}

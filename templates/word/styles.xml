@@ -9,11 +9,12 @@
 </w:rPr>
 {% endmacro %}
 
-{% macro style(id, name, font="", base="Normal", before=0, after=0, line=240, keep=false, list=none, rule=none, fill="", tabs=(), indent="", align="", outline=none) %}
+{% macro style(id, name, font="", base="Normal", before=0, after=0, line=240, keep=false, whole=false, list=none, rule=none, fill="", tabs=(), indent="", align="", outline=none) %}
 <w:style w:type="paragraph" w:styleId="{{ id }}"><w:name w:val="{{ name }}"/><w:basedOn w:val="{{ base }}"/>
 {% if outline is not none %}<w:next w:val="BodyText"/>{% endif %}<w:qFormat/>
 <w:pPr>
-{% if keep %}<w:keepNext/><w:keepLines/>{% endif %}
+{% if keep %}<w:keepNext/>{% endif %}
+{% if keep or whole %}<w:keepLines/>{% endif %}
 {% if list %}<w:numPr><w:ilvl w:val="{{ list[1] }}"/><w:numId w:val="{{ list[0] }}"/></w:numPr>{% endif %}
 {% if rule %}<w:pBdr><w:{{ rule[0] }} w:val="single" w:sz="{{ rule[1] }}" w:space="5" w:color="{{ rule[2] }}"/></w:pBdr>{% endif %}
 {% if fill %}<w:shd w:val="clear" w:color="auto" w:fill="{{ fill }}"/>{% endif %}
@@ -53,10 +54,10 @@
 {{ style("Warning", "Warning", base="Notice", after=60, line=264, rule=("left", 18, "C56A00"), fill="FDF6EA") }}
 {{ style("Caption", "caption", letters(17), before=180, after=80, line=264, keep=true) }}
 {{ style("Figure", "Figure", after=160, align="center") }}
-{{ style("TableText", "Table Text", letters(16)) }}
+{{ style("TableText", "Table Text", letters(16), whole=true) }}
 {{ style("TableNumber", "Table Number", base="TableText", indent=("right", 130), align="right") }}
 {{ style("TableNote", "Table Note", letters(15, colour=quiet), before=60, after=80) }}
-{{ style("TableEnd", "Table End", letters(8)) }}
+{{ style("Gap", "Gap", letters(8)) }}
 {{ style("Header", "header", letters(15, colour=quiet), tabs=[("right", "none", 9638)]) }}
 {{ style("Footer", "footer", base="Header") }}
 {% for name, font in [

@@ -22,7 +22,7 @@ def test_a_reference_is_listed_once_and_numbered_by_first_use():
     text = ("One ", b.Cite("Z"), ", two", b.Cite("A"), b.Cite("Z"), ".")
     outline = Outline(holding(b.Paragraph(text)))
     assert outline.citations == ["Z", "A"]
-    assert outline.plain(text).replace("\u00a0", " ") == "One [1], two [2] [1]."
+    assert outline.plain(text) == "One [1], two [2] [1]."
 
 
 def test_a_reference_to_nothing_is_a_bug():

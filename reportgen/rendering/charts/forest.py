@@ -14,6 +14,8 @@ from .style import COLOURS, INK, LEADING, QUIET, RULE, SIZE, WASH, Look
 GAP = 9
 INDENT = 8
 LEAST_TRACK = 84
+LEAST_ROWS = 9
+"""On either side of a page break."""
 LONGEST_TEXT = 165
 
 
@@ -130,11 +132,11 @@ def _page(
 
 
 def _cuts(lines: list[_Line], y: float) -> Iterator[float]:
-    """Before a heading, or else within a long group, with a few rows on either side."""
+    """Before a heading, or else within a long group, but not next to its ends."""
     run = 0
     for place, entry in enumerate(lines):
         amid = run >= 6 and all(near.row.marks for near in lines[place - 2 : place + 3])
-        if run >= 4 and place < len(lines) - 2 and (amid or not entry.row.marks):
+        if run >= 4 and LEAST_ROWS <= place <= len(lines) - LEAST_ROWS and (amid or not entry.row.marks):
             yield y
             run = 0
         y, run = y + entry.height, run + 1
