@@ -8,19 +8,26 @@ from .errors import InputError, Problem
 if TYPE_CHECKING:
     from .api import check, render, run
     from .audit import diff, verify
+    from .phenotypes.exchange import save_stepmix, stepmix_input, to_stepmix
     from .planning.writing import write_plan
     from .results import Results
     from .results.storage import load_results
     from .spec import Spec
 
 __all__ = [
-    "InputError", "Problem", "Results", "Spec", "check", "diff", "load_results", "render", "run", "verify", "write_plan",
+    "InputError", "Problem", "Results", "Spec", "check", "diff", "load_results", "render", "run", "save_stepmix",
+    "stepmix_input", "to_stepmix", "verify", "write_plan",
 ]  # fmt: skip
 
 _HOMES = {
-    "check": "api", "render": "api", "run": "api", "diff": "audit", "verify": "audit", "write_plan": "planning.writing",
-    "Results": "results", "load_results": "results.storage", "Spec": "spec",
-}  # fmt: skip
+    **dict.fromkeys(("check", "render", "run"), "api"),
+    **dict.fromkeys(("diff", "verify"), "audit"),
+    **dict.fromkeys(("save_stepmix", "stepmix_input", "to_stepmix"), "phenotypes.exchange"),
+    "write_plan": "planning.writing",
+    "Results": "results",
+    "load_results": "results.storage",
+    "Spec": "spec",
+}
 
 
 def __getattr__(name: str) -> Any:

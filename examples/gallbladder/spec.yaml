@@ -8,7 +8,7 @@ outcome: {name: acute cholecystitis, column: cholecystitis, positive: 1}
 columns: {patient: patient, site: site, date: date}
 aggregate: {by: exam, rule: max}
 not_assessable: {column: quality, value: unassessable}
-labels: {age: Age (years), bmi: BMI (kg/m²), wall_dice: wall Dice}
+labels: {age: age (years), bmi: BMI (kg/m²), wall_dice: wall Dice}
 features: [sex, bmi]
 period: quarter
 
@@ -167,3 +167,32 @@ statistics: {prevalences: [0.05]}
 plan: {prevalence: 0.3, auroc: 0.88, clustering: {cases_per_patient: 1.1, icc: 0.2}, levels: {device: 3}}
 report:
   date: 2027-01-02
+  checklists: [tripod_ai, stard_ai]
+  document_id: SIM-GB-001
+  version: "1.0"
+  sponsor: None (a simulated study)
+  approvals: [{role: Study statistician}, {role: Clinical lead}, {role: Quality assurance}]
+  text:
+    context: A network that detects acute cholecystitis on ultrasound was built on cart-based scanners at two hospitals.
+    background: {file: text/background.md}
+    objectives: >-
+      To test whether the frozen network keeps its sensitivity, on every device, and its calibration at five new
+      sites, and whether it ranks patients better than a clinical score.
+    design: A simulation of a retrospective diagnostic accuracy study.
+    data_sources: A script simulated two teaching hospitals for development and five district hospitals for the test.
+    sample_size: The size was set by the simulation, not by a calculation.
+    results: {file: text/results.md}
+    interpretation: {file: text/interpretation.md}
+    limitations: The reference standard differs between patients who had an operation and those who did not.
+    implications: The network should be revised and tested again before it is used outside the development sites.
+    further_research: A prospective study should enrol trainees with handheld devices, and patients from screening.
+    conclusions: {file: text/conclusions.md}
+    ethics: None was needed, since no real patient is in the data.
+    registration: The study was not registered.
+    protocol: There is no protocol beyond the specification.
+    funding: None.
+    competing_interests: None.
+    data_availability: The simulated table, and the script that made it, come with reportgen.
+    code_availability: The analysis is reportgen's, run on the example's specification.
+    regulatory_status: None. The models are imaginary.
+    risk_management: Sensitivity would be monitored by device and by site, and any update validated afresh.

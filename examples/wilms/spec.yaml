@@ -6,7 +6,7 @@ outcome:
   column: central_histology
   positive: unfavourable
 columns: {patient: id}
-labels: {age_months: Age (months), stage: Stage, local_histology: Local histology}
+labels: {age_months: age (months), local_histology: local histology}
 
 models:
   - name: Logistic

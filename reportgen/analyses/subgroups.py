@@ -9,7 +9,7 @@ import numpy as np
 from reportgen.data.cohort import Grouping, Study
 from reportgen.parallel import parallel_map
 from reportgen.results import MISSING_LEVEL
-from reportgen.results.terms import ABSENT, REST, level_named
+from reportgen.results.terms import ABSENT, REST, level_named, of_claim
 from reportgen.stats.contrasts import difference, heterogeneity
 from reportgen.stats.measure import Measure, Measured, NotEstimable
 from reportgen.stats.sample import Ints
@@ -33,7 +33,8 @@ class _Groups:
 
     def rows(self) -> Iterator[Recorded]:
         compared: dict[str, dict[str, Measured]] = {}
-        wants_details = any(claim.variable == self.grouping.name for claim in self.scorer.study.spec.claims)
+        claims = [claim for claim in self.scorer.study.spec.claims if claim.variable == self.grouping.name]
+        claimed_terms = {of_claim(claim) for claim in claims} - {""}
         for level, rows in self.grouping.members.items():
             if not len(rows):
                 if level in self.grouping.variable.covered:
@@ -44,15 +45,16 @@ class _Groups:
             compared[level] = {metric: measures[metric] for metric in self.scorer.compared()}
             for metric, measured in measures.items():
                 yield self._record("performance", measured, level=level, metric=metric)
-            if wants_details:
+            if claimed_terms:
                 sample = self.scorer.cohort.sample(self.scorer.model.name, rows)
                 for metric, term, measured in self.scorer.assessor.details(sample):
-                    yield self._record("performance", measured, level=level, metric=metric, term=term)
+                    if term in claimed_terms:
+                        yield self._record("performance", measured, level=level, metric=metric, term=term)
         if self.scorer.cohort.spec.role != "target":
             return
-        if any(self.grouping is subgroup for subgroup in self.scorer.cohort.subgroups) or wants_details:
+        yield from self._heterogeneity(compared)
+        if self.grouping is not self.scorer.cohort.sites or any(claim.minus for claim in claims):
             yield from self._differences(compared)
-            yield from self._heterogeneity(compared)
             yield from self._composition()
             yield from self._interactions(list(compared))
 

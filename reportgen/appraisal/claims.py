@@ -108,7 +108,9 @@ def _places_in(results: Results, claim: Claim, place: Key) -> Iterator[Key]:
         analysis = (
             "reliance" if topic == "reliance" else "accounting" if claim.metric == "no_result_rate" else "performance"
         )
-        for whole in _matching(results, claim, replace(place, analysis=analysis, term=_term(claim)), "variable"):
+        for whole in _matching(
+            results, claim, replace(place, analysis=analysis, term=terms.of_claim(claim)), "variable"
+        ):
             yield from _differences(results, claim, list(_levels(results, claim, whole)))
 
 
@@ -119,14 +121,6 @@ def _matching(results: Results, claim: Claim, wanted: Key, *further: str) -> lis
     keys = [row.key for row in rows if not row.model or claim.model in (None, row.model)]
     has_outcome = results.index.select(cohort=wanted.cohort, outcome=wanted.outcome, model=claim.model or "")
     return keys or ([replace(wanted, model=claim.model or "")] if has_outcome or not claim.model else [])
-
-
-def _term(claim: Claim) -> str:
-    if claim.threshold is not None:
-        return terms.at_threshold(claim.threshold)
-    if claim.prevalence is not None:
-        return terms.at_prevalence(claim.prevalence)
-    return terms.of_class(claim.of_class) if claim.of_class else ""
 
 
 def _levels(results: Results, claim: Claim, whole: Key) -> Iterator[Key]:

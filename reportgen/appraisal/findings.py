@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from reportgen.results import Estimate, Finding, Results
-from reportgen.results.appraisal import FEWEST_EVENTS, SITE_SHARE, FindingKind
+from reportgen.results.appraisal import FEWEST_EVENTS, LEAST_MISCALIBRATION, SITE_SHARE, FindingKind
 from reportgen.spec.statements import wording
 
 from .evidence import Evidence
@@ -19,6 +19,7 @@ def findings(evidence: Evidence) -> tuple[Finding, ...]:
         "reversed_score": [row for row in _overall(results, *_RANKING) if _below(row.estimate, 0.5)],
         "site_shortcut": list(_site_shortcuts(evidence)),
         "weak_group": _weak_groups(results),
+        "sites_differ": _differing_sites(results),
         "contradicted_risks": [row for row in _overall(results, "contradicted_risks") if row.estimate],
         "broken_bound": [r for r in results.index.select(analysis="robustness", metric="bound_breaches") if r.estimate],
         "worse_than_source": list(_worse_than_source(evidence)),
@@ -81,6 +82,17 @@ def _weak_groups(results: Results) -> list[Estimate]:
     return list(clearest.values())
 
 
+def _differing_sites(results: Results) -> list[Estimate]:
+    """One finding a model and cohort, on a claimed metric if one differs."""
+    alpha, claimed = 1 - results.spec.statistics.level, {claim.metric for claim in results.spec.claims}
+    tests = results.index.select(analysis="subgroups", variable=results.spec.columns.site or "", term="heterogeneity_p")
+    clearest: dict[tuple[str, ...], Estimate] = {}
+    for row in sorted(tests, key=lambda row: (row.metric not in claimed, row.metric not in _GRAVEST, row.p_value or 0)):
+        if _below(row.p_adjusted, alpha) and row.metric in (*_GRAVEST, *claimed):
+            clearest.setdefault((row.cohort, row.model, row.outcome), row)
+    return list(clearest.values())
+
+
 def _excluding(evidence: Evidence, rows: Sequence[Estimate], values: Sequence[float]) -> Iterator[Estimate]:
     for row, value in zip(rows, values, strict=True):
         interval = evidence.interval(row, len(rows))
@@ -97,7 +109,8 @@ def _worse_than_source(evidence: Evidence) -> Iterator[Estimate]:
 
 def _miscalibrated(evidence: Evidence) -> Iterator[Estimate]:
     rows = _overall(evidence.results, "observed_expected", "calibration_slope")
-    return _excluding(evidence, rows, [1.0] * len(rows))
+    shown = _excluding(evidence, rows, [1.0] * len(rows))
+    return (row for row in shown if abs((row.estimate or 0) - 1) >= LEAST_MISCALIBRATION)
 
 
 def _of_design(results: Results) -> Iterator[Finding]:

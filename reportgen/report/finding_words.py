@@ -7,7 +7,7 @@ from reportgen.results.appraisal import FEWEST_EVENTS, FindingKind
 from reportgen.results.terms import REST
 
 from .blocks import Strong, Text
-from .claim_words import group_name, setting_name, without_implied
+from .claim_words import group_name, level_label, setting_name, without_implied
 from .numbers import Numbers, count
 from .prose import joined
 
@@ -17,6 +17,7 @@ _TITLES: dict[FindingKind, str] = {
     "reversed_score": "The score may be reversed",
     "site_shortcut": "The pooled figure rests on site",
     "weak_group": "Weak group",
+    "sites_differ": "Sites differ",
     "contradicted_risks": "Certain and wrong",
     "broken_bound": "The declared bound is broken",
     "worse_than_source": "Worse than in the source",
@@ -61,6 +62,8 @@ def _sentence(results: Results, finding: Finding) -> str:
         case "weak_group":
             against = "the other cases" if finding.versus == REST else f"“{finding.versus}”"
             return f"For {group_name(spec, finding.variable, finding.level)} in {where}, {label} is {own}; the difference from {against} is {value}."
+        case "sites_differ":
+            return f"In {where}, {label} {_range_over_sites(results, finding)}."
         case "contradicted_risks":
             return f"In {where}, the outcome contradicted a risk of exactly 0 or 1 in {value} of the cases."
         case "broken_bound":
@@ -73,6 +76,18 @@ def _sentence(results: Results, finding: Finding) -> str:
             return f"In {where}, {value} of cases had no result and are left out of the main figures."
         case _:
             return f"In {where}, the {label} is {value}: {_miscalibration(finding, row())}."
+
+
+def _range_over_sites(results: Results, finding: Finding) -> str:
+    numbers = Numbers(results.spec)
+    place = {name: value for name, value in finding.key_fields.items() if name != "level"}
+    rows = results.index.select(**place | {"analysis": "performance", "term": ""})
+    # A tiny site is often the most extreme by chance, so sites are ranked by what their intervals make sure of.
+    sure = [row for row in rows if row.lower is not None and row.upper is not None and not row.sparse]
+    if len(sure) < 2:
+        return "differs by more than chance"
+    low, high = min(sure, key=lambda row: row.upper or 0), max(sure, key=lambda row: row.lower or 0)
+    return f"is {numbers.text(low)} at {level_label(low.level)} but {numbers.text(high)} at {level_label(high.level)}"
 
 
 def _miscalibration(finding: Finding, row: Estimate | None) -> str:

@@ -26,9 +26,12 @@ def scope_statement(results: Results) -> list[tuple[str, Text]]:
     for verdict in results.claims:
         by_topic.setdefault(results.spec.metric(verdict.metric).topic, []).append(verdict)
     items: list[tuple[str, Text]] = list(_evidence(results))
+    always = _ALWAYS_STATED
+    if not any(endpoint.outcome.positive for endpoint in results.spec.endpoints):
+        always = ("accuracy", *_ALWAYS_STATED[2:])
     for topic, title in TOPICS.items():
         sentences = list(_verdict_sentences(results.spec, by_topic.get(topic, [])))
-        if results.spec.models and topic in _ALWAYS_STATED and (topic == "reference" or not sentences):
+        if results.spec.models and topic in always and (topic == "reference" or not sentences):
             sentences.insert(0, _without_claim(results, topic))
         items += [(title, " ".join(sentences))] * bool(sentences)
     return items + list(_gaps(results))

@@ -6,9 +6,9 @@ from typing import TypeVar
 from reportgen.results import Estimate
 
 from .blocks import Cell, Heading, Table, Text
-from .numbers import SPARSE_NOTE, capitalised
+from .numbers import SPARSE, SPARSE_NOTE, capitalised
 from .prose import joined
-from .view import View
+from .view import View, endpoint_label
 
 Item = TypeVar("Item")
 TableRow = Heading | tuple[Text | Cell, ...]
@@ -32,8 +32,11 @@ def estimate_notes(view: View, rows: Iterable[Estimate | None]) -> tuple[Text, .
                 view.numbers.label(row.metric)
             )
         if row.note:
-            remarks.setdefault(row.note, []).append(view.numbers.label(row.metric))
-    named = [method if len(methods) == 1 else f"{method} ({joined(labels)})" for method, labels in methods.items()]
+            remarks.setdefault(row.note, []).append(view.numbers.label(row.metric) + SPARSE * row.sparse)
+    by_labels: dict[str, list[str]] = {}
+    for method, labels in methods.items():
+        by_labels.setdefault(joined(sorted(labels, key=str.casefold)), []).append(method)
+    named = [joined(names, word="or") + f" ({labels})" * (len(by_labels) > 1) for labels, names in by_labels.items()]
     notes = [f"In parentheses, {view.numbers.interval_name}: {'; '.join(named)}."] if methods else []
     notes += [f"{capitalised(joined(labels))}: {note}." for note, labels in remarks.items()]
     return (*notes, *([SPARSE_NOTE] if any(row.sparse for row in shown) else []))
@@ -77,6 +80,10 @@ def metric_table(
                     rows.append((label, *map(view.numbers.cell, estimates)))
     return [
         Table(
-            view.id(id), f"{caption}{view.about()}.", header, tuple(rows), notes=estimate_notes(view, present.values())
+            view.id(id),
+            f"{caption}: {joined(models, most=3)} for {endpoint_label(view.endpoint)}, by cohort.",
+            header,
+            tuple(rows),
+            notes=estimate_notes(view, present.values()),
         )
     ]

@@ -9,6 +9,8 @@ FEWEST_CASES = 20
 """With fewer of the cases that a metric rests on, a group without a goal is too sparse."""
 FEWEST_EVENTS = 100
 """The customary least number of events, and of non-events, for a validation."""
+LEAST_MISCALIBRATION = 0.1
+"""An O/E ratio or a slope that is nearer to 1 than this is no finding, however large the study."""
 SITE_SHARE = 0.1
 """Pooled ranking rests on site if this share of its lead over chance is gone within sites."""
 
@@ -46,7 +48,7 @@ class Coverage(Key):
 
 
 FindingKind = Literal[
-    "reversed_score", "contradicted_risks", "site_shortcut", "weak_group", "not_external", "different_task",
+    "reversed_score", "contradicted_risks", "site_shortcut", "weak_group", "sites_differ", "not_external", "different_task",
     "miscalibrated", "worse_than_source", "broken_bound", "few_events", "no_results",
 ]  # fmt: skip
 

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
+from reportgen.spec import Claim
+
 REST = "rest"
 ABSENT = "no cases in this group"
 
@@ -33,3 +35,11 @@ def of_class(code: str) -> str:
 def range_names(cuts: Sequence[float]) -> list[str]:
     inner = [f"{plain(low)} to <{plain(high)}" for low, high in pairwise(cuts)]
     return [f"<{plain(cuts[0])}", *inner, f"≥{plain(cuts[-1])}"]
+
+
+def of_claim(claim: Claim) -> str:
+    if claim.threshold is not None:
+        return at_threshold(claim.threshold)
+    if claim.prevalence is not None:
+        return at_prevalence(claim.prevalence)
+    return of_class(claim.of_class) if claim.of_class else ""

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from reportgen.errors import Problem, SpecPath, unknown
 from reportgen.metrics import METRICS
 
-from . import equation, generalizability, transport_checks
+from . import equation, generalizability, outcome_checks, transport_checks
 from .claims import Claim
 from .completeness import missing_statements
 from .model import Model
@@ -32,7 +32,7 @@ def cross_check(spec: Spec) -> Iterator[Problem]:
     yield from _subgroups(spec)
     for position, claim in enumerate(spec.claims):
         yield from _claim(spec, claim, ("claims", position))
-    for part in (equation, transport_checks, generalizability):
+    for part in (equation, outcome_checks, transport_checks, generalizability):
         yield from part.problems(spec)
     if spec.status == "final":
         for key in missing_statements(spec):

@@ -55,7 +55,8 @@ def _without_blanks(value: Any, kind: type[BaseModel] | None, depth: int) -> Any
     return {
         key: _without_blanks(item, _part_under(kind, key), depth + 1)
         for key, item in value.items()
-        if item is not None or key not in known
+        # An unquoted colour is a YAML comment, which must not pass for a blank.
+        if item is not None or key not in known or key == "colour"
     }
 
 

@@ -20,8 +20,7 @@ class Moments:
             return NotEstimable("too few values in one cohort", self.n)
         spread = math.sqrt((self.variance + other.variance) / 2)
         if spread < 1e-12 * max(1.0, abs(self.mean)):
-            same = math.isclose(self.mean, other.mean)
-            return Measure(0.0, "description", self.n) if same else NotEstimable("the cohorts do not overlap", self.n)
+            return NotEstimable("the values do not vary within either cohort", self.n)
         return Measure((self.mean - other.mean) / spread, "description", self.n)
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from reportgen.results import Coverage, Results, Verdict
-from reportgen.results.appraisal import FEWEST_CASES, FEWEST_EVENTS, SITE_SHARE
+from reportgen.results.appraisal import FEWEST_CASES, LEAST_MISCALIBRATION, SITE_SHARE
 from reportgen.spec import Spec
 
 from ..blocks import Badge, Block, Cell, Heading, Paragraph, Section, Table
@@ -21,6 +21,7 @@ STATUSES = {
     "no_goal": Badge("No goal set", "neutral"),
 }
 _UNSETTLED = Badge("Not settled", "unsure")  # a large group whose estimate is close to its goal
+_ENOUGH_TO_BE_LARGE = 50
 _MOST_LEVELS_LISTED = 60
 
 
@@ -42,6 +43,10 @@ def family_text(results: Results) -> str:
         f"The confirmatory family has M = {len(family)} claims, counting each place where one must hold. "
         f"Each has a {percent(family[0].confidence)} interval, so that all hold together with {level} confidence (Bonferroni)."
     )
+
+
+def claim_interval_name(results: Results) -> str:
+    return f"{percent(max(verdict.confidence for verdict in results.claims))} CI"
 
 
 def place_text(spec: Spec, verdict: Verdict) -> str:
@@ -82,7 +87,7 @@ def _claims(results: Results) -> Iterator[Block]:
     exploratory = (f"Exploratory claims have unadjusted {numbers.interval_name}s.",) * any(
         not v.confirmatory for v in results.claims
     )
-    header = ("Where", "Count", "Estimate (interval)", "Verdict")
+    header = ("Where", "Count", f"Estimate ({claim_interval_name(results)})", "Verdict")
     yield Table(
         "claims-table", "Each claim, in every place where it must hold.", header, tuple(rows), notes=exploratory
     )
@@ -103,7 +108,7 @@ def _coverage(results: Results) -> Iterator[Block]:
     spec = results.spec
     if results.claims:
         yield Paragraph(
-            "Each group is held against its own claims and, as a yardstick, against the goals of its whole cohort. It is supported on a topic if every such goal is met, and too sparse, or if it is large not settled, while the data leave one open. Only the cells marked as claims are confirmatory."
+            "Each group is held against its own claims and, as a yardstick, against the goals of its whole cohort. It is supported on a topic if every such goal is met. Where the data leave a goal open, a small group is called too sparse and a larger one not settled. Only the cells marked as claims are confirmatory."
         )
     else:
         yield Paragraph(
@@ -160,7 +165,7 @@ def _status(spec: Spec, row: Coverage | None) -> Cell:
         needs = f", needs about {count(float(f'{row.more_needed:.2g}'))} more" if row.more_needed else ""
         details.append(f"{metric.label}: {counted(row.cases, metric.rests_on)}{needs}")
     return Cell(
-        _UNSETTLED if row.status == "too_sparse" and (row.cases or 0) >= FEWEST_EVENTS else STATUSES[row.status],
+        _UNSETTLED if row.status == "too_sparse" and (row.cases or 0) >= _ENOUGH_TO_BE_LARGE else STATUSES[row.status],
         "; ".join(details),
     )
 
@@ -180,9 +185,9 @@ def methods(results: Results) -> list[Block]:
         )
     blocks.append(
         Paragraph(
-            f"Findings follow fixed rules. A weak group differs from its comparison for the worse at a false discovery rate of {alpha}. Miscalibration, a fall from the "
+            f"Findings follow fixed rules. A weak group, and a difference between sites, are tested at a false discovery rate of {alpha}. Miscalibration, a fall from the "
             f"source and a pooled figure that rests on site each need a Bonferroni interval that excludes the null value, so each is reported falsely in at most about {alpha} "
-            f"of studies. The last also needs a gap of at least {percent(SITE_SHARE)} of the pooled figure's lead over chance."
+            f"of studies. Miscalibration must also be {LEAST_MISCALIBRATION:g} or more, and the last needs a gap of at least {percent(SITE_SHARE)} of the pooled figure's lead over chance."
         )
     )
     return blocks

@@ -22,7 +22,15 @@ def sections(view: View) -> list[Section]:
     if rows := view.select(analysis="transfer"):
         caption = f"Each target minus the source, {rows[0].versus}{view.about()}."
         blocks.append(_table(view, "transfer", caption, rows, lambda row: row.model * (len(view.models) > 1)))
-    return [Section(view.id("comparison"), "Differences", (Paragraph(_NOT_EQUIVALENCE), *blocks))] if blocks else []
+    return (
+        [
+            Section(
+                view.id("comparison"), "Comparisons between models and cohorts", (Paragraph(_NOT_EQUIVALENCE), *blocks)
+            )
+        ]
+        if blocks
+        else []
+    )
 
 
 def _table(view: View, id: str, caption: str, rows: list[Estimate], heading: Callable[[Estimate], str]) -> Table:

@@ -54,7 +54,7 @@ def _of_models(results: Results) -> Iterator[Text]:
         for row in results.coverage
         if row.variable and row.status in ("too_sparse", "absent")
     }:
-        yield f"Of the groups and sites, {len(unsettled)} {'is' if len(unsettled) == 1 else 'are'} absent or too sparse on at least one topic; the coverage table names them."
+        yield f"Of the groups and sites, {len(unsettled)} {'is' if len(unsettled) == 1 else 'are'} absent, too sparse or not settled on at least one topic; the coverage table names them."
     if any(
         step.kind == "missing_reference" and step.removed != 0 for cohort in results.cohorts for step in cohort.flow
     ):

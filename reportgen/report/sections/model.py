@@ -23,11 +23,11 @@ _RULES = {
     "majority": "positive if more than half of its rows are",
 }
 _ADAPTATIONS = {
-    "none": "None; the frozen model was used as it is.",
-    "intercept": "The intercept was updated.",
-    "recalibration": "The intercept and slope were refitted.",
-    "threshold": "A new threshold was set.",
-    "external": "The model was revised elsewhere.",
+    "none": "None; the frozen model is used as it is.",
+    "intercept": "The intercept is updated.",
+    "recalibration": "The intercept and slope are refitted.",
+    "threshold": "A new threshold is set.",
+    "external": "The model is revised elsewhere.",
 }
 
 
@@ -63,6 +63,8 @@ def _name(model: Model) -> str:
 
 def output_text(spec: Spec, model: Model) -> str:
     sentences = [f"Its output is {_OUTPUTS[model.kind]}."]
+    if model.kind == "probability" and (classes := spec.endpoints[0].outcome.classes):
+        sentences = [f"It gives a probability for each of {joined(classes, most=12)}, and calls the most probable."]
     if model.kind == "score":
         sentences.append(f"A {model.direction} score means that the outcome is more likely.")
     rules = [f"{operating_rule(model, cut)} for {name}" for name, cut in model.threshold_by_outcome.items()]

@@ -109,9 +109,9 @@ def _characteristics(view: View, cohorts: list[CohortSummary]) -> Iterator[Block
     compared = [c.name for c in cohorts if view.select(analysis="characteristics", cohort=c.name, metric="smd")]
     columns = {f"{c.name} (n = {count(c.cases)})": (c.name, "") for c in cohorts}
     columns |= {"SMD" + f", {name}" * (len(compared) > 1): (name, "smd") for name in compared}
-    smd = ("SMD: standardised difference from the source. Beyond ±0.1 is commonly taken as an imbalance.",) * bool(
-        compared
-    )
+    smd = (
+        "SMD: standardised difference from the source. Beyond ±0.1 is commonly taken as an imbalance. A dash stands where the values are too few or do not vary.",
+    ) * bool(compared)
     caption = f"Characteristics of the {view.unit} with a reference result{view.about()}, by cohort."
     yield Table(
         view.id("characteristics", "cohort"),
@@ -159,7 +159,8 @@ def _cell(view: View, cohort: str, term: str, variable: str, level: str, metric:
         )
 
     if term == "smd":
-        return NOT_APPLICABLE if metric == "missing" else view.numbers.text(find("smd", ""))
+        smd = find("smd", "")
+        return view.numbers.text(smd) if smd and smd.estimate is not None and metric != "missing" else NOT_APPLICABLE
     row = find(metric, term)
     if row is None or row.estimate is None:
         return view.numbers.text(row)

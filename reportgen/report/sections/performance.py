@@ -10,7 +10,7 @@ from ..numbers import count, percent
 from ..performance_charts import calibration_figures, decision_figures, discrimination_figures
 from ..prose import joined
 from ..tabulating import TableRow, metric_table
-from ..view import View
+from ..view import View, endpoint_label
 from . import outcome_kinds
 from .model import operating_rule
 
@@ -22,10 +22,11 @@ _AT_FURTHER_THRESHOLDS = (
 
 
 def sections(view: View) -> list[Section]:
+    accuracy = "Declared losses and qualities" if view.endpoint.outcome.positive else "Accuracy"
     parts: dict[Topic, tuple[str, list[Block]]] = {
         "discrimination": ("Discrimination", list(_discrimination(view))),
         "operating_point": ("Operating point and workload", list(_operating_point(view))),
-        "accuracy": ("Accuracy", [*metric_table(view, "accuracy-table", "Accuracy", _metrics(view, "accuracy"))]),
+        "accuracy": (accuracy, [*metric_table(view, "accuracy-table", accuracy, _metrics(view, "accuracy"))]),
         "calibration": ("Calibration", list(_calibration(view))),
         "utility": ("Clinical utility", list(_utility(view))),
     }
@@ -95,25 +96,39 @@ def _operating_point(view: View) -> Iterator[Block]:
 
 def _two_by_two(view: View) -> Iterator[Block]:
     rows: list[TableRow] = []
-    for cells in view.select(analysis="performance", variable="", term="", metric="true_positives"):
-        rows.append(Heading(cells.cohort + f", {cells.model}" * (len(view.models) > 1)))
-        for label, metrics in zip(("Positive", "Negative"), _CELLS, strict=True):
-            found = [
-                view.one(analysis="performance", cohort=cells.cohort, model=cells.model, metric=name)
-                for name in metrics
-            ]
-            rows.append((label, *(count(row and row.estimate) for row in found)))
+    found = view.select(analysis="performance", variable="", term="", metric="true_positives")
+    for first in sorted(found, key=lambda row: row.cohort not in view.targets):
+        rows += [
+            Heading(first.cohort + f", {first.model}" * (len(view.models) > 1)),
+            *_cells(view, first.cohort, first.model),
+        ]
     if rows:
         reference = "Comparator" if all(cohort.comparator_only for cohort in view.spec.cohorts) else "Reference"
-        header = ("Model's result", f"{reference} positive", f"{reference} negative")
+        header = ("Model's result", f"{reference} positive", f"{reference} negative", "Total")
         weighted = ("These are counts of real cases. The estimates are weighted, so they do not follow from them.",)
         notes = weighted * any(cohort.weighted for cohort in view.results.cohorts)
-        yield Table(
-            view.id("two-by-two"),
-            f"The 2×2 table: {view.unit} by result and outcome{view.about()}.",
-            header,
-            tuple(rows),
-            notes=notes,
+        caption = f"The 2×2 table: {view.unit} by the model's result and by {endpoint_label(view.endpoint)}."
+        yield Table(view.id("two-by-two"), caption, header, tuple(rows), notes=notes)
+
+
+def _cells(view: View, cohort: str, model: str) -> Iterator[TableRow]:
+    def total(*metrics: str) -> str:
+        rows = [view.one(analysis="performance", cohort=cohort, model=model, metric=name) for name in metrics]
+        shown = [row.estimate for row in rows if row and row.estimate is not None]
+        return count(sum(shown) if len(shown) == len(rows) else None)
+
+    positives, negatives = _CELLS
+    yield "Positive", *map(total, positives), total(*positives)
+    yield "Negative", *map(total, negatives), total(*negatives)
+    yield "Total", *(total(*column) for column in zip(*_CELLS, strict=True)), total(*positives, *negatives)
+    unscored = [
+        view.one(analysis="accounting", cohort=cohort, model=model, metric="no_result_rate", term=term)
+        for term in ("events", "non_events", "")
+    ]
+    if all(unscored):
+        yield (
+            "No result (not in the total)",
+            *(count(row and row.numerator) if row and row.n != 0 else "0" for row in unscored),
         )
 
 
@@ -123,7 +138,9 @@ def _calibration(view: View) -> Iterator[Block]:
         yield Paragraph(
             "Calibration is whether predicted risks match what happened. An O/E ratio above 1, or an intercept above 0, means that risks are too low on average. A slope below 1 means that they are too extreme."
         )
-    yield from metric_table(view, "calibration-table", "Calibration and overall accuracy", metrics)
+    yield from metric_table(
+        view, "calibration-table", "Calibration" + " and overall accuracy" * ("brier" in metrics), metrics
+    )
     for extreme in view.select(analysis="performance", variable="", term="", metric="extreme_risks"):
         if extreme.estimate != 0:
             wrong = view.one(
@@ -133,7 +150,7 @@ def _calibration(view: View) -> Iterator[Block]:
             treatment = (
                 f"They were moved to {clip:g} from the limit wherever a logarithm was needed."
                 if clip
-                else "They have no logit, so the intercept and slope leave them out."
+                else "They have no logarithm, so the measures that need one leave them out."
             )
             yield Paragraph(
                 f"Risks of exactly 0 or 1{view.about(extreme.cohort, extreme.model)}: {count(extreme.estimate)}, of which the outcome contradicted {count(wrong and wrong.estimate)}. {treatment}"

@@ -120,8 +120,8 @@ def _changes(spec: Spec) -> Table:
         if len(set(by_target.values())) > 1:
             changed = " ".join(f"{name}: {text}" for name, text in by_target.items())
         rows.append((axis, changed, _tested(spec, subgroup_axis), supports))
-    header = ("Axis", "What changed from the source", "What was tested", "What a good result can support")
-    return Table("axes", "What changed, and what was tested, along each axis.", header, tuple(rows), prose=True)
+    header = ("Axis", "What changed from the source", "What is tested", "What a good result can support")
+    return Table("axes", "What changed, and what is tested, along each axis.", header, tuple(rows), prose=True)
 
 
 def _changed(source: CohortSpec | None, target: CohortSpec, key: str, kind: type[BaseModel]) -> str:

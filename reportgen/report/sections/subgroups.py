@@ -26,7 +26,7 @@ def sections(view: View) -> list[Section]:
         return []
     blocks: list[Block] = [
         Paragraph(
-            "A group's interval rests on the count beside it, which for sensitivity is its cases with the outcome. A difference that is not significant does not show that two groups are served alike, and one that is does not show its cause."
+            "A group's interval rests on the count beside it, which can be far smaller than the group. A difference that is not significant does not show that two groups are served alike, and one that is does not show its cause."
         ),
         *_definitions(view),
     ]
@@ -165,7 +165,7 @@ class _Groups:
         metrics = [
             name for name in ("prevalence", "observed_risk", "ppv", "npv") if self.one("performance", metric=name)
         ]
-        if not shares and not metrics:
+        if not metrics:
             return
         numbers, rows, shown = self.view.numbers, list[TableRow](), list[Estimate | None]()
         for variable in self.variables:
@@ -181,6 +181,8 @@ class _Groups:
                 )
         header = ("Group", *shares.values(), *(capitalised(numbers.label(metric)) for metric in metrics))
         note = "A whole cohort's figure is the sum of its groups' figures, each times its weight: the group's share of all cases for an error rate or a loss, of those with the outcome for sensitivity, and of those without for specificity."
+        if self.view.endpoint.horizon:
+            note += " With censoring this holds only nearly, since each group has its own censoring weights."
         if "ppv" in metrics:
             note += " Predictive values differ with prevalence even where sensitivity and specificity do not."
         yield Table(
@@ -320,7 +322,7 @@ def methods(view: View) -> list[Block]:
     if not view.spec.subgroups:
         return []
     text = (
-        "Cases whose group was not recorded form a group of their own. Each group was compared with the declared reference level or with all other cases, "
+        "Cases whose group was not recorded form a group of their own. Heterogeneity was tested by how far the intervals must stretch to reach one common value (a generalised Cochran’s Q), without the sparse groups. Each group was compared with the declared reference level or with all other cases, "
         "allowing for patients who are in both. The p-values of group differences, of heterogeneity, of interactions "
         "and of the scan were each adjusted as one family over the whole report, by Benjamini and Hochberg's method. Their intervals are not adjusted."
     )

@@ -14,7 +14,7 @@ from ..prose import counted, joined
 from ..scope_statement import scope_statement
 from ..view import View, endpoint_label, views
 from . import phenotypes
-from .claims import qualifiers
+from .claims import claim_interval_name, qualifiers
 
 _HEADLINE = (
     "harrell_c", "auroc", "sensitivity", "specificity", "positive_percent_agreement", "negative_percent_agreement",
@@ -72,7 +72,14 @@ def claims_table(results: Results) -> Iterator[Block]:
         note += f" Intervals of confirmatory claims are simultaneous over M = {results.family_size}."
     if rest := [overall(found) for position, found in by_claim.items() if position not in shown]:
         note += f" Of the further claims, {tally(rest)}."
-    yield Table("summary-claims", "", ("Claim", "Result", "Verdict"), rows, prose=True, notes=(note,))
+    yield Table(
+        "summary-claims",
+        "",
+        ("Claim", f"Result ({claim_interval_name(results)})", "Verdict"),
+        rows,
+        prose=True,
+        notes=(note,),
+    )
 
 
 def tally(names: list[str]) -> str:
@@ -92,8 +99,11 @@ def headline_metrics(view: View, model: str, cohort: str) -> list[str]:
         row.metric for row in view.select(analysis="performance", cohort=cohort, model=model, variable="", term="")
     }
     if "sensitivity" in computed or "positive_percent_agreement" in computed:
-        computed -= {"balanced_accuracy", "harrell_c"}
-    return [metric for metric in _HEADLINE if metric in computed][:_MOST_METRICS]
+        computed.discard("balanced_accuracy")
+    claimed = {claim.metric for claim in view.spec.claims}
+    offered = [metric for metric in _HEADLINE if metric in computed]
+    chosen = sorted(offered, key=lambda metric: metric not in claimed)[:_MOST_METRICS]
+    return [metric for metric in offered if metric in chosen]
 
 
 def headline_table(
