@@ -45,9 +45,12 @@ def _adapt(frozen: Scorer, adaptation: Adaptation) -> Iterator[Recorded]:
         yield record(Measure(value, adaptation.method, len(fitting)), metric="adaptation_parameter", term=name)
     adapted = rescored(frozen, fit.transform(cohort.predictions[frozen.model.name]), fit.model)
     yield record(count(frozen, adapted.rows(evaluation)), metric="count", term="evaluation")
-    for metric, before, after, change in paired(frozen, adapted, evaluation, claimed | {"brier"}):
+    for metric, before, after, change in paired(frozen, adapted, evaluation, claimed | {"brier", "multiclass_brier"}):
         yield record(before, metric=metric, term="frozen")
         yield record(after, metric=metric, term="adapted")
+        by_threshold = "threshold" in frozen.study.spec.metric(metric).needs
+        if isinstance(change, Measure) and change.value == 0 and not (adaptation.column or by_threshold):
+            change = Measure(0, "exact", change.n, change.events, note="unchanged by construction")
         yield record(change, metric=metric, versus="frozen")
 
 

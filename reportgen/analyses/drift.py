@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
 from reportgen.data.cohort import Cohort, Study
@@ -40,7 +41,9 @@ def watched(study: Study, cohort: Cohort) -> dict[Subject, Feature]:
             classes = zip(study.endpoint.outcome.classes, output.T, strict=True)
             values |= {("", model.name, of_class(code)): column for code, column in classes}
         elif model.kind == "label":
-            values["", model.name, ""] = pd.Categorical(output).rename_categories(str)
+            codes = np.nan_to_num(output, nan=-1).astype(int)
+            names: list[object] = list(range(codes.max(initial=0) + 1))
+            values["", model.name, ""] = pd.Categorical(names).take(codes, allow_fill=True)
         else:
             values["", model.name, ""] = model.sign * output
     return {subject: Feature(column, cohort.design) for subject, column in values.items()}

@@ -7,7 +7,7 @@ from reportgen.spec import Spec
 
 from .blocks import Cell, Table, Text
 from .charts import Axis, Bar, Bars, HeatMap, Mark
-from .numbers import NOT_APPLICABLE, SPARSE, Numbers, p_value
+from .numbers import NOT_APPLICABLE, SPARSE, Numbers, capitalised, p_value
 
 Drift = Mapping[str, Estimate]
 """One feature's rows, by metric."""
@@ -41,7 +41,7 @@ def drift_table(id: str, caption: str, features: Mapping[str, Drift], numbers: N
     if any(row.sparse for drift in features.values() for row in (drift["psi"], _test(drift))):
         notes.append(CHANCE_NOTE)
     header = ("Feature", "PSI", "Test", "p", f"Change in missing rate ({numbers.interval_name})")
-    rows = tuple((name, *_cells(drift, numbers)) for name, drift in largest_first(features))
+    rows = tuple((capitalised(name), *_cells(drift, numbers)) for name, drift in largest_first(features))
     return Table(id, caption, header, rows, notes=tuple(notes))
 
 
@@ -49,7 +49,7 @@ def drift_chart(features: Mapping[str, Drift], numbers: Numbers, most: int = CHA
     """The PSI of the features that moved most."""
     marks = {name: drift["psi"] for name, drift in largest_first(features)[:most]}
     bars = tuple(
-        Bar(name, Mark(row.estimate, None, None, psi_text(row, numbers), hollow=row.sparse))
+        Bar(capitalised(name), Mark(row.estimate, None, None, psi_text(row, numbers), hollow=row.sparse))
         for name, row in marks.items()
     )
     return Bars(Axis("Population stability index"), bars, PSI_GUIDES)
@@ -62,7 +62,7 @@ def drift_map(psi: Mapping[str, Sequence[Estimate | None]], columns: Sequence[st
         tuple(psi_text(row, numbers) if row and row.estimate is not None else NOT_APPLICABLE for row in rows)
         for rows in psi.values()
     )
-    return HeatMap(tuple(psi), tuple(columns), values, texts)
+    return HeatMap(tuple(map(capitalised, psi)), tuple(columns), values, texts)
 
 
 def psi_text(row: Estimate, numbers: Numbers) -> str:

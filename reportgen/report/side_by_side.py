@@ -73,4 +73,8 @@ def _pairs(view: View, terms: Iterable[str], rows: Sequence[Estimate]) -> Iterat
     values = {(row.metric, row.term): row for row in rows if not row.versus}
     for change in (row for row in rows if row.versus):
         cells = (view.numbers.cell(values[change.metric, term]) for term in terms)
-        yield (capitalised(view.numbers.label(change.metric)), *cells, view.numbers.text(change))
+        yield (
+            capitalised(view.numbers.label(change.metric)),
+            *cells,
+            Cell(view.numbers.text(change), change.note * (change.method == "exact")),
+        )

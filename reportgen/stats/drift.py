@@ -16,6 +16,7 @@ from .sample import Design, Floats, Ints, Mask
 Values = Floats | pd.Categorical
 
 PSI_NOTABLE = 0.1
+_MOST_FOR_EXACT = 10_000  # as in SciPy
 
 
 @dataclass(frozen=True)
@@ -162,12 +163,15 @@ def _independent(*sides: Feature) -> bool:
 def _ks(baseline: Feature, other: Feature) -> Measure:
     """The largest gap between two distribution functions.
 
-    For clustered or weighted rows, the p-value is Kolmogorov's limit at the effective sizes of the mean rank.
+    The p-value is exact for small independent samples. Otherwise it is Kolmogorov's limit, for clustered or
+    weighted rows at the effective sizes of the mean rank.
     """
     from scipy.special import kolmogorov
-    from scipy.stats import ks_2samp
 
-    if _independent(baseline, other):
+    independent = _independent(baseline, other)
+    if independent and max(len(baseline), len(other)) <= _MOST_FOR_EXACT:
+        from scipy.stats import ks_2samp
+
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "ks_2samp: Exact calculation unsuccessful")
             test = ks_2samp(baseline.values, other.values)
@@ -176,10 +180,12 @@ def _ks(baseline: Feature, other: Feature) -> Measure:
     curves, sizes = [], []
     for side, rank in zip((baseline, other), np.split(ranks, [len(baseline)]), strict=True):
         curves.append(np.bincount(rank, side.design.weight, len(distinct)).cumsum() / side.design.weight.sum())
-        sizes.append(_size_for_mean(curves[-1][rank], side.design))
+        sizes.append(len(side) if independent else _size_for_mean(curves[-1][rank], side.design))
     gap = float(np.abs(curves[0] - curves[1]).max())
     p_value = float(kolmogorov(gap / np.sqrt(1 / sizes[0] + 1 / sizes[1])))
-    return Measure(min(gap, 1.0), "Kolmogorov–Smirnov at effective size", len(other), p_value=p_value)
+    return Measure(
+        min(gap, 1.0), "Kolmogorov–Smirnov" + " at effective size" * (not independent), len(other), p_value=p_value
+    )
 
 
 def _size_for_mean(values: Floats, design: Design) -> float:

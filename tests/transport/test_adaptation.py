@@ -42,6 +42,7 @@ def test_fitted_on_some_patients_and_evaluated_on_the_others(run_table, words, m
     expected = {"frozen": 10 / LATER.sum(), "adapted": 10 / revised.sum()}
     assert values(results, metric="observed_expected") == pytest.approx(expected, abs=1e-5)
     assert results.index.one(analysis="performance", cohort="target", model="m", metric="auroc").n == 32
+    assert "unchanged by construction" in words(adaptation, results)
     assert "evaluated on 20 other patients" in words(adaptation, results)
 
 

@@ -66,6 +66,13 @@ def test_repeating_each_patients_row_adds_no_evidence():
     assert compare(coded, 5)["chi_square"].p_value == pytest.approx(compare(coded, 1)["chi_square"].p_value)
 
 
+def test_large_samples_get_scipys_answer_from_the_limit():
+    first, second = np.random.default_rng(1).normal(size=(2, 20_000))
+    found, expected = drift(first, second)["ks"], stats.ks_2samp(first, second)
+    assert found.value == pytest.approx(expected.statistic)
+    assert found.p_value == pytest.approx(expected.pvalue, abs=0.005)
+
+
 @given(*[st.lists(st.integers(0, 6).map(float), min_size=1, max_size=40)] * 2)
 def test_psi_is_never_negative_and_zero_for_the_same_values(first, second):
     assert drift(np.array(first), np.array(second))["psi"].value >= 0

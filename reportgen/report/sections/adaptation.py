@@ -36,7 +36,8 @@ def sections(view: View) -> list[Section]:
         caption = f"The frozen and the adapted model on the same evaluation cases{view.about()}; adapted minus frozen."
         columns = {"frozen": "Frozen", "adapted": "Adapted"}
         blocks.append(paired_table(view, view.id("adaptation", "table"), caption, columns, fitted))
-    if any(c.adaptation and c.adaptation.method in ("intercept", "recalibration") for c in view.spec.targets):
+    made = {cohort.adaptation.method for cohort in view.spec.targets if cohort.adaptation}
+    if view.endpoint.outcome.positive and made & {"intercept", "recalibration"}:
         text = (
             "Recalibration changes what the predictions mean, not the information in them. Unchanged ranking after "
             "it is no evidence that the model has become more robust."

@@ -6,12 +6,12 @@ from functools import cached_property
 
 from reportgen.results import Estimate
 
-from ..blocks import Block, Cite, Figure, Heading, Paragraph, Section, Table
+from ..blocks import Block, Cell, Cite, Figure, Heading, Paragraph, Section, Table
 from ..charts import Bar, Bars, Mark
 from ..claim_words import level_label, variable_label
 from ..numbers import HIDDEN, capitalised
 from ..prose import joined
-from ..side_by_side import bare, by_place, change_cell, place_name, sparse_notes
+from ..side_by_side import Row, bare, by_place, change_cell, place_name, sparse_notes
 from ..tabulating import TableRow
 from ..view import View
 
@@ -94,7 +94,10 @@ class _Change:
         numbers, shown = self.view.numbers, []
         rows: list[TableRow] = []
         for variable in self.variables:
-            rows.append(Heading(f"By {variable_label(self.view.spec, variable)}"))
+            absent = joined((level_label(row.level) for row in self.rows if row.variable == variable and row.level), 3)
+            rows.append(
+                Heading(f"By {variable_label(self.view.spec, variable)}" + f", without {absent}" * bool(absent))
+            )
             for metric in self.metrics:
                 terms = [self._found[metric, variable, term] for term in _TERMS]
                 rows.append((capitalised(numbers.label(metric)), *(numbers.cell(row, counts=False) for row in terms)))
@@ -186,12 +189,7 @@ def _stand_in(view: View) -> Iterator[Block]:
     for (cohort, model), own in by_place(gaps).items():
         rows.append(Heading(place_name(view, cohort, model)))
         for gap in own:
-            variance = view.one(
-                analysis="case_mix", cohort=cohort, model=model, metric="source_variance", term=gap.term
-            )
-            rows.append(
-                (capitalised(view.numbers.label(gap.term)), view.numbers.text(variance), view.numbers.text(gap))
-            )
+            rows.append(_stand_in_row(view, gap))
     if rows:
         yield Paragraph(
             "As a stand-in for the target, the source's estimate has a mean squared error equal to its variance plus "
@@ -199,11 +197,25 @@ def _stand_in(view: View) -> Iterator[Block]:
         )
         yield Table(
             view.id("case_mix", "stand_in"),
-            f"The source's estimate as a stand-in for each target{view.about()}. Shares run from 0 to 1 here.",
+            f"The source's estimate as a stand-in for each target{view.about()}, in squared units with shares from 0 to 1.",
             ("Metric", "Variance of the source's estimate", f"Squared gap ({view.numbers.interval_name})"),
             tuple(rows),
             notes=sparse_notes(gaps),
         )
+
+
+def _stand_in_row(view: View, gap: Estimate) -> Row:
+    """Squares are hard to read, so each has its root beside it, in the metric's own units."""
+    numbers, metric, source = view.numbers, gap.term, view.spec.source.name if view.spec.source else ""
+    variance = view.one(analysis="case_mix", cohort=gap.cohort, model=gap.model, metric="source_variance", term=metric)
+    estimate = view.one(analysis="performance", cohort=source, model=gap.model, metric=metric)
+    change = view.one(analysis="transfer", cohort=gap.cohort, model=gap.model, metric=metric, versus=source)
+    roots = {"standard error": estimate and estimate.se, "gap": change and change.estimate}
+    details = (
+        f"{name} {numbers.value(metric, abs(root), difference=True).lstrip('+')}" if root else ""
+        for name, root in roots.items()
+    )
+    return capitalised(numbers.label(metric)), *map(Cell, map(numbers.text, (variance, gap)), details)
 
 
 def methods(view: View) -> list[Block]:
@@ -218,6 +230,6 @@ def methods(view: View) -> list[Block]:
         "both shares and results, with a few imaginary patients added at each extreme so that no small group counts "
         "as known exactly",
         _PRICE,
-        ".",
+        ". The whole change gets its interval in the same way, so that can differ slightly from the direct comparison's.",
     )
     return [Paragraph(text)]

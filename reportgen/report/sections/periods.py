@@ -89,8 +89,10 @@ def _drift(view: View, cohort: str, rows: list[Estimate]) -> Iterator[Block]:
         (_name(period), *(_drift_cell(view, found.get((n, period, "psi")), found[n, period, "missing"]) for n in names))
         for period in periods
     )
-    caption = f"Population stability index and missing rate {about}."
-    yield Table(view.id("periods", "drift", cohort), caption, ("Period", *names), table, notes=tuple(notes))
+    caption = f"Population stability index {about}, with the missing rate wherever values are missing."
+    yield Table(
+        view.id("periods", "drift", cohort), caption, ("Period", *map(capitalised, names)), table, notes=tuple(notes)
+    )
 
 
 def _drift_cell(view: View, psi: Estimate | None, missing: Estimate) -> Cell:

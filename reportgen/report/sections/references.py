@@ -40,7 +40,7 @@ def sections(view: View) -> list[Section]:
         {"primary": "Primary reference", "second": "Second reference"},
         performance,
     )
-    return [Section(view.id("references"), "Two references", (Paragraph(text), table, against))]
+    return [Section(view.id("references"), "A second reference", (Paragraph(text), table, against))]
 
 
 def _agreement_row(view: View, row: Estimate) -> Row:

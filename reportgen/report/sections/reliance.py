@@ -93,12 +93,9 @@ def _levels(view: View, cohort: str) -> Iterator[tuple[str, str, str]]:
     yield f"All {view.unit}", "", ""
     for variable in view.results.variables if cohort in view.targets else ():
         if _is_setting(view, variable) and len(variable.levels) <= _MOST_LEVELS:
+            label = capitalised(variable_label(view.spec, variable.name))
             for level in variable.levels:
-                yield (
-                    f"{capitalised(variable_label(view.spec, variable.name))}: {level_label(level)}",
-                    variable.name,
-                    level,
-                )
+                yield level if level.startswith(f"{label} ") else f"{label}: {level_label(level)}", variable.name, level
 
 
 def _is_setting(view: View, variable: Variable) -> bool:

@@ -95,7 +95,7 @@ def _table(
     view = tests[0].view
     groups: dict[str, list[Row]] = {}
     for test in tests:
-        groups.setdefault(test.heading, []).append((test.severity.name, *cells(test)))
+        groups.setdefault(test.heading, []).append((capitalised(test.severity.name), *cells(test)))
     rows = under_headings(groups)
     caption = f"{caption}{view.about()}, with {view.numbers.interval_name}s."
     sparse = sparse_notes(row for test in tests for row in test.rows)
@@ -120,7 +120,11 @@ def _declared(view: View, tests: list[_Test]) -> Iterator[Block]:
             sentences.append(f"Not tested in {cohort}: {joined(untested)}.")
     yield Paragraph(" ".join(sentences))
     rows: tuple[Row, ...] = tuple(
-        (Cell(name, each.description or ""), _EXPECTED[each.expect], capitalised(each.evidence))
+        (
+            Cell(name, each.description or ""),
+            _EXPECTED[each.expect] if each.evidence == "preserved" else "No requirement",
+            capitalised(each.evidence),
+        )
         for name, each in declared.items()
     )
     header = ("Perturbation", "The output should", "Clinical evidence")
@@ -180,7 +184,7 @@ def _margins(view: View, tests: list[_Test]) -> Iterator[Block]:
             test.breaches,
         ),
         *(
-            f"The authors' reason for L = {b.lipschitz:g} under {name}: {b.justification}"
+            f"The authors' reason for L = {b.lipschitz:g} under {name}: {b.justification.rstrip('.')}."
             for name, b in bounds.items()
             if b
         ),

@@ -29,6 +29,7 @@ _KLAVEREN = Cite(
     "data. BMC Med Res Methodol 2014;14:5."
 )
 _MOST_NAMED = 20
+_HIGH_I2 = 0.75
 _POOLED = ("random_effects", "prediction_interval")
 _RANKING = {
     "pooled": "Pooled",
@@ -109,6 +110,14 @@ def _pooling(view: View, places: dict[Place, list[Estimate]]) -> Iterator[Block]
         "The random-effects mean describes an average site. The prediction interval is the range expected at a new "
         "site like these, and is the better guide for a hospital that was not in the study."
     )
+    for place, own in places.items():
+        if varied := [
+            view.numbers.label(row.metric) for row in own if row.term == "i2" and (row.estimate or 0) >= _HIGH_I2
+        ]:
+            yield Paragraph(
+                f"Sites differ by much more than chance in {joined(varied)}{view.about(*place)} (I² of "
+                f"{percent(_HIGH_I2)} or more), so a pooled figure may not describe any one of them."
+            )
     yield Table(
         view.id("sites", "pooled"),
         f"Random-effects summaries over the sites of each target{view.about()}.",
@@ -131,7 +140,7 @@ def _pooled_row(view: View, metric: str, found: dict[tuple[str, str], Estimate])
         count(found[metric, "sites_pooled"].estimate),
         numbers.cell(found[metric, "random_effects"], counts=False),
         numbers.cell(prediction) if prediction.estimate is None else interval_text(view, prediction),
-        numbers.text(None) if tau2 is None else decimal(tau2, 3),
+        numbers.text(None) if tau2 is None else decimal(tau2, 3) if tau2 >= 0.001 or not tau2 else "<0.001",
         numbers.text(None) if i2 is None else f"{i2:.0%}",
     )
 
