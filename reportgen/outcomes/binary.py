@@ -129,7 +129,11 @@ class BinaryAssessor(Assessor):
         if isinstance(fit, NotEstimable):
             return fit
         parameters = dict(zip(("intercept", "slope"), map(float, fit.coefficients), strict=False))
-        return Adapted(self.model, partial(_recalibrated, self.model.clip, **parameters), parameters)
+        return Adapted(
+            self.model,
+            partial(_recalibrated, self.model.clip, parameters["intercept"], parameters.get("slope", 1.0)),
+            parameters,
+        )
 
     @property
     def _threshold(self) -> float | None:
@@ -183,7 +187,7 @@ class BinaryAssessor(Assessor):
         return Adapted(model, np.asarray, {"threshold": threshold})
 
 
-def _recalibrated(clip: float | None, risk: Floats, intercept: float, slope: float = 1.0) -> Floats:
+def _recalibrated(clip: float | None, intercept: float, slope: float, risk: Floats) -> Floats:
     """A risk of exactly 0 or 1 that is not clipped has no logit, and stays as it is."""
     linear = logit(clipped(risk, clip))
     has_logit = np.isfinite(linear)

@@ -12,13 +12,14 @@ from reportgen.stats.decision_curve import FROM_ROWS, net_benefits
 from reportgen.stats.distributions import normal_quantile
 from reportgen.stats.measure import Measure, Measured
 from reportgen.stats.ranking import from_here_up
-from reportgen.stats.sample import Floats
+from reportgen.stats.sample import Floats, run_starts
 from reportgen.stats.thinning import FEWEST, Crowd, round_grid
 
 from .binary_metrics import Evidence, OperatingPoint
 
 _POINTS = 100
 _FEWEST_TO_SMOOTH = 20
+_WIDEST_GAP = 0.4  # of the range of risks
 _GROUPS = 10
 _BARS = 20
 _THRESHOLDS = np.arange(1, 100) / 100  # division gives the doubles that 0.01 to 0.99 are read as
@@ -77,17 +78,19 @@ def calibration_curve(evidence: Evidence) -> Iterator[Curve]:
 
 
 def smooth_curve(smooth: CalibrationCurve, level: float) -> Iterator[Curve]:
-    """On round risks, within the range that leaves five patients at or beyond each end."""
+    """On round risks, in one piece for each stretch that has patients close by on both sides."""
     sample = smooth.ranking.sample
-    span = Crowd.of(sample.prediction, sample.design).inner_range
-    if not span or sample.design.patients < _FEWEST_TO_SMOOTH:
+    crowd = Crowd.of(sample.prediction, sample.design)
+    if not (span := crowd.inner_range) or crowd.patients < _FEWEST_TO_SMOOTH:
         return
     grid = round_grid(*span, _POINTS)
-    grid = grid[(span[0] <= grid) & (grid <= span[1])]
-    if len(grid) > 1:
-        fitted, se = smooth.at(grid)
+    dense = np.array([crowd.width_around(risk) <= _WIDEST_GAP * (span[1] - span[0]) for risk in grid])
+    stretches = np.split(np.arange(len(grid)), run_starts(dense)[1:])
+    for number, risks in enumerate((grid[each] for each in stretches if len(each) > 1 and dense[each[0]]), 1):
+        fitted, se = smooth.at(risks)
         band = fitted[:, None] + normal_quantile(level) * np.outer(se, [-1, 1])
-        yield curve("calibration_curve", grid, fitted.clip(0, 1), band.clip(0, 1), smooth.smoother)
+        piece = curve("calibration_curve", risks, fitted.clip(0, 1), band.clip(0, 1), smooth.smoother)
+        yield replace(piece, term=f"piece={number}" if number > 1 else "")
 
 
 def calibration_groups(evidence: Evidence, prevalence: float | None) -> Iterator[Curve]:

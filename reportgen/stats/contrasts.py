@@ -154,7 +154,8 @@ def _ratio_limits(
             return 0.0
         middle = a * b - correlation * (a - a_lower) * (b_upper - b)
         constant, leading = a_lower * (2 * a - a_lower), b_upper * (2 * b - b_upper)
-        return constant / (middle + math.sqrt(max(middle**2 - constant * leading, 0.0)))
+        divisor = middle + math.sqrt(max(middle**2 - constant * leading, 0.0))
+        return constant / divisor if divisor > 0 else 0.0
 
     (top_lower, top_upper), (bottom_lower, bottom_upper) = (rule(level) for rule in rules)
     inverse = least(bottom, bottom_lower, top, top_upper)

@@ -32,6 +32,12 @@ class Crowd:
         ends = self.values[_enough(self.patient) - 1], self.values[-_enough(self.patient[::-1])]
         return float(min(ends)), float(max(ends))
 
+    def width_around(self, value: float) -> float:
+        """From the fifth patient at or below a value to the fifth at or above it; infinite if there is none."""
+        through, start = np.searchsorted(self.values, value, "right"), np.searchsorted(self.values, value)
+        down, up = _enough(self.patient[:through][::-1]), _enough(self.patient[start:])
+        return float(self.values[start + up - 1] - self.values[through - down]) if down and up else math.inf
+
     def quantiles(self, groups: int) -> Floats:
         return np.unique(self.values[np.arange(1, groups) * len(self.values) // groups])
 

@@ -9,7 +9,6 @@ import pytest
 import statsmodels.api as sm
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from pytest import approx
 from sklearn import metrics as sk
 
 from reportgen.metrics import METRICS
@@ -60,30 +59,30 @@ TWELVE = rows([0, 0, 0, 1, 0, 0, 1, 0, 1, 1, 0, 1], [0.05, 0.1, 0.2, 0.2, 0.3, 0
 
 def test_likelihood_ratios_match_epir():
     measured = assessor().measure(TABLE)
-    assert limits(measured["positive_likelihood_ratio"]) == approx((14.580392, 7.913848, 26.862763), abs=1e-6)
-    assert limits(measured["negative_likelihood_ratio"]) == approx((0.145887, 0.073238, 0.290602), abs=1e-6)
+    assert limits(measured["positive_likelihood_ratio"]) == pytest.approx((14.580392, 7.913848, 26.862763), abs=1e-6)
+    assert limits(measured["negative_likelihood_ratio"]) == pytest.approx((0.145887, 0.073238, 0.290602), abs=1e-6)
 
 
 def test_predictive_values_at_a_prevalence_follow_mercaldo():
     details = {metric: each for metric, _, each in assessor(statistics={"prevalences": 0.05}).details(TABLE)}
-    assert limits(details["ppv"]) == approx((0.434194, 0.294044, 0.585721), abs=1e-6)
-    assert limits(details["npv"]) == approx((0.992380, 0.984936, 0.996160), abs=1e-6)
+    assert limits(details["ppv"]) == pytest.approx((0.434194, 0.294044, 0.585721), abs=1e-6)
+    assert limits(details["npv"]) == pytest.approx((0.992380, 0.984936, 0.996160), abs=1e-6)
 
 
 def test_calibration_matches_r_glm_and_rms():
     measured = assessor().measure(TWELVE)
     intercept, slope = measured["calibration_intercept"], measured["calibration_slope"]
-    assert (intercept.value, intercept.se) == approx((-0.304076, 0.714810), abs=2e-5)
-    assert (slope.value, slope.se) == approx((0.712369, 0.491103), abs=2e-5)
-    assert limits(measured["observed_expected"]) == approx((0.892857, 0.457132, 1.743904), abs=1e-6)
-    assert (measured["brier"].value, measured["scaled_brier"].value) == approx((0.20125, 0.172))
+    assert (intercept.value, intercept.se) == pytest.approx((-0.304076, 0.714810), abs=2e-5)
+    assert (slope.value, slope.se) == pytest.approx((0.712369, 0.491103), abs=2e-5)
+    assert limits(measured["observed_expected"]) == pytest.approx((0.892857, 0.457132, 1.743904), abs=1e-6)
+    assert (measured["brier"].value, measured["scaled_brier"].value) == pytest.approx((0.20125, 0.172))
 
 
 def test_ici_and_e90_match_r_loess():
     i = np.arange(1, 201)
     risk = (i - 0.5) / 200
     measured = assessor().measure(rows(37 * i % 101 / 101 < risk**1.5, risk))
-    assert (measured["ici"].value, measured["e90"].value) == approx((0.104118, 0.139033), abs=1e-6)
+    assert (measured["ici"].value, measured["e90"].value) == pytest.approx((0.104118, 0.139033), abs=1e-6)
 
 
 def test_binning_many_risks_barely_moves_the_ici(monkeypatch):
@@ -91,7 +90,7 @@ def test_binning_many_risks_barely_moves_the_ici(monkeypatch):
     binned = assessor().measure(sample, ["ici", "e90"])
     monkeypatch.setattr("reportgen.stats.calibration_curve._BINS", 10**6)
     for name, exact in assessor().measure(sample, ["ici", "e90"]).items():
-        assert binned[name].value == approx(exact.value, abs=1e-4)
+        assert binned[name].value == pytest.approx(exact.value, abs=1e-4)
 
 
 def test_weighted_metrics_match_scikit_learn():
@@ -106,7 +105,9 @@ def test_weighted_metrics_match_scikit_learn():
         ("brier", sk.brier_score_loss, sample.prediction),
         ("log_loss", sk.log_loss, sample.prediction),
     ):
-        assert measured[metric].value == approx(theirs(sample.outcome, output, sample_weight=sample.design.weight))
+        assert measured[metric].value == pytest.approx(
+            theirs(sample.outcome, output, sample_weight=sample.design.weight)
+        )
 
 
 def test_clustered_slope_matches_statsmodels_gee():
@@ -114,7 +115,7 @@ def test_clustered_slope_matches_statsmodels_gee():
     x = sm.add_constant(np.log(sample.prediction / (1 - sample.prediction)))
     fit = sm.GEE(sample.outcome, x, sample.design.patient, family=sm.families.Binomial()).fit()
     slope, patients = assessor().measure(sample)["calibration_slope"], sample.design.patients
-    assert (slope.value, slope.se) == approx((fit.params[1], fit.bse[1] * math.sqrt(patients / (patients - 1))))
+    assert (slope.value, slope.se) == pytest.approx((fit.params[1], fit.bse[1] * math.sqrt(patients / (patients - 1))))
 
 
 def test_overconfident_risks_get_the_sandwich_interval_unless_wald_is_declared():
@@ -134,7 +135,9 @@ def test_whole_weights_give_the_values_of_repeated_rows_but_not_their_precision(
     repeated = assessor().measure(rows(np.repeat(sample.outcome, times), np.repeat(sample.prediction, times)))
     for name, measure in assessor().measure(sample).items():
         if measure.interval:
-            assert measure.value == approx(repeated[name].value, abs=2e-3 if name in ("ici", "e90") else 1e-9), name
+            assert measure.value == pytest.approx(repeated[name].value, abs=2e-3 if name in ("ici", "e90") else 1e-9), (
+                name
+            )
             assert np.ptp(measure.interval(0.95)) > 1.1 * np.ptp(repeated[name].interval(0.95)), name
 
 
@@ -152,7 +155,7 @@ def test_the_unit_of_the_weights_does_not_matter(factor):
     scaled = assessor().measure(replace(sample, design=Design(sample.design.patient, factor * sample.design.weight)))
     for name, measure in assessor().measure(sample).items():
         if measure.interval:
-            assert limits(scaled[name]) == approx(limits(measure), rel=1e-5), name
+            assert limits(scaled[name]) == pytest.approx(limits(measure), rel=1e-5), name
 
 
 def test_a_lower_score_turns_its_threshold_too():
@@ -178,7 +181,7 @@ def test_an_enriched_sample_gives_figures_that_depend_on_prevalence_only_at_a_de
     lacking = {name for name, each in enriched.measure(doubled).items() if isinstance(each, NotEstimable)}
     assert lacking == set(details) >= {"ppv", "brier", "calibration_slope", "net_benefit"}
     for name, measure in assessor().measure(whole, lacking).items():
-        assert details[name].value == approx(measure.value, abs=1e-9), name
+        assert details[name].value == pytest.approx(measure.value, abs=1e-9), name
     assert {curve.metric for curve in assessor(ENRICHED).curves(doubled)} == {"roc", "score_distribution"}
 
 
@@ -187,13 +190,15 @@ def test_averages_are_the_metrics_of_the_same_name():
     measured, averages = assessor().measure(sample), assessor().averages(sample)
     assert list(averages) == ["error_rate", "brier", "sensitivity", "specificity"]
     for name, average in averages.items():
-        assert np.average(average.value, weights=average.base * sample.design.weight) == approx(measured[name].value)
+        assert np.average(average.value, weights=average.base * sample.design.weight) == pytest.approx(
+            measured[name].value
+        )
 
 
 @pytest.mark.parametrize(("method", "risk"), [("intercept", 0.155727), ("recalibration", 0.219458)])
 def test_recalibration_matches_r_glm(method, risk):
     adapted = assessor().adapt(TWELVE, adaptation(method))
-    assert adapted.transform(np.array([0.2, 0, 1])) == approx([risk, 0, 1], abs=1e-6)
+    assert adapted.transform(np.array([0.2, 0, 1])) == pytest.approx([risk, 0, 1], abs=1e-6)
 
 
 @pytest.mark.parametrize("aim", ["sensitivity", "specificity"])
@@ -216,8 +221,20 @@ def test_no_step_of_a_curve_stands_for_fewer_than_five_cases(clustered):
     assert min(curves["calibration_groups", ""].n) >= 5
     between = np.histogram(sample.prediction, [0, *curves["decision_curve", ""].x, 1])[0]
     assert between[between > 0].min() >= 5
-    assert sum(curves["score_distribution", "events"].y) == approx(1)
+    assert sum(curves["score_distribution", "events"].y) == pytest.approx(1)
     assert not set(sample.prediction) & {x for curve in curves.values() for x in curve.x}
+
+
+def test_the_calibration_curve_is_not_drawn_where_there_are_no_patients():
+    sample = simulated(1000)
+    sample = replace(sample, prediction=sample.prediction / 5 + 0.6 * (np.arange(1000) % 5 == 0))
+    low, high = (curve.x for curve in assessor().curves(sample) if curve.metric == "calibration_curve")
+    assert max(low) < 0.2 < 0.6 < min(high)
+
+
+def test_risks_that_differ_only_by_rounding_give_no_slope():
+    sample = rows([0, 0, 1] * 2, [2 * 0.2 * 0.8, 2 * 0.9 * 0.1, 2 * 0.1 * 0.9 * (1 + 1e-15)] * 2)
+    assert isinstance(assessor().measure(sample)["calibration_slope"], NotEstimable)
 
 
 @pytest.mark.parametrize("cohort", [None, ENRICHED])
@@ -228,8 +245,8 @@ def test_the_one_pass_decision_curve_agrees_with_the_tables(monkeypatch, cohort)
         monkeypatch.setattr(binary_curves, "FROM_ROWS", from_rows)
         curves += [c for c in model.curves(sample) if (c.metric, c.term) == ("decision_curve", "")]
     tables, one_pass = curves
-    assert one_pass.y == approx(tables.y)
-    assert one_pass.lower[:50] + one_pass.upper[:50] == approx(tables.lower[:50] + tables.upper[:50], abs=0.002)
+    assert one_pass.y == pytest.approx(tables.y)
+    assert one_pass.lower[:50] + one_pass.upper[:50] == pytest.approx(tables.lower[:50] + tables.upper[:50], abs=0.002)
 
 
 risks = st.one_of(st.sampled_from([0, 1e-300, 0.2, 0.5, 1 - 1e-16, 1]), st.floats(0, 1))

@@ -3,7 +3,6 @@
 import math
 
 import pytest
-from pytest import approx
 
 CALIBRATION = "outcome,score / 1,0.2 / 1,0.2 / 0,0.2 / 0,0.2 / 1,0.8 / 1,0.8 / 1,0.8 / 0,0.8"
 
@@ -22,11 +21,11 @@ def row(results, metric, term=""):
 
 
 def values(results, *metrics, term=""):
-    return approx([row(results, metric, term).estimate for metric in metrics], abs=5e-5)
+    return pytest.approx([row(results, metric, term).estimate for metric in metrics], abs=5e-5)
 
 
 def limits(results, metric):
-    return approx((row(results, metric).lower, row(results, metric).upper), abs=5e-5)
+    return pytest.approx((row(results, metric).lower, row(results, metric).upper), abs=5e-5)
 
 
 def decision_curve(results, term=""):
@@ -50,7 +49,7 @@ def test_the_level_and_a_declared_prevalence_take_effect(run):
 @pytest.mark.parametrize(("hits", "n", "expected"), [(12, 16, (1 / 2, 9 / 10)), (192, 256, (9 / 13, 4 / 5))])
 def test_wilson_limits_at_two_standard_errors_are_exact(run, hits, n, expected):
     results = run("outcome,score" + " / 1,0.9" * hits + " / 1,0.1" * (n - hits), statistics={"level": math.erf(2**0.5)})
-    assert (row(results, "sensitivity").lower, row(results, "sensitivity").upper) == approx(expected, abs=1e-14)
+    assert (row(results, "sensitivity").lower, row(results, "sensitivity").upper) == pytest.approx(expected, abs=1e-14)
 
 
 def test_a_score_on_a_threshold_is_flagged_in_table_sweep_and_curve(run):
@@ -63,7 +62,7 @@ def test_a_score_on_a_threshold_is_flagged_in_table_sweep_and_curve(run):
 
 def test_the_grid_of_the_decision_curve_does_not_step_past_a_score(run):
     results = run("outcome,score" + " / 1,0.3 / 1,0.8 / 0,0.1 / 0,0.2 / 0,0.6" * 5)
-    assert decision_curve(results)[0.3] == approx(0.3143, abs=5e-5)
+    assert decision_curve(results)[0.3] == pytest.approx(0.3143, abs=5e-5)
 
 
 def test_everybody_is_flagged_at_threshold_zero_and_the_curve_stops_before_one(run):
@@ -75,7 +74,7 @@ def test_everybody_is_flagged_at_threshold_zero_and_the_curve_stops_before_one(r
 
 def test_an_auroc_below_one_half_is_not_flipped(run):
     auroc = row(run("outcome,score / 1,0.1 / 1,0.2 / 1,0.6 / 0,0.4 / 0,0.7 / 0,0.9"), "auroc")
-    assert auroc.estimate == approx(1 / 9)
+    assert auroc.estimate == pytest.approx(1 / 9)
     assert "may be reversed" in auroc.note
 
 

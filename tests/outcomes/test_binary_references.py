@@ -4,7 +4,6 @@ import json
 
 import pandas as pd
 import pytest
-from pytest import approx
 
 PUBLISHED_METHODS = {"auroc_interval": "delong_wald", "calibration_interval": "wald"}
 CELLS = {"tp": "true_positives", "fp": "false_positives", "fn": "false_negatives", "tn": "true_negatives"}
@@ -12,7 +11,7 @@ NAMES = {"oe": "observed_expected", "cal_intercept": "calibration_intercept", "c
 
 
 def close(expected):
-    return approx(expected, rel=2e-9, abs=2e-9)
+    return pytest.approx(expected, rel=2e-9, abs=2e-9)
 
 
 @pytest.fixture
@@ -59,7 +58,7 @@ def check_risks(row, expected):
     check_values(row, expected)
     for name in ("cal_intercept", "cal_slope"):
         # R's glm takes its standard errors from the last iteration but one.
-        assert row(NAMES[name]).se == approx(expected[f"{name}_se"], rel=2e-4)
+        assert row(NAMES[name]).se == pytest.approx(expected[f"{name}_se"], rel=2e-4)
     for name in ("sensitivity", "specificity"):
         assert [row(name).lower, row(name).upper] == close(expected["at_threshold"][f"{name}_ci_wilson"])
         assert row(name).method == "Wilson"
@@ -67,7 +66,7 @@ def check_risks(row, expected):
 
 def check_values(row, expected):
     for name in (*NAMES, "brier"):
-        assert row(NAMES.get(name, name)).estimate == approx(expected[name], abs=1e-8)
+        assert row(NAMES.get(name, name)).estimate == pytest.approx(expected[name], abs=1e-8)
     for name in (*CELLS, "sensitivity", "specificity", "ppv", "npv", "net_benefit", "net_benefit_treat_all"):
         assert row(CELLS.get(name, name)).estimate == close(expected["at_threshold"][name])
 
@@ -102,7 +101,7 @@ def test_adnex(run):
     assert row("ici").estimate == close(reference["ici_loess_span075_degree2"])
     assert row("scaled_brier").estimate == close(reference["scaled_brier"])
     assert row("log_loss").estimate == close(-reference["loglikelihood"] / reference["n"])
-    assert row("average_precision").estimate == approx(0.895251, abs=1e-6)  # the authors' notebook
+    assert row("average_precision").estimate == pytest.approx(0.895251, abs=1e-6)  # the authors' notebook
     for point in reference["decision_curve"]:
         for metric in ("net_benefit", "net_benefit_treat_all"):
             assert row(metric, term=f"threshold={point['threshold']}").estimate == close(point[metric])
@@ -124,7 +123,7 @@ def test_carotid_mra(run):
     for name in readers:
         check_auroc(row("auroc", name), reference[name], "se_clustered")
     # As the Cleveland Clinic's clusteredROC prints it.
-    assert [row("auroc").lower, row("auroc").upper] == approx([0.9625, 1.005], abs=5e-5)
+    assert [row("auroc").lower, row("auroc").upper] == pytest.approx([0.9625, 1.005], abs=5e-5)
     check_difference(row("auroc", "reader2", versus="reader1"), reference["reader2_minus_reader1"], "se_clustered")
 
 
@@ -143,7 +142,7 @@ def test_coronary_cta_by_segment(run, method, patient, interval):
     for name in ("sensitivity", "specificity"):
         found, expected = row(name), reference[name]
         assert (found.numerator, found.n) == (expected["correct"], expected["segments"])
-        assert [found.lower, found.upper] == approx(expected[interval], abs=1e-8)
+        assert [found.lower, found.upper] == pytest.approx(expected[interval], abs=1e-8)
         if patient:
             assert (found.patients, found.se) == close((expected["clusters"], expected["se_svymean"]))
 

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from pytest import approx
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import confint_proportions_2indep
@@ -30,12 +29,12 @@ def paired(*cells):
 @given(counts, counts)
 def test_independent_proportions_match_statsmodels_newcombe(first, second):
     expected = confint_proportions_2indep(*first, *second, method="newcomb")
-    assert difference(group(*first), group(*second, 1)).interval(0.95) == approx(expected, abs=1e-9)
+    assert difference(group(*first), group(*second, 1)).interval(0.95) == pytest.approx(expected, abs=1e-9)
 
 
 def test_paired_proportions_follow_newcombes_method_10():
     # Newcombe 1998, Stat Med 17:2635, Table III
-    assert paired(20, 12, 2, 16).interval(0.95) == approx((0.0562, 0.3292), abs=5e-5)
+    assert paired(20, 12, 2, 16).interval(0.95) == pytest.approx((0.0562, 0.3292), abs=5e-5)
 
 
 def test_models_that_agree_on_every_case_still_leave_room_to_differ():
@@ -67,7 +66,7 @@ def test_overlapping_groups_share_their_covariance():
     measure = difference(mean(values[part], design.take(part)), mean(values, design))
     # The part minus the whole is three quarters of the part minus the rest.
     welch = np.hypot(stats.sem(values[:100]), stats.sem(values[100:]))
-    assert measure.se == approx(0.75 * welch, rel=0.01)
+    assert measure.se == pytest.approx(0.75 * welch, rel=0.01)
 
 
 def test_a_difference_of_differences_equals_the_contrast_of_four():
@@ -75,7 +74,7 @@ def test_a_difference_of_differences_equals_the_contrast_of_four():
     inside, values = rng.random(200) < 0.4, rng.normal(size=(2, 200)) + rng.normal(size=200)
     a, b, c, d = (mean(each[rows], design.take(rows)) for rows in (inside, ~inside) for each in values)
     nested, flat = difference(difference(a, b), difference(c, d)), combine([(1, a), (-1, b), (-1, c), (1, d)])
-    assert (nested.value, nested.se) == approx((flat.value, flat.se), rel=1e-3)
+    assert (nested.value, nested.se) == pytest.approx((flat.value, flat.se), rel=1e-3)
 
 
 def test_a_part_without_an_estimate_gives_its_reason_and_a_sparse_part_its_mark():
@@ -86,20 +85,20 @@ def test_a_part_without_an_estimate_gives_its_reason_and_a_sparse_part_its_mark(
 def test_a_ratio_with_a_zero_keeps_one_finite_limit():
     lower, upper = ratio(group(0, 20), group(15, 20, 1)).interval(0.95)
     assert lower == 0 < upper < 0.3
-    assert ratio(group(15, 20, 1), group(0, 20)).interval(0.95) == approx((1 / upper, np.inf))
+    assert ratio(group(15, 20, 1), group(0, 20)).interval(0.95) == pytest.approx((1 / upper, np.inf))
 
 
 def test_heterogeneity_of_wald_intervals_is_cochrans_q():
     aurocs, errors = np.array([0.70, 0.75, 0.80, 0.85, 0.72]), np.array([0.03, 0.02, 0.025, 0.02, 0.04])
     parts = zip(np.log(aurocs / (1 - aurocs)), errors / (aurocs * (1 - aurocs)), strict=True)
     measures = [Measure(value, "Wald", 100, se=se, interval=wald(value, se)) for value, se in parts]
-    assert heterogeneity(measures) == approx(stats.chi2.sf(21.648898, 4), rel=1e-3)  # Q from R's metafor
+    assert heterogeneity(measures) == pytest.approx(stats.chi2.sf(21.648898, 4), rel=1e-3)  # Q from R's metafor
 
 
 def test_heterogeneity_of_proportions_is_close_to_pearsons_test():
     table = [(300, 500), (260, 400), (170, 300)]
     pearson = stats.chi2_contingency([(hits, n - hits) for hits, n in table]).pvalue
-    assert heterogeneity([group(*each, place) for place, each in enumerate(table)]) == approx(pearson, rel=0.15)
+    assert heterogeneity([group(*each, place) for place, each in enumerate(table)]) == pytest.approx(pearson, rel=0.15)
 
 
 def test_heterogeneity_takes_perfect_groups_and_needs_two_distinct_ones():
@@ -111,4 +110,4 @@ def test_heterogeneity_takes_perfect_groups_and_needs_two_distinct_ones():
 
 @given(st.lists(st.floats(0, 1), min_size=1, max_size=30))
 def test_false_discovery_adjustment_matches_statsmodels(p):
-    assert benjamini_hochberg(p) == approx(multipletests(p, method="fdr_bh")[1])
+    assert benjamini_hochberg(p) == pytest.approx(multipletests(p, method="fdr_bh")[1])

@@ -1,7 +1,7 @@
 import numpy as np
+import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
-from pytest import approx
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 from reportgen.stats.bootstrap import bootstrapped, resample_counts, resampled_aurocs
@@ -30,14 +30,14 @@ def simulated(seed, n=60):
 
 def test_delong_matches_proc():
     p, q = (measure(auroc, Sample(Y, score, Design.independent(12)), "delong_wald") for score in (P, Q))
-    assert (p.value, p.se**2, q.value, q.se**2) == approx((0.757143, 0.023401, 0.642857, 0.031361), abs=1e-6)
-    assert p.interval(0.95)[0] == approx(0.457317, abs=1e-6)
-    assert difference(p, q).p_value == approx(0.402109, abs=1e-6)
+    assert (p.value, p.se**2, q.value, q.se**2) == pytest.approx((0.757143, 0.023401, 0.642857, 0.031361), abs=1e-6)
+    assert p.interval(0.95)[0] == pytest.approx(0.457317, abs=1e-6)
+    assert difference(p, q).p_value == pytest.approx(0.402109, abs=1e-6)
 
 
 def test_score_interval_follows_newcombes_formula():
-    assert score_interval(53 / 70, 5, 7, 0.95) == approx((0.417801, 0.925548), abs=1e-6)
-    assert measure(auroc, Sample(Y, Y, Design.independent(12))).interval(0.95) == approx((0.682790, 1), abs=1e-6)
+    assert score_interval(53 / 70, 5, 7, 0.95) == pytest.approx((0.417801, 0.925548), abs=1e-6)
+    assert measure(auroc, Sample(Y, Y, Design.independent(12))).interval(0.95) == pytest.approx((0.682790, 1), abs=1e-6)
 
 
 @given(st.integers(0, 10**6))
@@ -45,7 +45,7 @@ def test_weighted_values_match_scikit_learn(seed):
     sample = simulated(seed)
     for ours, theirs in ((auroc, roc_auc_score), (average_precision, average_precision_score)):
         expected = theirs(sample.outcome, sample.prediction, sample_weight=sample.design.weight)
-        assert measure(ours, sample).value == approx(expected)
+        assert measure(ours, sample).value == pytest.approx(expected)
 
 
 def test_error_of_average_precision_is_the_derivative_of_scikit_learns():
@@ -57,7 +57,7 @@ def test_error_of_average_precision_is_the_derivative_of_scikit_learns():
         return average_precision_score(sample.outcome, sample.prediction, sample_weight=weight)
 
     slopes = [(nudged(patient, 1e-6) - nudged(patient, -1e-6)) / 2e-6 for patient in design.ids]
-    assert measure(average_precision, sample).influence.value == approx(slopes, abs=1e-7)
+    assert measure(average_precision, sample).influence.value == pytest.approx(slopes, abs=1e-7)
 
 
 @given(st.integers(0, 10**6))
@@ -68,12 +68,12 @@ def test_auroc_within_strata_counts_the_pairs_that_share_one(seed):
     assume(pairs.any())
     ordered = (np.sign(sample.prediction[:, None] - sample.prediction) + 1) / 2
     within = auroc_within(sample, [np.flatnonzero(stratum == code) for code in range(3)])
-    assert within.value == approx((pairs * ordered).sum() / pairs.sum())
+    assert within.value == pytest.approx((pairs * ordered).sum() / pairs.sum())
 
 
 def test_one_stratum_is_the_pooled_auroc():
     sample = simulated(2)
-    assert auroc_within(sample, [np.arange(60)]).interval(0.95) == approx(measure(auroc, sample).interval(0.95))
+    assert auroc_within(sample, [np.arange(60)]).interval(0.95) == pytest.approx(measure(auroc, sample).interval(0.95))
 
 
 @given(st.integers(0, 10**6))
@@ -84,7 +84,7 @@ def test_resampled_aurocs_match_scikit_learn_on_the_same_patients(seed):
     weights = counts[:, np.searchsorted(design.ids, design.patient)] * design.weight
     assert (counts.sum(axis=1) == design.patients).all()
     expected = [roc_auc_score(sample.outcome, sample.prediction, sample_weight=weight) for weight in weights]
-    assert resampled_aurocs(Ranking.of(sample), [counts]) == approx(expected)
+    assert resampled_aurocs(Ranking.of(sample), [counts]) == pytest.approx(expected)
 
 
 def test_bootstrap_is_near_the_closed_form_in_a_large_sample():
@@ -92,4 +92,4 @@ def test_bootstrap_is_near_the_closed_form_in_a_large_sample():
     closed = measure(auroc, sample)
     resampled = bootstrapped(closed, Ranking.of(sample), Support.of(sample), 2000, np.random.default_rng(1))
     assert resampled.method == "percentile bootstrap"
-    assert resampled.interval(0.95) == approx(closed.interval(0.95), abs=0.004)
+    assert resampled.interval(0.95) == pytest.approx(closed.interval(0.95), abs=0.004)

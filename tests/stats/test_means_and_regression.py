@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 import statsmodels.api as sm
-from pytest import approx
 from scipy import stats
 
 from reportgen.stats.means import mean
@@ -13,7 +12,7 @@ from reportgen.stats.streams import stream
 def test_mean_of_symmetric_values_has_students_interval():
     values = np.linspace(-3, 5, 30)
     expected = stats.ttest_1samp(values, 0).confidence_interval(0.9)
-    assert mean(values, Design.independent(30)).interval(0.9) == approx(tuple(expected))
+    assert mean(values, Design.independent(30)).interval(0.9) == pytest.approx(tuple(expected))
 
 
 def test_mean_of_clustered_weighted_rows_matches_statsmodels():
@@ -21,7 +20,7 @@ def test_mean_of_clustered_weighted_rows_matches_statsmodels():
     patient, weight, values = np.sort(rng.integers(40, size=150)), rng.uniform(1, 4, 150), rng.gamma(2, size=150)
     fit = sm.WLS(values, np.ones(150), weight).fit(cov_type="cluster", cov_kwds={"groups": patient})
     measure = mean(values, Design(patient, weight))
-    assert (measure.value, measure.se) == approx((fit.params[0], fit.bse[0]))
+    assert (measure.value, measure.se) == pytest.approx((fit.params[0], fit.bse[0]))
 
 
 def test_skewed_values_stretch_the_interval_towards_their_tail():
@@ -41,9 +40,9 @@ def test_logistic_fit_matches_statsmodels():
     y, offset, weight = rng.integers(2, size=300) * 1.0, rng.normal(size=300), rng.integers(1, 4, 300) * 1.0
     model = sm.GLM(y, x, sm.families.Binomial(), offset, freq_weights=weight).fit(tol=1e-12)
     fit = fit_logistic(y, x, weight, offset)
-    assert fit.coefficients == approx(model.params)
-    assert fit.covariance == approx(model.cov_params(), rel=1e-5)
-    assert fit.log_likelihood == approx(model.llf)
+    assert fit.coefficients == pytest.approx(model.params)
+    assert fit.covariance == pytest.approx(model.cov_params(), rel=1e-5)
+    assert fit.log_likelihood == pytest.approx(model.llf)
 
 
 @pytest.mark.parametrize("x", [[1, 2, 3, 4], [1, 2, 2, 3], [5, 5, 5, 5]], ids=["separated", "touching", "constant"])

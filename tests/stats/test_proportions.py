@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from pytest import approx
 from statsmodels.stats.proportion import proportion_confint
 
 from reportgen.stats.measure import NotEstimable
@@ -29,22 +28,24 @@ def clusters(hits, sizes):
     ],
 )
 def test_limits_match_r(hits, n, method, limits):
-    assert of(hits, n, method).interval(0.95) == approx(limits, abs=1e-6)
+    assert of(hits, n, method).interval(0.95) == pytest.approx(limits, abs=1e-6)
 
 
 @given(st.integers(1, 300), st.floats(0, 1), st.sampled_from([0.5, 0.9, 0.95, 0.999]))
 def test_limits_match_statsmodels_at_any_level(n, share, level):
     hits = round(share * n)
     for ours, theirs in (("default", "wilson"), ("clopper_pearson", "beta")):
-        assert of(hits, n, ours).interval(level) == approx(proportion_confint(hits, n, 1 - level, theirs), abs=1e-9)
+        assert of(hits, n, ours).interval(level) == pytest.approx(
+            proportion_confint(hits, n, 1 - level, theirs), abs=1e-9
+        )
 
 
 @pytest.mark.parametrize("method", ["default", "korn_graubard"])
 def test_clustered_rows_match_r_survey(method):
     measure = proportion(*clusters([3, 1, 2, 0, 4, 2], [3, 2, 4, 1, 4, 3]), method)
     # R: survey::svyciprop(method = "beta")
-    assert (measure.value, measure.se**2) == approx((0.705882, 0.014626), abs=1e-6)
-    assert measure.interval(0.95) == approx((0.346368, 0.938640), abs=1e-6)
+    assert (measure.value, measure.se**2) == pytest.approx((0.705882, 0.014626), abs=1e-6)
+    assert measure.interval(0.95) == pytest.approx((0.346368, 0.938640), abs=1e-6)
     assert (measure.numerator, measure.n, measure.patients) == (12, 17, 6)
 
 

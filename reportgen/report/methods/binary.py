@@ -157,7 +157,8 @@ def _contrasts(ran: _Ran) -> _Spans:
 
 def _sparse(ran: _Ran) -> _Spans:
     if limits := list(_limits(ran)):
-        yield f"An estimate is marked too sparse ({SPARSE}), and carries no claim, with fewer than: {'; '.join(limits)}. "
+        yield f"An estimate is marked too sparse ({SPARSE}), and carries no claim, with fewer than "
+        yield f"{'; '.join(limits)}. "
         yield "Clustered or weighted cases count at their effective number. A difference is sparse if a part is. "
     yield "The coverage of the default intervals was checked by simulation; reportgen's manual gives the results ("
     yield from (Verbatim("docs/coverage.md"), ").")
