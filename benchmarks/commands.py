@@ -61,7 +61,8 @@ def scale(scratch):
     report("50 sites, 10 subgroup variables, clustered, to PDF", timings := side_by_side(runs, repeats=1))
     for name, spec in specs.items():
         print(
-            f"  {name}: {timings[name].answer} MB at most; PDF {(spec.parent / 'out/report.pdf').stat().st_size // 1024} KB"
+            f"  {name}: {timings[name].answer} MB at most; PDF"
+            f" {(spec.parent / 'out/report.pdf').stat().st_size // 1024} KB"
         )
 
 

@@ -83,14 +83,14 @@ def execute(prepared: Prepared, date: datetime.date | None = None, assignments: 
         variables=_variables(studies),
         estimates=tuple(found.row for found in recorded),
         curves=tuple(row for row in rows if isinstance(row, Curve)),
-        phenotypes=latent and latent.study,
+        phenotypes=latent.study if latent else None,
         plan=prepared.plan,
         assets=prepared.assets,
     )
     results = suppress(appraise(results, {found.row.key: found.interval for found in recorded if found.interval}))
     if problems := unresolved(results):
         raise InputError(*map(loaded.locate, problems))
-    return Run(results, latent and latent.assignments)
+    return Run(results, latent.assignments if latent else None)
 
 
 def _analyse(task: tuple[Analysis, Study]) -> list[Recorded | Curve]:

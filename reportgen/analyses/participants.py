@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from reportgen.data.cohort import Cohort, Study
+from reportgen.data.cohort import Cohort, Study, had_event
 from reportgen.results import Key
 from reportgen.stats.describing import Moments, moments
 from reportgen.stats.measure import Measure, Measured, NotEstimable
@@ -43,7 +43,7 @@ def _accounting(scorer: Scorer) -> Iterator[Recorded]:
             yield scorer.record("accounting", rate, metric="no_result_rate", term=term)
     # An infinite score is on the same side of every threshold.
     top, bottom = (1.0, 0.0) if scorer.model.kind == "label" else (np.inf, -np.inf)
-    by_horizon = event if cohort.time is None else event & (cohort.time <= scorer.study.endpoint.horizon)
+    by_horizon = had_event(cohort.outcome, cohort.time, scorer.study.endpoint.horizon)
     bounded = [metric for metric in scorer.metrics if metric in _BOUNDED]
     for term, positive in (("worst_case", ~by_horizon), ("best_case", by_horizon)):
         filled = np.where(unscored, np.where(positive, top, bottom), cohort.predictions[name])

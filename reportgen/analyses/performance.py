@@ -15,7 +15,8 @@ def analyse(study: Study) -> Iterator[Recorded | Curve]:
     if source := study.spec.source:
         for (model, metric), measure in published_measures(study).items():
             key = Key(analysis="performance", cohort=source.name, model=model, metric=metric)
-            yield record(key, measure, study.spec.statistics.level)
+            recorded = record(key, measure, study.spec.statistics.level)
+            yield replace(recorded, row=replace(recorded.row, n=measure.n or None))
     for scorer in scorers(study):
         sample = scorer.cohort.sample(scorer.model.name)
         for metric, measured in scorer.measure().items():

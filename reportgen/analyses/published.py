@@ -19,7 +19,7 @@ def published_measures(study: Study) -> dict[tuple[str, str], Measure]:
 def _measure(study: Study, published: Published, figure: PublishedFigure) -> Measure:
     value, lower, upper = figure.estimate, figure.lower, figure.upper
     if lower is None or upper is None:
-        return Measure(value, "as published", published.n, published.events, note="no interval was published")
+        return Measure(value, "as published", published.n or 0, published.events, note="no interval was published")
     low, high = study.spec.metric(figure.metric).range
 
     def interval(level: float) -> Interval:
@@ -29,4 +29,4 @@ def _measure(study: Study, published: Published, figure: PublishedFigure) -> Mea
         return max(low, value - stretch * (value - lower)), min(high, value + stretch * (upper - value))
 
     se = (upper - lower) / (2 * normal_quantile(0.95))
-    return Measure(value, "as published", published.n, published.events, se=se, interval=interval)
+    return Measure(value, "as published", published.n or 0, published.events, se=se, interval=interval)

@@ -54,7 +54,7 @@ def _verdict(evidence: Evidence, position: int, key: Key, family_size: int) -> V
         **key.key_fields,
         claim=position,
         verdict="inconclusive",
-        estimate=row and row.estimate,
+        estimate=row.estimate if row else None,
         confidence=simultaneous(results.spec.statistics.level, size),
         confirmatory=confirmatory,
         post_hoc=bool(results.plan and position in results.plan.post_hoc_claims),

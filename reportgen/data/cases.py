@@ -86,7 +86,7 @@ class Cases:
 
     def _majority_score(self, values: Floats) -> Floats:
         """The highest score that more than half of a case's frames reach."""
-        by_case = pd.Series(values).groupby(self.case)
+        by_case = pd.Series(values).groupby(np.arange(len(values)) if self.case is None else self.case)
         return np.asarray(by_case.quantile(0.5, interpolation="lower"), dtype=float)[self.chosen]
 
 
@@ -108,4 +108,4 @@ def id_frame(table: Table, spec: Spec, further: Sequence[str] = ()) -> pd.DataFr
 
 def id_codes(ids: pd.DataFrame) -> Ints:
     """A number for each distinct id, from 0, whatever the order of the rows."""
-    return ids.groupby(list(ids.columns), observed=True, sort=True).ngroup().to_numpy()
+    return ids.groupby(list(ids.columns), observed=True, sort=True).ngroup().to_numpy(np.intp)

@@ -97,3 +97,9 @@ class Study:
     @property
     def targets(self) -> tuple[Cohort, ...]:
         return tuple(cohort for cohort in self.cohorts if cohort.spec.role == "target")
+
+
+def had_event(outcome: Floats, time: Floats | None, horizon: float | None) -> Mask:
+    """The cases with the outcome; by the horizon, where there is one."""
+    event: Mask = outcome == 1
+    return event if time is None or horizon is None else event & (time <= horizon)

@@ -79,7 +79,7 @@ class Describer:
             masks = {name: cases.any(holds) for name, (holds, _) in tested.items()}
             open_rows = [cases.any(unknown) & ~masks[name] for name, (_, unknown) in tested.items()]
             masks[MISSING_LEVEL] = np.logical_or.reduce(open_rows)
-            partition &= bool((sum(masks.values()) == np.ones(len(cases))).all())
+            partition &= bool((np.sum(list(masks.values()), axis=0) == 1).all())
             cohorts.append({name: np.flatnonzero(mask) for name, mask in masks.items()})
         return _groupings(subgroup.variable, cohorts, subgroup.levels, partition, is_site=False)
 
@@ -126,7 +126,7 @@ def _natural(level: str) -> tuple[bool, list[tuple[float, str]]]:
 def _crossed(parts: Sequence[pd.Categorical], names: list[str]) -> pd.Categorical:
     codes = np.array([part.codes for part in parts])
     cell = np.ravel_multi_index(tuple(codes), [max(len(part.categories), 1) for part in parts], mode="clip")
-    return pd.Categorical.from_codes(np.where((codes < 0).any(axis=0), -1, cell), pd.Index(names))
+    return pd.Categorical.from_codes(np.where((codes < 0).any(axis=0), -1, cell), pd.Index(names, dtype=object))
 
 
 def _check_level_count(count: int, limit: int, name: str, key: SpecPath) -> None:

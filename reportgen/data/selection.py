@@ -1,18 +1,17 @@
 """Reads one cohort's outcomes and predictions, and counts the cases that leave."""
 
-from typing import Final
-
 import numpy as np
 
 from reportgen.errors import InputError, Problem, Problems
 from reportgen.outcomes import assessor_for
 from reportgen.results import CohortSummary, FlowStep
+from reportgen.results.description import FlowKind
 from reportgen.spec import CohortSpec, Endpoint, Model, Outcome, Rule, Spec
 from reportgen.stats.sample import Design, Floats, Ints, Mask, present
 from reportgen.tables import Table
 
 from .cases import Cases, id_codes, id_frame
-from .cohort import Cohort
+from .cohort import Cohort, had_event
 from .equation import predict
 from .needs import outcome_in
 from .rules import satisfies
@@ -20,7 +19,7 @@ from .sources import Sources
 from .values import read_outcome, read_predictions, read_time
 from .weights import case_weights
 
-_NO_RESULT: Final = ("not_assessable", "abstained", "missing_prediction")
+_NO_RESULT: tuple[FlowKind, ...] = ("not_assessable", "abstained", "missing_prediction")
 
 
 def select(sources: Sources, endpoint: Endpoint, declared: CohortSpec) -> tuple[Cohort, Cases]:
@@ -77,13 +76,12 @@ def select(sources: Sources, endpoint: Endpoint, declared: CohortSpec) -> tuple[
     for model in models:
         abstained = cases.any(assessable & _marked(table, model.abstained))
         flow += _no_result_steps(model.name, present(predictions[model.name]), cases.any(assessable), abstained)
-    is_event = (observed == 1) & (True if time is None else time <= endpoint.horizon)
     summary = CohortSummary(
         name=declared.name,
         outcome=endpoint.name,
         cases=len(order),
         patients=design.patients,
-        events=int((is_event & kept).sum()) if outcome.positive else None,
+        events=int(had_event(observed, time, endpoint.horizon)[kept].sum()) if outcome.positive else None,
         clustered=design.clustered,
         weighted=design.weighted,
         flow=tuple(flow),

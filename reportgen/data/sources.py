@@ -97,7 +97,10 @@ class Sources:
         for column, key in needed.items():
             written = cohort.columns.get(column, column)
             if not any(part.has(written) for part in parts):
-                remedy = f"{suggestion(written, headers)} If only this table calls it otherwise, map it under the cohort's `columns`."
+                remedy = (
+                    f"{suggestion(written, headers)} If only this table calls it otherwise, map it under the cohort's"
+                    " `columns`."
+                )
                 problems.found.append(Problem(f"{parts[0].name} has no column {written!r}", remedy, key=key))
         problems.raise_any()
         parts = [part.renamed({new: old for new, old in cohort.columns.items() if part.has(old)}) for part in parts]

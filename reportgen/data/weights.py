@@ -34,7 +34,9 @@ def case_weights(spec: Spec, table: Table, cases: Cases, verified: Mask, results
             "Patients who had no chance cannot be weighted for.",
         )
         return weight / cases.same(chance, table, column, _ONE_A_CASE)
-    strata = [cases.category(table.categories(name, site=True)).codes for name in spec.verification.strata]
+    strata = [
+        cases.category(table.categories(name, site=True)).codes.astype(float) for name in spec.verification.strata
+    ]
     if results is not None:
         strata.append(np.nan_to_num(results, nan=-1))
     return weight / _share_verified(weight, verified, strata)

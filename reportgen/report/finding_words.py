@@ -61,13 +61,19 @@ def _sentence(results: Results, finding: Finding) -> str:
             return f"In {where}, {label} is {own} pooled but {within} within sites; site alone gives {alone}."
         case "weak_group":
             against = "the other cases" if finding.versus == REST else f"“{finding.versus}”"
-            return f"For {group_name(spec, finding.variable, finding.level)} in {where}, {label} is {own}; the difference from {against} is {value}."
+            return (
+                f"For {group_name(spec, finding.variable, finding.level)} in {where}, {label} is {own}; the difference"
+                f" from {against} is {value}."
+            )
         case "sites_differ":
             return f"In {where}, {label} {_range_over_sites(results, finding)}."
         case "contradicted_risks":
             return f"In {where}, the outcome contradicted a risk of exactly 0 or 1 in {value} of the cases."
         case "broken_bound":
-            return f"In {where}, {value} of the shifts under {finding.variable} ({finding.level}) exceed it, so it certifies nothing."
+            return (
+                f"In {where}, {value} of the shifts under {finding.variable} ({finding.level}) exceed it, so it"
+                " certifies nothing."
+            )
         case "worse_than_source":
             return f"In {where}, {label} changed by {value}."
         case "no_results":
@@ -100,8 +106,14 @@ def _miscalibration(finding: Finding, row: Estimate | None) -> str:
 
 def _of_design(results: Results, finding: Finding) -> str:
     if finding.kind == "different_task":
-        return f"The target definition in {finding.cohort} is not the source's, so its results are not those of the same task at a new site."
+        return (
+            f"The target definition in {finding.cohort} is not the source's, so its results are not those of the same"
+            " task at a new site."
+        )
     if finding.kind == "not_external":
         sites = joined((site for c in results.cohorts if c.name == finding.cohort for site in c.shared_sites), most=4)
         return f"{finding.cohort} includes {sites}, which also supplied development data."
-    return f"{setting_name(results.spec, finding)} has fewer than {count(FEWEST_EVENTS)} cases with, or without, the outcome."
+    return (
+        f"{setting_name(results.spec, finding)} has fewer than {count(FEWEST_EVENTS)} cases with, or without, the"
+        " outcome."
+    )

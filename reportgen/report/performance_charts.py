@@ -58,7 +58,10 @@ def calibration_figures(view: View) -> Iterator[Figure]:
         ]
         return Panel(cohort, (_DIAGONAL, *series), Axis("Predicted risk", domain), Axis("Observed risk", domain))
 
-    legend = f"The line is a smooth fit with its pointwise {view.numbers.interval_name}; points are groups of cases of similar risk. The diagonal is perfect calibration."
+    legend = (
+        f"The line is a smooth fit with its pointwise {view.numbers.interval_name}; points are groups of cases of"
+        " similar risk. The diagonal is perfect calibration."
+    )
     if view.endpoint.outcome.positive:
         yield from _figures(view, metrics, "Calibration", legend, panel, _BANDS_A_PANEL)
 

@@ -26,7 +26,7 @@ def scope_statement(results: Results) -> list[tuple[str, Text]]:
     for verdict in results.claims:
         by_topic.setdefault(results.spec.metric(verdict.metric).topic, []).append(verdict)
     items: list[tuple[str, Text]] = list(_evidence(results))
-    always = _ALWAYS_STATED
+    always: tuple[str, ...] = _ALWAYS_STATED
     if not any(endpoint.outcome.positive for endpoint in results.spec.endpoints):
         always = ("accuracy", *_ALWAYS_STATED[2:])
     for topic, title in TOPICS.items():
@@ -53,7 +53,7 @@ def _evidence(results: Results) -> Iterator[tuple[str, Text]]:
         yield "Patients", joined((f"{name} ({size})" for name, size in sizes.items()), most=4) + "."
     else:
         yield "Patients", " ".join(f"{c.name}: {sizes[c.name]}. {_pathway(c)}".strip() for c in spec.targets)
-    yield "Devices", _by_target(spec, [cohort.acquisition and cohort.acquisition.devices for cohort in spec.targets])
+    yield "Devices", _by_target(spec, [c.acquisition.devices if c.acquisition else None for c in spec.targets])
 
 
 def _pathway(cohort: CohortSpec) -> str:
@@ -74,7 +74,7 @@ def _by_target(spec: Spec, texts: list[str | None]) -> str:
 def _without_claim(results: Results, topic: str) -> str:
     spec = results.spec
     if topic == "reference":
-        methods = [cohort.reference_standard and cohort.reference_standard.method for cohort in spec.targets]
+        methods = [c.reference_standard.method if c.reference_standard else None for c in spec.targets]
         comparator = " It is only a comparator." * any(cohort.comparator_only for cohort in spec.targets)
         return _by_target(spec, methods) + comparator + " The results hold for no other reference." * any(methods)
     analysis = {"stability": "robustness", "reliance": "reliance"}.get(topic, "performance")

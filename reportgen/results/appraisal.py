@@ -14,6 +14,7 @@ LEAST_MISCALIBRATION = 0.1
 SITE_SHARE = 0.1
 """Pooled ranking rests on site if this share of its lead over chance is gone within sites."""
 
+CoverageStatus = Literal["supported", "below_goal", "too_sparse", "absent", "no_goal"]
 VerdictName = Literal["met", "not_met", "inconclusive"]
 
 
@@ -39,7 +40,7 @@ class Verdict(Key):
 class Coverage(Key):
     """How far the evidence covers one setting or group on one topic, its `term`. `metric` decides the status."""
 
-    status: Literal["supported", "below_goal", "too_sparse", "absent", "no_goal"]
+    status: CoverageStatus
     confirmatory: bool = False
     cases: int | None = None
     """The group's cases of the kind that the metric rests on."""
@@ -48,8 +49,8 @@ class Coverage(Key):
 
 
 FindingKind = Literal[
-    "reversed_score", "contradicted_risks", "site_shortcut", "weak_group", "sites_differ", "not_external", "different_task",
-    "miscalibrated", "worse_than_source", "broken_bound", "few_events", "no_results",
+    "reversed_score", "contradicted_risks", "site_shortcut", "weak_group", "sites_differ", "not_external",
+    "different_task", "miscalibrated", "worse_than_source", "broken_bound", "few_events", "no_results",
 ]  # fmt: skip
 
 

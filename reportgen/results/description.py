@@ -7,15 +7,17 @@ from typing import Literal
 MISSING_LEVEL = "(missing)"
 MIXED_LEVEL = "(mixed)"
 
+FlowKind = Literal[
+    "read", "empty", "other_cohort", "ineligible", "eligibility_unknown", "aggregated", "missing_reference",
+    "unverified", "missing_weight", "not_assessable", "abstained", "missing_prediction",
+]  # fmt: skip
+
 
 @dataclass(frozen=True, kw_only=True)
 class FlowStep:
     """One step of the flow diagram. A count is None where a minimum cell size hides it."""
 
-    kind: Literal[
-        "read", "empty", "other_cohort", "ineligible", "eligibility_unknown", "aggregated", "missing_reference",
-        "unverified", "missing_weight", "not_assessable", "abstained", "missing_prediction",
-    ]  # fmt: skip
+    kind: FlowKind
     removed: int | None
     remaining: int | None
     detail: str = ""

@@ -1,6 +1,7 @@
 """The numbers of a study: estimates and curves. They hold aggregates only."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields
+from typing import Any
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -24,7 +25,7 @@ class Key:
         return Key(**self.key_fields)
 
     @property
-    def key_fields(self) -> dict[str, str]:
+    def key_fields(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in KEY_FIELDS}
 
 
@@ -62,4 +63,4 @@ class Curve(Key):
     upper: tuple[float, ...] = ()
     n: tuple[int, ...] = ()
     """The cases behind each point, where points are groups."""
-    method: str = field(default="")
+    method: str = ""

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from reportgen.results import Coverage, Results, Verdict
-from reportgen.results.appraisal import FEWEST_CASES, LEAST_MISCALIBRATION, SITE_SHARE
+from reportgen.results.appraisal import FEWEST_CASES, LEAST_MISCALIBRATION, SITE_SHARE, CoverageStatus
 from reportgen.spec import Spec
 
 from ..blocks import Badge, Block, Cell, Heading, Paragraph, Section, Table
@@ -13,7 +13,7 @@ from ..numbers import NOT_APPLICABLE, Numbers, capitalised, count, decimal, perc
 from ..prose import counted, joined
 from ..tabulating import TableRow
 
-STATUSES = {
+STATUSES: dict[CoverageStatus, Badge] = {
     "supported": Badge("Supported", "good"),
     "below_goal": Badge("Below its goal", "bad"),
     "too_sparse": Badge("Too sparse", "unsure"),
@@ -40,8 +40,8 @@ def family_text(results: Results) -> str:
             " (one confirmatory claim, M = 1)." if family else "; no claim is confirmatory."
         )
     return (
-        f"The confirmatory family has M = {len(family)} claims, counting each place where one must hold. "
-        f"Each has a {percent(family[0].confidence)} interval, so that all hold together with {level} confidence (Bonferroni)."
+        f"The confirmatory family has M = {len(family)} claims, counting each place where one must hold. Each has a"
+        f" {percent(family[0].confidence)} interval, so that all hold together with {level} confidence (Bonferroni)."
     )
 
 
@@ -66,8 +66,8 @@ def qualifiers(verdict: Verdict) -> str:
 def _claims(results: Results) -> Iterator[Block]:
     spec, numbers = results.spec, Numbers(results.spec)
     yield Paragraph(
-        "A claim is met if its whole interval satisfies the goal, not met if its whole interval fails it, and otherwise inconclusive. The point estimate decides nothing. "
-        + family_text(results)
+        "A claim is met if its whole interval satisfies the goal, not met if its whole interval fails it, and otherwise"
+        " inconclusive. The point estimate decides nothing. " + family_text(results)
     )
     rows: list[TableRow] = []
     for position, claim in enumerate(spec.claims):
@@ -108,11 +108,14 @@ def _coverage(results: Results) -> Iterator[Block]:
     spec = results.spec
     if results.claims:
         yield Paragraph(
-            "Each group is held against its own claims and, as a yardstick, against the goals of its whole cohort. It is supported on a topic if every such goal is met. Where the data leave a goal open, a small group is called too sparse and a larger one not settled. Only the cells marked as claims are confirmatory."
+            "Each group is held against its own claims and, as a yardstick, against the goals of its whole cohort. It"
+            " is supported on a topic if every such goal is met. Where the data leave a goal open, a small group is"
+            " called too sparse and a larger one not settled. Only the cells marked as claims are confirmatory."
         )
     else:
         yield Paragraph(
-            f"No goals were declared, so no group can be called supported. A group is too sparse with fewer than {FEWEST_CASES} of the cases that a main metric rests on."
+            "No goals were declared, so no group can be called supported. A group is too sparse with fewer than"
+            f" {FEWEST_CASES} of the cases that a main metric rests on."
         )
     settings: dict[tuple[str, str, str], list[Coverage]] = {}
     for row in results.coverage:
@@ -143,7 +146,10 @@ def _coverage_table(spec: Spec, id: str, found: list[Coverage]) -> Table:
                 for level, own in cells.items()
             ]
     header = ("Setting or group", *(TOPICS.get(topic, "Status") for topic in topics))
-    note = f"Further cases are a rough guide: they assume that the estimate stays as it is or, with fewer than {FEWEST_CASES}, that the group performs as its cohort does."
+    note = (
+        "Further cases are a rough guide: they assume that the estimate stays as it is or, with fewer than"
+        f" {FEWEST_CASES}, that the group performs as its cohort does."
+    )
     notes = (note,) * any(row.more_needed and row.term for row in found)
     return Table(
         id, f"What the evidence covers in {setting_name(spec, found[0])}.", header, tuple(rows), prose=True, notes=notes
@@ -178,16 +184,19 @@ def methods(results: Results) -> list[Block]:
     if results.claims:
         blocks.append(
             Paragraph(
-                "Verdicts use unrounded interval bounds, and an estimate that is marked too sparse leaves its claim inconclusive. "
-                f"{family_text(results)} A group that no claim names is supported by its ordinary interval, but is called below its goal only by an interval "
-                "that is simultaneous over all such groups and goals."
+                "Verdicts use unrounded interval bounds, and an estimate that is marked too sparse leaves its claim"
+                f" inconclusive. {family_text(results)} A group that no claim names is supported by its ordinary"
+                " interval, but is called below its goal only by an interval that is simultaneous over all such groups"
+                " and goals."
             )
         )
     blocks.append(
         Paragraph(
-            f"Findings follow fixed rules. A weak group, and a difference between sites, are tested at a false discovery rate of {alpha}. Miscalibration, a fall from the "
-            f"source and a pooled figure that rests on site each need a Bonferroni interval that excludes the null value, so each is reported falsely in at most about {alpha} "
-            f"of studies. Miscalibration must also be {LEAST_MISCALIBRATION:g} or more, and the last needs a gap of at least {percent(SITE_SHARE)} of the pooled figure's lead over chance."
+            "Findings follow fixed rules. A weak group, and a difference between sites, are tested at a false"
+            f" discovery rate of {alpha}. Miscalibration, a fall from the source and a pooled figure that rests on site"
+            " each need a Bonferroni interval that excludes the null value, so each is reported falsely in at most"
+            f" about {alpha} of studies. Miscalibration must also be {LEAST_MISCALIBRATION:g} or more, and the last"
+            f" needs a gap of at least {percent(SITE_SHARE)} of the pooled figure's lead over chance."
         )
     )
     return blocks

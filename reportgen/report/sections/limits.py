@@ -34,19 +34,32 @@ def _of_models(results: Results) -> Iterator[Text]:
     if not spec.models:
         return
     yield (
-        f"The results belong to the patients, acquisition and reference processes of {joined((c.name for c in spec.targets), most=6)}. "
-        "They are no guarantee for another setting, and they do not show that using the model helps patients."
+        "The results belong to the patients, acquisition and reference processes of"
+        f" {joined((c.name for c in spec.targets), most=6)}. They are no guarantee for another setting, and they do not"
+        " show that using the model helps patients."
     )
     if not spec.claims:
         yield "No goal was declared, so the report describes performance and finds it neither adequate nor inadequate."
     elif not results.plan:
-        yield "No locked analysis plan was supplied, so the report cannot show that the claims were fixed before the data were seen."
+        yield (
+            "No locked analysis plan was supplied, so the report cannot show that the claims were fixed before the data"
+            " were seen."
+        )
     if not spec.columns.patient:
-        yield "No patient id was declared, so every case was taken to be a different patient. If patients recur, the intervals are too narrow."
+        yield (
+            "No patient id was declared, so every case was taken to be a different patient. If patients recur, the"
+            " intervals are too narrow."
+        )
     if spec.source and not spec.source.published and (spec.ids == "cohort" or not spec.columns.patient):
-        yield "Without ids that hold across cohorts, patients who are in both the source and a target could not be looked for."
+        yield (
+            "Without ids that hold across cohorts, patients who are in both the source and a target could not be looked"
+            " for."
+        )
     if not spec.columns.site:
-        yield "No site was declared, so the report cannot show that the target's sites are new, or that pooled figures do not rest on site."
+        yield (
+            "No site was declared, so the report cannot show that the target's sites are new, or that pooled figures do"
+            " not rest on site."
+        )
     if not spec.subgroups:
         yield "No subgroup was examined. A good overall figure can hide a group in which the model fails."
     if unsettled := {
@@ -54,14 +67,25 @@ def _of_models(results: Results) -> Iterator[Text]:
         for row in results.coverage
         if row.variable and row.status in ("too_sparse", "absent")
     }:
-        yield f"Of the groups and sites, {len(unsettled)} {'is' if len(unsettled) == 1 else 'are'} absent, too sparse or not settled on at least one topic; the coverage table names them."
+        yield (
+            f"Of the groups and sites, {len(unsettled)} {'is' if len(unsettled) == 1 else 'are'} absent, too sparse or"
+            " not settled on at least one topic; the coverage table names them."
+        )
     if any(
         step.kind == "missing_reference" and step.removed != 0 for cohort in results.cohorts for step in cohort.flow
     ):
-        yield "Cases without a reference result were left out. If getting one depended on the model's result or on how ill a patient was, the estimates are biased."
+        yield (
+            "Cases without a reference result were left out. If getting one depended on the model's result or on how"
+            " ill a patient was, the estimates are biased."
+        )
     if enriched := [cohort.name for cohort in spec.targets if cohort.enriched]:
-        yield f"Cases in {joined(enriched)} were chosen by their outcome, and may be clearer than those met in practice."
+        yield (
+            f"Cases in {joined(enriched)} were chosen by their outcome, and may be clearer than those met in practice."
+        )
     if not spec.perturbations:
         yield "Stability under changes to the input was not assessed."
     if not spec.reliance:
-        yield "Reliance on the intended evidence was not assessed. Stable performance does not rule out a shortcut that every setting shares."
+        yield (
+            "Reliance on the intended evidence was not assessed. Stable performance does not rule out a shortcut that"
+            " every setting shares."
+        )

@@ -102,7 +102,10 @@ def _characteristics(view: View, cohorts: list[CohortSummary]) -> Iterator[Block
     if not view.select(analysis="characteristics"):
         return
     notes = (
-        "Values are mean (SD), or count (percentage of those with a recorded value). The percentage not recorded is of all.",
+        (
+            "Values are mean (SD), or count (percentage of those with a recorded value). The percentage not recorded is"
+            " of all."
+        ),
     )
     if any(cohort.weighted for cohort in cohorts):
         notes = (notes[0] + " Means and percentages are weighted; counts are not.",)
@@ -110,7 +113,10 @@ def _characteristics(view: View, cohorts: list[CohortSummary]) -> Iterator[Block
     columns = {f"{c.name} (n = {count(c.cases)})": (c.name, "") for c in cohorts}
     columns |= {"SMD" + f", {name}" * (len(compared) > 1): (name, "smd") for name in compared}
     smd = (
-        "SMD: standardised difference from the source. Beyond ±0.1 is commonly taken as an imbalance. A dash stands where the values are too few or do not vary.",
+        (
+            "SMD: standardised difference from the source. Beyond ±0.1 is commonly taken as an imbalance. A dash stands"
+            " where the values are too few or do not vary."
+        ),
     ) * bool(compared)
     caption = f"Characteristics of the {view.unit} with a reference result{view.about()}, by cohort."
     yield Table(
@@ -234,12 +240,14 @@ def _bound_lines(view: View, model: str) -> Iterator[tuple[str, dict[str, str]]]
 def methods(view: View) -> list[Block]:
     spec = view.spec
     sentences: list[Text] = [
-        "Eligibility rules were applied in the order declared, and a row for which a rule could not be evaluated was counted apart. "
-        "Cases without a reference result were counted and left out; nothing was imputed. Each model was analysed on the cases for which it gave a result. "
+        "Eligibility rules were applied in the order declared, and a row for which a rule could not be evaluated was"
+        " counted apart. Cases without a reference result were counted and left out; nothing was imputed. Each model"
+        " was analysed on the cases for which it gave a result. "
     ]
     if spec.aggregate:
         sentences.append(
-            "Rows were combined into cases by the frozen rule before any metric was computed. Where the rows of a case differ, it takes the mean of a number, the first of the dates, and the level “(mixed)” of a category. "
+            "Rows were combined into cases by the frozen rule before any metric was computed. Where the rows of a case"
+            " differ, it takes the mean of a number, the first of the dates, and the level “(mixed)” of a category. "
         )
     if spec.columns.weight:
         sentences.append("Every estimate and interval uses the sampling weights; counts are of real cases. ")
@@ -250,7 +258,8 @@ def methods(view: View) -> list[Block]:
             else "observed rate, in its stratum of model result and declared covariates,"
         )
         sentences.append(
-            f"Each verified case was weighted by the inverse of its {basis} of verification. That assumes that verification depended on nothing else; the weights were treated as known. "
+            f"Each verified case was weighted by the inverse of its {basis} of verification. That assumes that"
+            " verification depended on nothing else; the weights were treated as known. "
         )
     if view.select(analysis="characteristics", metric="smd"):
         sentences.append("A standardised difference is the difference in means over the root of the mean variance.")

@@ -45,7 +45,8 @@ def _metrics(view: View, topic: Topic) -> list[str]:
 def _discrimination(view: View) -> Iterator[Block]:
     if tables := metric_table(view, "discrimination-table", "Discrimination", _metrics(view, "discrimination")):
         yield Paragraph(
-            "Discrimination is how well the model ranks cases, at any threshold. It says nothing of whether the threshold or the risks are right, and it is higher in a cohort whose cases differ more."
+            "Discrimination is how well the model ranks cases, at any threshold. It says nothing of whether the"
+            " threshold or the risks are right, and it is higher in a cohort whose cases differ more."
         )
         yield from tables
     yield from discrimination_figures(view)
@@ -59,15 +60,18 @@ def _operating_point(view: View) -> Iterator[Block]:
     ]
     if rules:
         yield Paragraph(
-            f"A result is positive by the declared rule: {joined(rules, most=6)}. No threshold was chosen from these data."
+            f"A result is positive by the declared rule: {joined(rules, most=6)}. No threshold was chosen from these"
+            " data."
         )
     if comparators := [cohort.name for cohort in view.spec.cohorts if cohort.comparator_only]:
         yield Paragraph(
-            f"In {joined(comparators)} the model is held against a comparator, not a reference standard. Agreement is not accuracy: the two can agree and both be wrong."
+            f"In {joined(comparators)} the model is held against a comparator, not a reference standard. Agreement is"
+            " not accuracy: the two can agree and both be wrong."
         )
     if enriched := [cohort.name for cohort in view.spec.cohorts if cohort.enriched]:
         yield Paragraph(
-            f"The share of cases with the outcome in {joined(enriched)} was set by the sampling. Metrics that depend on prevalence are given there only at a declared prevalence."
+            f"The share of cases with the outcome in {joined(enriched)} was set by the sampling. Metrics that depend on"
+            " prevalence are given there only at a declared prevalence."
         )
     yield from _two_by_two(view)
     if metrics := _metrics(view, "operating_point"):
@@ -128,7 +132,7 @@ def _cells(view: View, cohort: str, model: str) -> Iterator[TableRow]:
     if all(unscored):
         yield (
             "No result (not in the total)",
-            *(count(row and row.numerator) if row and row.n != 0 else "0" for row in unscored),
+            *(count(row.numerator) if row and row.n != 0 else "0" for row in unscored),
         )
 
 
@@ -136,7 +140,8 @@ def _calibration(view: View) -> Iterator[Block]:
     metrics = _metrics(view, "calibration")
     if "observed_expected" in metrics:
         yield Paragraph(
-            "Calibration is whether predicted risks match what happened. An O/E ratio above 1, or an intercept above 0, means that risks are too low on average. A slope below 1 means that they are too extreme."
+            "Calibration is whether predicted risks match what happened. An O/E ratio above 1, or an intercept above 0,"
+            " means that risks are too low on average. A slope below 1 means that they are too extreme."
         )
     yield from metric_table(
         view, "calibration-table", "Calibration" + " and overall accuracy" * ("brier" in metrics), metrics
@@ -153,7 +158,8 @@ def _calibration(view: View) -> Iterator[Block]:
                 else "They have no logarithm, so the measures that need one leave them out."
             )
             yield Paragraph(
-                f"Risks of exactly 0 or 1{view.about(extreme.cohort, extreme.model)}: {count(extreme.estimate)}, of which the outcome contradicted {count(wrong and wrong.estimate)}. {treatment}"
+                f"Risks of exactly 0 or 1{view.about(extreme.cohort, extreme.model)}: {count(extreme.estimate)}, of"
+                f" which the outcome contradicted {view.numbers.text(wrong)}. {treatment}"
             )
     yield from calibration_figures(view)
 
@@ -162,7 +168,8 @@ def _utility(view: View) -> Iterator[Block]:
     figures = list(decision_figures(view))
     if figures:
         yield Paragraph(
-            "Net benefit counts true positives per case, less false positives weighted by the odds of the threshold. A model is of use at a threshold only if it beats both treating all and treating none."
+            "Net benefit counts true positives per case, less false positives weighted by the odds of the threshold. A"
+            " model is of use at a threshold only if it beats both treating all and treating none."
         )
     yield from metric_table(view, "utility-table", "Net benefit at the operating point", _metrics(view, "utility"))
     yield from figures

@@ -59,7 +59,8 @@ def of_spec(spec: Spec) -> list[Section]:
     if len(blocks) == 1:
         blocks.append(
             Paragraph(
-                "Nothing was stated about case mix, acquisition, label definition or workflow, so this report cannot say how the settings differ or to which of them its results belong."
+                "Nothing was stated about case mix, acquisition, label definition or workflow, so this report cannot"
+                " say how the settings differ or to which of them its results belong."
             )
         )
     elif spec.models:
@@ -73,7 +74,10 @@ def _introduction(spec: Spec) -> str:
     if not spec.models:
         return f"The phenotypes are derived in {source.name if source else targets}."
     if source is None:
-        return f"The evidence comes from {targets}. The development data were not described, so nothing here shows how the setting differs from theirs."
+        return (
+            f"The evidence comes from {targets}. The development data were not described, so nothing here shows how the"
+            " setting differs from theirs."
+        )
     text = (
         f"The source, where the model was developed, is {source.name}. The evidence of transfer comes from {targets}."
     )

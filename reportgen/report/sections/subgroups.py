@@ -26,7 +26,9 @@ def sections(view: View) -> list[Section]:
         return []
     blocks: list[Block] = [
         Paragraph(
-            "A group's interval rests on the count beside it, which can be far smaller than the group. A difference that is not significant does not show that two groups are served alike, and one that is does not show its cause."
+            "A group's interval rests on the count beside it, which can be far smaller than the group. A difference"
+            " that is not significant does not show that two groups are served alike, and one that is does not show its"
+            " cause."
         ),
         *_definitions(view),
     ]
@@ -126,7 +128,7 @@ class _Groups:
                         )
                     )
             columns = tuple(
-                ForestColumn(numbers.axis(metric), row and row.estimate, self.goals(metric), "Count")
+                ForestColumn(numbers.axis(metric), row.estimate if row else None, self.goals(metric), "Count")
                 for metric, row in zip(pair, whole, strict=True)
             )
             title = capitalised(joined(map(numbers.label, pair)))
@@ -180,7 +182,11 @@ class _Groups:
                     (level_label(level), *map(self.share, parts), *(numbers.cell(row, counts=False) for row in found))
                 )
         header = ("Group", *shares.values(), *(capitalised(numbers.label(metric)) for metric in metrics))
-        note = "A whole cohort's figure is the sum of its groups' figures, each times its weight: the group's share of all cases for an error rate or a loss, of those with the outcome for sensitivity, and of those without for specificity."
+        note = (
+            "A whole cohort's figure is the sum of its groups' figures, each times its weight: the group's share of all"
+            " cases for an error rate or a loss, of those with the outcome for sensitivity, and of those without for"
+            " specificity."
+        )
         if self.view.endpoint.horizon:
             note += " With censoring this holds only nearly, since each group has its own censoring weights."
         if "ppv" in metrics:
@@ -247,7 +253,10 @@ class _Groups:
         for other in dict.fromkeys(row.versus for row in self.select(analysis="interaction")):
             found = self.select(analysis="interaction", versus=other)
             baselines = {row.variable: row.term.removeprefix("against=") for row in found}
-            caption = f"Interactions{self.view.about(self.cohort)}: how much larger the difference {self.model} minus {other} is in each group."
+            caption = (
+                f"Interactions{self.view.about(self.cohort)}: how much larger the difference {self.model} minus {other}"
+                " is in each group."
+            )
             yield from self.contrast_table(self.id("interactions", other), caption, found, baselines)
 
     def tests(self) -> Iterator[Table]:
@@ -261,7 +270,10 @@ class _Groups:
                 cells.append(Cell(worst[0].level if worst else NOT_APPLICABLE, detail))
             rows.append((capitalised(variable_label(self.view.spec, variable.name)), *cells))
         header = ("Variable", *(capitalised(self.view.numbers.label(metric)) for metric in self.metrics))
-        note = "q: the test that all of a variable's groups are equal, adjusted for the false discovery rate. Some group is always worst, and the one picked from the data tends to look worse than it is."
+        note = (
+            "q: the test that all of a variable's groups are equal, adjusted for the false discovery rate. Some group"
+            " is always worst, and the one picked from the data tends to look worse than it is."
+        )
         yield Table(
             self.id("heterogeneity"),
             f"The worst group and the test of heterogeneity{self.about}.",
@@ -281,7 +293,10 @@ class _Groups:
             if (row.p_adjusted or 0) < 1 - spec.statistics.level
             and spec.metric(row.metric).shortfall(row.estimate or 0) > 0
         ]
-        text = f"A scan of two-way intersections{self.about} made {count(len(tests))} comparisons with the whole cohort, of which {count(len(weak))} were significantly worse."
+        text = (
+            f"A scan of two-way intersections{self.about} made {count(len(tests))} comparisons with the whole cohort,"
+            f" of which {count(len(weak))} were significantly worse."
+        )
         yield Paragraph(
             text
             + (
@@ -322,10 +337,16 @@ def methods(view: View) -> list[Block]:
     if not view.spec.subgroups:
         return []
     text = (
-        "Cases whose group was not recorded form a group of their own. Heterogeneity was tested by how far the intervals must stretch to reach one common value (a generalised Cochran’s Q), without the sparse groups. Each group was compared with the declared reference level or with all other cases, "
-        "allowing for patients who are in both. The p-values of group differences, of heterogeneity, of interactions "
-        "and of the scan were each adjusted as one family over the whole report, by Benjamini and Hochberg's method. Their intervals are not adjusted."
+        "Cases whose group was not recorded form a group of their own. Heterogeneity was tested by how far the"
+        " intervals must stretch to reach one common value (a generalised Cochran’s Q), without the sparse groups. Each"
+        " group was compared with the declared reference level or with all other cases, allowing for patients who are"
+        " in both. The p-values of group differences, of heterogeneity, of interactions and of the scan were each"
+        " adjusted as one family over the whole report, by Benjamini and Hochberg's method. Their intervals are not"
+        " adjusted."
     )
     if view.select(analysis="interaction"):
-        text += " An interaction is the paired difference between two models in a group minus that in the cases it is compared with."
+        text += (
+            " An interaction is the paired difference between two models in a group minus that in the cases it is"
+            " compared with."
+        )
     return [Paragraph(text)]

@@ -1,7 +1,7 @@
 """Page one: what the evidence covers, the verdicts, the headline estimates and what must not be missed."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from reportgen.results import Estimate, Results, Verdict
 from reportgen.spec.completeness import missing_statements
@@ -18,7 +18,8 @@ from .claims import claim_interval_name, qualifiers
 
 _HEADLINE = (
     "harrell_c", "auroc", "sensitivity", "specificity", "positive_percent_agreement", "negative_percent_agreement",
-    "balanced_accuracy", "quadratic_kappa", "kappa", "mae", "bias", "r_squared", "observed_expected", "calibration_slope",
+    "balanced_accuracy", "quadratic_kappa", "kappa", "mae", "bias", "r_squared", "observed_expected",
+    "calibration_slope",
 )  # fmt: skip
 _MOST_METRICS = 5
 _MOST_HEADLINE_ROWS = 6
@@ -82,7 +83,7 @@ def claims_table(results: Results) -> Iterator[Block]:
     )
 
 
-def tally(names: list[str]) -> str:
+def tally(names: Iterable[str]) -> str:
     tally = Counter(names)
     return joined(f"{tally[name]} {badge.text.lower()}" for name, badge in reversed(VERDICTS.items()) if name in tally)
 
