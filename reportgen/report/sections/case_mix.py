@@ -197,7 +197,7 @@ def _stand_in(view: View) -> Iterator[Block]:
         )
         yield Table(
             view.id("case_mix", "stand_in"),
-            f"The source's estimate as a stand-in for each target{view.about()}, in squared units with shares from 0 to 1.",
+            f"The source's estimate as a stand-in for each target{view.about()}: each square with its root.",
             ("Metric", "Variance of the source's estimate", f"Squared gap ({view.numbers.interval_name})"),
             tuple(rows),
             notes=sparse_notes(gaps),
@@ -230,6 +230,6 @@ def methods(view: View) -> list[Block]:
         "both shares and results, with a few imaginary patients added at each extreme so that no small group counts "
         "as known exactly",
         _PRICE,
-        ". The whole change gets its interval in the same way, so that can differ slightly from the direct comparison's.",
+        ". The whole change gets its interval in the same way, so it can differ slightly from that shown elsewhere.",
     )
     return [Paragraph(text)]
