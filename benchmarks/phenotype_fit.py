@@ -7,7 +7,6 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from stepmix import StepMix
 from threadpoolctl import threadpool_limits
 
 from reportgen.stats.latent.em import Effort, fit
@@ -33,8 +32,10 @@ def ours(x: np.ndarray, classes: int, effort: Effort):
     return fit(features, classes, effort, np.random.RandomState(0))
 
 
-def theirs(x: np.ndarray, classes: int, effort: Effort) -> StepMix:
+def theirs(x: np.ndarray, classes: int, effort: Effort):
     """On complete data, StepMix gets its quicker models."""
+    from stepmix import StepMix
+
     suffix = "_nan" * bool(np.isnan(x).any())
     measurement = {
         "continuous": {"model": f"gaussian_diag{suffix}", "n_columns": len(CONTINUOUS)},
