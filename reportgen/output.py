@@ -88,10 +88,8 @@ def _write(folder: Path, files: dict[str, bytes], inputs: list[Path], recipe: Re
     )
     if same_results:
         files.pop(RESULTS_FILE, None)
-    files = {
-        name: data for name, data in files.items() if not (is_input(name) and _holds(folder / name, data))
-    }
-    ours = {folded_name(entry.name) for entry in intact}
+    files = {name: data for name, data in files.items() if not (is_input(name) and _holds(folder / name, data))}
+    ours = {(folded_name(entry.name), entry.sha256) for entry in intact}
     problems = [_obstacle(folder, name, data, ours, is_input(name)) for name, data in files.items()]
     if any(problems):
         raise InputError(*filter(None, problems))
@@ -110,13 +108,15 @@ def _write(folder: Path, files: dict[str, bytes], inputs: list[Path], recipe: Re
     return sorted(outdated - gone)
 
 
-def _obstacle(folder: Path, name: str, data: bytes, ours: set[str], is_input: bool) -> Problem | None:
+def _obstacle(folder: Path, name: str, data: bytes, ours: set[tuple[str, str]], is_input: bool) -> Problem | None:
     path = folder / name
     if is_input:
         message = "this is an input, and the output would overwrite it"
     elif not _is_inside(folder, name):
         message = "a link stands where the output would go"
-    elif path.exists() and folded_name(name) not in ours and not _holds(path, data):
+    elif path.exists() and not (
+        _holds(path, data) or (path.is_file() and (folded_name(name), file_sha256(path)) in ours)
+    ):
         message = "reportgen did not write this, or it was edited since, and the output would overwrite it"
     else:
         return None
@@ -135,14 +135,10 @@ def _is_inside(folder: Path, name: str) -> bool:
 
 
 def _holds(path: Path, data: bytes | None) -> bool:
-    return (
-        data is not None and path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data
-    )
+    return data is not None and path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data
 
 
-def _swap(
-    folder: Path, files: dict[str, bytes], gone: set[str], during: list[Written], after: list[Written]
-) -> None:
+def _swap(folder: Path, files: dict[str, bytes], gone: set[str], during: list[Written], after: list[Written]) -> None:
     """Writes everything aside first; the folder then changes by renames alone, which a failure undoes."""
     folder.mkdir(parents=True, exist_ok=True)
     for abandoned in folder.glob(f"{_STAGING}*"):
@@ -150,18 +146,14 @@ def _swap(
             shutil.rmtree(abandoned, ignore_errors=True)
     with tempfile.TemporaryDirectory(prefix=_STAGING, dir=folder) as scratch, ExitStack() as undo:
         stage = Path(scratch)
-        staged = {
-            name: _staged(stage / f"new-{number}", data) for number, (name, data) in enumerate(files.items())
-        }
+        staged = {name: _staged(stage / f"new-{number}", data) for number, (name, data) in enumerate(files.items())}
         # While files move, the manifest vouches for old and new, so the next run can mend what a kill leaves.
         interim, final = (
             _staged(stage / "during", _encoded(during)),
             _staged(stage / "after", _encoded(after)),
         )
         if (folder / MANIFEST).is_file():
-            undo.callback(
-                _staged(stage / "before", (folder / MANIFEST).read_bytes()).replace, folder / MANIFEST
-            )
+            undo.callback(_staged(stage / "before", (folder / MANIFEST).read_bytes()).replace, folder / MANIFEST)
         else:
             undo.callback((folder / MANIFEST).unlink, missing_ok=True)
         interim.replace(folder / MANIFEST)

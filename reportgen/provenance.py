@@ -1,6 +1,7 @@
 """What a run was made from, and what made it."""
 
 import datetime
+import hashlib
 import platform
 from collections.abc import Iterable
 from dataclasses import replace
@@ -9,7 +10,6 @@ from pathlib import Path
 
 from .errors import InputError, Problem, Problems, SpecPath
 from .filenames import portable_path
-from .output import file_sha256
 from .results import InputFile, Provenance
 from .spec import Spec
 from .spec.loading import LoadedSpec
@@ -20,9 +20,7 @@ _PACKAGES = (
 )  # fmt: skip
 
 
-def provenance(
-    loaded: LoadedSpec, inputs: Iterable[InputFile] = (), date: datetime.date | None = None
-) -> Provenance:
+def provenance(loaded: LoadedSpec, inputs: Iterable[InputFile] = (), date: datetime.date | None = None) -> Provenance:
     """`inputs` are the tables. `date` stands in for today where the spec declares no date."""
     files = [InputFile(role="spec", name=loaded.name, sha256=loaded.sha256), *inputs, *model_files(loaded)]
     if lock := loaded.spec.plan.lock:
@@ -66,7 +64,8 @@ def _hash(loaded: LoadedSpec, name: str, key: SpecPath) -> str:
     path = loaded.folder / name
     try:
         if path.is_file():
-            return file_sha256(path)
+            with path.open("rb") as stream:
+                return hashlib.file_digest(stream, "sha256").hexdigest()
         reason = "it is not a file" if path.exists() else "there is no such file"
     except OSError as error:
         reason = str(error.strerror)

@@ -32,7 +32,7 @@ class Verification:
     rebuilt: tuple[str, ...]
     """Files that were made again, byte for byte."""
     unchanged: tuple[str, ...]
-    """Files that cannot be made again here, but have the hash that they were written with."""
+    """Files that other library versions made, and that still have their recorded hash."""
 
     @property
     def same(self) -> bool:
@@ -44,7 +44,9 @@ class Verification:
             f"The report matches its inputs{caveat}." if self.same else "The report does not match its inputs.",
             *self.differences.details,
             *listed("Files that do not match", self.faults),
-            *listed("Files unchanged since they were written, which cannot be rebuilt here", self.unchanged),
+            *listed(
+                "Files unchanged since they were written, which only the listed versions can rebuild", self.unchanged
+            ),
             *listed(f"Files rebuilt from {RESULTS_FILE}, byte for byte", self.rebuilt, most=10),
         ]
         return "\n".join(lines)
@@ -68,11 +70,10 @@ def verify(spec: SpecInput, folder: str | Path, tables: "Mapping[str, pd.DataFra
         if not path.is_file():
             faults.append(f"{name} is missing")
             continue
-        expected = None if recipe.command == "plan" else rebuild(recipe).get(name)
         intact = file_sha256(path) == sha256
-        if expected == path.read_bytes():
+        if rebuild(recipe).get(name) == path.read_bytes():
             rebuilt.append(name)
-        elif intact and (expected is None or (other_libraries and not name.endswith(".csv"))):
+        elif intact and other_libraries and not name.endswith(".csv"):
             unchanged.append(name)
         elif sha256 and not intact:
             faults.append(f"{name} was changed after it was written")
@@ -86,7 +87,8 @@ def _delivered_files(folder: Path, always: Mapping[str, bytes]) -> dict[str, tup
     formats = tuple(suffix for name, suffix in _DOCUMENTS.items() if (folder / name).exists())
     present = [name for name in (*_DOCUMENTS, "claims.csv") if (folder / name).exists()]
     by_name = dict.fromkeys((*always, *present), (Recipe(formats=formats), ""))
-    return by_name | {entry.name: (entry.recipe, entry.sha256) for entry in read_manifest(folder)}
+    written = (entry for entry in read_manifest(folder) if entry.recipe.command != "plan")
+    return by_name | {entry.name: (entry.recipe, entry.sha256) for entry in written}
 
 
 def _presentation_faults(delivered: Results, fresh: Results, differences: Differences) -> Iterator[str]:

@@ -35,7 +35,8 @@ class Lock:
 def lock_of(loaded: LoadedSpec) -> Lock:
     return Lock(
         locked_on=datetime.date.today(),
-        model_files={file.name: file.sha256 for file in model_files(loaded)},
+        # A spec may name itself as the home of its thresholds. It is compared by its meaning instead.
+        model_files={file.name: file.sha256 for file in model_files(loaded) if file.sha256 != loaded.sha256},
         spec=redacted(loaded.spec),
     )
 

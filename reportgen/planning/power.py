@@ -7,10 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import bdtr
 
+from reportgen.metrics.binary import FEWEST_CLUSTERS
 from reportgen.spec.planning import Clustering
 from reportgen.stats.intervals import widest, with_further_case
 from reportgen.stats.measure import Interval, IntervalRule, Measure
-from reportgen.stats.proportions import FEWEST_CLUSTERS, ProportionMethod, korn_graubard, proportion
+from reportgen.stats.proportions import ProportionMethod, korn_graubard, proportion
 from reportgen.stats.sample import Design
 
 MOST_CASES = 100_000

@@ -1,5 +1,6 @@
 """A minimum cell size: small counts are hidden, with whatever they could be worked out from."""
 
+import logging
 from dataclasses import replace
 from typing import Any
 
@@ -13,6 +14,10 @@ from .phenotypes import PhenotypeHiding
 
 HIDDEN = "hidden by the minimum cell size"
 ROUNDED = "rounded, and its counts hidden, by the minimum cell size"
+_UNEQUAL = (
+    "In %r, one model or outcome lacks a few cases that another has, and subtracting their sample sizes gives "
+    "that count away. To keep it hidden, exclude those cases for all with an eligibility rule."
+)
 
 
 def suppress(results: Results) -> Results:
@@ -21,6 +26,8 @@ def suppress(results: Results) -> Results:
     if fewest is None:
         return results
     hiding = Hiding(results, fewest)
+    for cohort in hiding.unequal_samples():
+        logging.getLogger("reportgen").warning(_UNEQUAL, cohort)
     latent = PhenotypeHiding(hiding, results.phenotypes)
     rows = [_protected(hiding, latent, row) for row in results.estimates]
     changed = {new.key for old, new in zip(results.estimates, rows, strict=True) if new is not old}

@@ -68,6 +68,20 @@ class Hiding:
             for coarser in split.chain
         )
 
+    def unequal_samples(self) -> list[str]:
+        """The cohorts in which two models or outcomes differ by a few cases, which only hiding one would conceal."""
+        samples: dict[tuple[str, Split], list[Parts]] = defaultdict(list)
+        for (series, split), levels in self._counts.items():
+            is_sample = series.analysis == "performance" and split.name in ("size", "outcome")
+            if is_sample and "" in levels and not self.hides([(Group(series.cohort), split)]):
+                samples[series.cohort, split].append(levels[""])
+        unequal = (
+            cohort
+            for (cohort, _), sizes in samples.items()
+            if any(self._leaves_few(larger, [smaller]) for larger, smaller in permutations(sizes, 2))
+        )
+        return list(dict.fromkeys(unequal))
+
     def complement(self, levels: dict[str, Parts], hidden: set[str]) -> set[str]:
         """Adds the smallest levels of a partition until the hidden ones together would be fit to show."""
         hidden, filled = set(hidden), {level for level, parts in levels.items() if any(parts.values())}

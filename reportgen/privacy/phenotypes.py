@@ -19,7 +19,7 @@ _WITHIN_SOURCE = "\0splits"
 class PhenotypeHiding:
     def __init__(self, hiding: Hiding, study: PhenotypeStudy | None) -> None:
         self._hiding = hiding
-        self._internal = {split.label for split in (study.splits if study else ()) if not split.external}
+        self._internal = {split.label for split in (study.splits if study else ()) if not split.table}
 
     def hides(self, row: Estimate) -> bool:
         return any((self._place(row), table) in self._hidden for table in _tables(row))

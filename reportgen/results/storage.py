@@ -28,9 +28,7 @@ def to_json(results: Results) -> bytes:
 
 
 def load_results(path: str | Path) -> Results:
-    results = read_stored(
-        Path(path), _adapter(), Results.format_version, "results file", {"spec", "provenance"}
-    )
+    results = read_stored(Path(path), _adapter(), Results.format_version, "results file", {"spec", "provenance"})
     metrics = {*METRICS, *(loss.column for loss in results.spec.losses)}
     if any(row.metric not in metrics for row in (*results.estimates, *results.claims)) or any(
         not 0 <= verdict.claim < len(results.spec.claims) for verdict in results.claims
@@ -58,18 +56,14 @@ def read_stored(path: Path, adapter: TypeAdapter[Stored], version: int, kind: st
         raise refusal(f"the file is damaged, or is not JSON ({error})") from error
     found = content.get("format_version") if isinstance(content, dict) else None
     if isinstance(found, int) and found > version:
-        raise refusal(
-            f"its format is version {found}, and this reportgen reads {version}", "Upgrade reportgen."
-        )
+        raise refusal(f"its format is version {found}, and this reportgen reads {version}", "Upgrade reportgen.")
     if found is None or not marks <= content.keys():
         raise refusal(f"this is not a {kind} of reportgen")
     try:
         return adapter.validate_python(content)
     except ValidationError as error:
         first = error.errors()[0]
-        raise refusal(
-            f"the file is damaged at {'.'.join(map(str, first['loc']))} ({first['msg']})"
-        ) from error
+        raise refusal(f"the file is damaged at {'.'.join(map(str, first['loc']))} ({first['msg']})") from error
 
 
 @cache

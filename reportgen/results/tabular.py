@@ -49,9 +49,7 @@ def claims_csv(results: Results) -> bytes:
         claim = results.spec.claims[verdict.claim]
         declared = {"goal": goal(claim), "claim": verdict.claim + 1}
         declared |= claim.model_dump(include={"name", "at_least", "at_most"})
-        rows.append(
-            [declared[name] if name in declared else getattr(verdict, name) for name in CLAIM_COLUMNS]
-        )
+        rows.append([declared[name] if name in declared else getattr(verdict, name) for name in CLAIM_COLUMNS])
     return to_csv(CLAIM_COLUMNS, rows)
 
 

@@ -165,6 +165,14 @@ def test_noise_from_another_machine_is_no_difference(folder, cli, verify):
     assert "numpy 1.0 ->" in text
 
 
+def test_a_document_from_other_versions_passes_only_with_a_caveat(folder, cli, verify, monkeypatch):
+    rewrite(folder, cli, lambda results: results["provenance"]["versions"].update(altair="1.0"))
+    monkeypatch.setattr("reportgen.rendering.render_files", lambda *_: {"report.html": b"drawn another way"})
+    status, text = verify()
+    assert status == 0
+    assert "only against the folder's manifest" in text.splitlines()[0]
+
+
 def test_diff_puts_changed_verdicts_first(folder, cli):
     before, after = folder / "out" / "results.json", folder / "later" / "results.json"
     assert cli("diff", before, before)[:2] == (0, "The results are the same.\n")

@@ -102,9 +102,7 @@ def test_claims_carry_their_goal():
     assert (row["goal"], row["verdict"], row["claim"], row["post_hoc"]) == (">=0.7", "not_met", "1", "false")
 
 
-@pytest.mark.parametrize(
-    "text", ["=1+1", "+A1", "-2+3", "@SUM(A1)", "\t=1", "\r=1", " =1", "＝1", "\x00", "-1\n=1"]
-)
+@pytest.mark.parametrize("text", ["=1+1", "+A1", "-2+3", "@SUM(A1)", "\t=1", "\r=1", " =1", "＝1", "\x00", "-1\n=1"])
 def test_a_formula_stays_text(text):
     assert rows_of(to_csv([text], [[text]])) == [{f"'{text}": f"'{text}"}]
 
