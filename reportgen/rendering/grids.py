@@ -57,10 +57,7 @@ class Group:
 
     heading: str
     rows: list[list[Entry]]
-
-    @property
-    def short(self) -> bool:
-        return _is_short(self.rows)
+    short: bool
 
 
 @dataclass(frozen=True)
@@ -76,17 +73,25 @@ class Grid:
 
     @property
     def groups(self) -> list[Group]:
-        groups = [Group("", [])]
+        groups: list[tuple[str, list[list[Entry]]]] = [("", [])]
         for row in self.rows:
             if isinstance(row, Heading):
-                groups.append(Group(row.text, []))
+                groups.append((row.text, []))
             else:
-                groups[-1].rows.append(row)
-        return [group for group in groups if group.heading or group.rows]
+                groups[-1][1].append(row)
+        return [Group(heading, rows, self._is_short(rows)) for heading, rows in groups if heading or rows]
 
     @property
     def short(self) -> bool:
-        return _is_short(self.rows)
+        return self._is_short(self.rows)
+
+    def _is_short(self, rows: Sequence[Heading | list[Entry]]) -> bool:
+        """Whether rows can be kept on one page without leaving much of the page before it empty."""
+        filled = [row for row in rows if isinstance(row, list)]
+        detailed = sum(any(entry.detail for entry in row) for row in filled)
+        # A further line is about 0.6 of a row.
+        height = len(rows) + 0.6 * (detailed * (not self.beside) + len(filled) * self.stacked)
+        return height <= SHORT_ROWS and sum(len(entry.text) for row in filled for entry in row) < 900
 
 
 @dataclass(frozen=True)
@@ -132,14 +137,6 @@ def facts_grid(facts: Facts, outline: Outline) -> Grid:
     return Grid(columns, [[Entry(outline.runs(Strong(a))), Entry(outline.runs(b))] for a, b in facts.items])
 
 
-def _is_short(rows: Sequence[Heading | list[Entry]]) -> bool:
-    """Whether rows can be kept on one page without leaving much of the page before it empty."""
-    filled = [row for row in rows if isinstance(row, list)]
-    lines = len(rows) + 0.4 * sum(any(entry.detail for entry in row) for row in filled)
-    length = sum(len(entry.text) for row in filled for entry in row)
-    return lines <= SHORT_ROWS and length < 900
-
-
 def _entry(content: Text | Cell, outline: Outline) -> Entry:
     cell = as_cell(content)
     runs = outline.runs(cell.text)
@@ -173,7 +170,7 @@ def _demand(title: str, entries: list[Entry], padding: float) -> _Demand:
         least = _least(text, SIZE, bold, LEAST_PROSE) + frames
         detail = width(entry.detail, DETAIL_SIZE)
         if entry.runs and entry.runs[0].kind == "verbatim":
-            beside = max(beside, length)  # a hash is easier to compare on one line
+            unbroken = max(unbroken, length)  # a hash is easier to compare on one line
         stacked = max(stacked, least, width(interval, SIZE, bold), _least(entry.detail, DETAIL_SIZE, False, 80))
         unbroken = max(unbroken, stacked, length if entry.interval else 0)
         beside = max(beside, unbroken, length + detail + SIZE if detail else min(length, 230))

@@ -65,7 +65,8 @@ class Outline:
         self.contents_on_new_page, self._page_ended = self._page_ended, False
         for place, section in enumerate(document.body, 1):
             self._number(section, str(place), "", 1)
-        self._page_ended = True
+        # A supplement starts a page. A lone appendix would only leave the page before it empty.
+        self._page_ended |= len(document.appendix) > 1
         for letter, section in zip(ascii_uppercase, document.appendix, strict=False):
             self._number(section, letter, letter, 1)
         if document.body and len(self.contents) >= LONG_CONTENTS:

@@ -59,11 +59,7 @@ def charts(word="Site", groups=8):
     periods = c.Axis("Period", ticks=tuple(f"{word} Q{n}" for n in range(1, 7)))
     trend = c.Series(word, "points", (0.0, 1.0, 2.0, 3.0, 4.0, 5.0), (0.7, 1.2, None, 1.9, 0.9, 3.0))
     steps = c.Series("Observed", "step", (0.0, 1.0, 3.0, 5.0), (0.5, 0.8, 1.1, 2.0))
-    bars = [
-        c.Bar(f"{word} {n}", mark(0.2 * n + g / 10), group=f"{word} {'AB'[g]}")
-        for n in (1, 2, 3)
-        for g in (0, 1)
-    ]
+    bars = [c.Bar(f"{word} {n}", mark(0.2 * n + g / 10), group=f"{word} {'AB'[g]}") for n in (1, 2, 3) for g in (0, 1)]
     values = ((0.9, -0.4, 0.1), (None, 0.3, -0.8))
     stages = (
         c.FlowStage(f"Rows in {word}\n1,250"),
@@ -74,12 +70,8 @@ def charts(word="Site", groups=8):
         "single": c.Plot((roc("", (word, "Imaging")),)),
         "pair": c.Plot((roc(word), roc("External"))),
         "trio": c.Plot((roc(word), roc("North"), roc("South"))),
-        "histogram": c.Plot(
-            (c.Panel("", scores, c.Axis(word), c.Axis("Share", percent=True)),), square=False
-        ),
-        "periods": c.Plot(
-            (c.Panel(word, (trend, steps), periods, c.Axis(word, log=True)),) * 2, square=False
-        ),
+        "histogram": c.Plot((c.Panel("", scores, c.Axis(word), c.Axis("Share", percent=True)),), square=False),
+        "periods": c.Plot((c.Panel(word, (trend, steps), periods, c.Axis(word, log=True)),) * 2, square=False),
         "forest": forest(groups, label=word),
         "narrow forest": forest(1, 1, word),
         "bars": c.Bars(c.Axis(word, percent=True), tuple(bars), (0.5,)),
@@ -105,10 +97,7 @@ def long_table(word="Site", groups=8):
     for group in range(groups):
         rows.append(b.Heading(f"{word} group {group + 1}"))
         cell = b.Cell("85.0% (80.1 to 89.0)", "170/200")
-        rows += [
-            (f"{word} {n}", f"{1000 + 37 * n:,}", cell, b.Cell("not estimable", "no events"))
-            for n in range(7)
-        ]
+        rows += [(f"{word} {n}", f"{1000 + 37 * n:,}", cell, b.Cell("not estimable", "no events")) for n in range(7)]
     header = ("Place", "Patients", "Sensitivity (95% CI)", "Specificity (95% CI)")
     return b.Table("long", "Performance by place.", header, tuple(rows), notes=(("† Too sparse; ", word),))
 
@@ -142,9 +131,7 @@ def specimen(word="Site", groups=8, **changes):
         claims,
     )
     model = (
-        b.Paragraph(
-            (PROSE * 2, b.Emphasis(word), b.Cite("A first reference."), b.Cite(f"{word}, a second."))
-        ),
+        b.Paragraph((PROSE * 2, b.Emphasis(word), b.Cite("A first reference."), b.Cite(f"{word}, a second."))),
         b.Facts((("Intended use", PROSE), (word, b.Verbatim("0123456789abcdef" * 4)))),
         b.Notice("A note", (PROSE,)),
     )
@@ -166,13 +153,9 @@ def specimen(word="Site", groups=8, **changes):
             b.Section("model", f"The model at {word}", model),
             b.Section("tables", "Tables", (wide_table(word), long_table(word, groups))),
             b.Section("figures", "Figures", tuple(figures)),
-            b.Section(
-                "references", "References", (b.Bullets(("One", "Two"), numbered=True), b.Bibliography())
-            ),
+            b.Section("references", "References", (b.Bullets(("One", "Two"), numbered=True), b.Bibliography())),
         ),
-        appendix=(
-            b.Section("checks", "Checklist", (b.Table("items", "Items.", ("Item", "Where", "Page"), pages),)),
-        ),
+        appendix=(b.Section("checks", "Checklist", (b.Table("items", "Items.", ("Item", "Where", "Page"), pages),)),),
         stamps=("Draft",),
         identifier="VAL-001, version 2",
     )

@@ -54,19 +54,13 @@ def test_every_estimate_shown_is_a_row_of_the_table(shown, estimates, gallbladde
     for value, unit, lower, upper in shown["html"]:
         printed = [text.replace("−", "-").replace(",", "") for text in (value, lower, upper)]
         rounding = np.array([0.5001 * 10.0 ** -len(text.partition(".")[2]) for text in printed])
-        if (
-            not (abs(rows * (100 if unit else 1) - np.array(printed, dtype=float)) <= rounding)
-            .all(axis=1)
-            .any()
-        ):
+        if not (abs(rows * (100 if unit else 1) - np.array(printed, dtype=float)) <= rounding).all(axis=1).any():
             strays.append((value, lower, upper))
     assert not strays
 
 
 def test_every_headline_row_of_the_table_is_shown(shown, estimates):
-    whole = estimates[
-        (estimates.analysis == "performance") & estimates.variable.isna() & estimates.term.isna()
-    ]
+    whole = estimates[(estimates.analysis == "performance") & estimates.variable.isna() & estimates.term.isna()]
     rates = whole[whole.metric.isin(["sensitivity", "specificity"])]
     assert len(rates) >= 4
     for row in rates.itertuples():

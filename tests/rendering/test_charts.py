@@ -60,11 +60,7 @@ def test_a_line_keeps_its_order_and_breaks_at_a_gap():
 
 def test_series_differ_in_dash_as_well_as_colour():
     lines = etree.fromstring(draw(c.Plot((roc(""),)))[0].svg).xpath("//*[@stroke-linejoin]")
-    assert (
-        len({line.get("stroke") for line in lines})
-        == len({line.get("stroke-dasharray") for line in lines})
-        == 4
-    )
+    assert len({line.get("stroke") for line in lines}) == len({line.get("stroke-dasharray") for line in lines}) == 4
 
 
 @pytest.mark.parametrize(
@@ -73,9 +69,7 @@ def test_series_differ_in_dash_as_well_as_colour():
         plot(),
         plot(c.Series("a", "line", (), ())),
         plot(c.Series("a", "bars", (0.5,), (1.0,)), c.Series("b", "points", (0.5,), (None,))),
-        plot(
-            c.Series("a", "points", (1.0, 2.0), (0.0, 4.0), (0.0, 1.0), (None, 9.0)), y=c.Axis("y", log=True)
-        ),
+        plot(c.Series("a", "points", (1.0, 2.0), (0.0, 4.0), (0.0, 1.0), (None, 9.0)), y=c.Axis("y", log=True)),
         c.Forest((c.ForestColumn(c.Axis("x", log=True)),), (c.ForestRow("a", (c.Mark(0, 0, None, "0"),)),)),
         c.Forest((c.ForestColumn(c.Axis("x")),), (c.ForestRow("a", (c.Mark(None, None, None, "none"),)),)),
         c.Bars(c.Axis("x"), (c.Bar("a", c.Mark(0.0, None, None, "0")),)),

@@ -33,9 +33,7 @@ def rows(content):
 def test_another_process_writes_the_same_bytes(files):
     elsewhere = os.environ | {"PYTHONHASHSEED": "7", "TZ": "Asia/Tokyo"}
     here = Path(__file__).parent
-    done = subprocess.run(
-        [sys.executable, "-c", DIGESTS], cwd=here, env=elsewhere, capture_output=True, check=True
-    )
+    done = subprocess.run([sys.executable, "-c", DIGESTS], cwd=here, env=elsewhere, capture_output=True, check=True)
     assert json.loads(done.stdout) == {name: hashlib.sha256(data).hexdigest() for name, data in files.items()}
 
 

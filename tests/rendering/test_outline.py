@@ -49,9 +49,7 @@ def test_a_section_on_its_own_page_also_ends_it():
 
 
 def test_control_characters_are_spelled_out():
-    assert printable(b.Paragraph(("a\x00b", b.Strong("\ufffe\t")))) == b.Paragraph(
-        (r"a\x00b", b.Strong(r"\ufffe "))
-    )
+    assert printable(b.Paragraph(("a\x00b", b.Strong("\ufffe\t")))) == b.Paragraph((r"a\x00b", b.Strong(r"\ufffe ")))
 
 
 def test_width_is_that_of_the_font():

@@ -1,7 +1,9 @@
 import builtins
 import io
+import itertools
 import logging
 import os
+import random
 import re
 import shlex
 import shutil
@@ -97,9 +99,7 @@ def test_nothing_passes_the_margin_or_its_cell(document, caplog):
             assert box.position_x + box.width <= frame.content_box_x() + frame.width + 1
         for cell in boxes(page, "TableCellBox"):
             lines = [box for box in cell.descendants() if type(box).__name__ == "TextBox"]
-            assert all(
-                line.position_x + line.width <= cell.position_x + cell.border_width() for line in lines
-            )
+            assert all(line.position_x + line.width <= cell.position_x + cell.border_width() for line in lines)
             shown += [line.text for line in lines]
     assert all(any(f"(0.{40 + site} to 0.{80 + site})" in line for line in shown) for site in range(12))
 
@@ -130,3 +130,20 @@ def test_without_pango_the_error_names_the_packages_and_html_still_works(monkeyp
         printed(holding())
     assert list(render_files(holding(), ["html"], {}, exports=False)) == ["report.html"]
     assert not capsys.readouterr().out
+
+
+def test_tables_break_only_between_rows_and_say_that_they_continue():
+    chance, numbers, blocks = random.Random(1), itertools.count(), []
+    for table in range(14):
+        rows = []
+        for group in range(chance.randint(1, 7)):
+            rows.append(b.Heading(f"Group {group}"))
+            rows += [("Row", f"#{next(numbers)}#") for _ in range(chance.choice([1, 1, 2, 3, 9, 20]))]
+        blocks.append(b.Paragraph(PROSE * chance.randint(1, 4)))
+        blocks.append(b.Table(f"t{table}", "Caption", ("Head", "Value"), tuple(rows), notes=("Note",)))
+    texts = pages(printed(holding(*blocks)))
+    assert re.findall(r"#(\d+)#", "".join(texts)) == [str(number) for number in range(next(numbers))]
+    for text in texts:
+        assert not re.search(r"(Caption|Value|Group \d) Title", text), text  # the running head follows the body
+        assert not text.startswith("Note")
+        assert ("continued" in text) == text.startswith("Head"), text
