@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from reportgen.results import Estimate, Finding, Results
 from reportgen.results.appraisal import FEWEST_EVENTS, LEAST_MISCALIBRATION, SITE_SHARE, FindingKind
+from reportgen.results.terms import REST
 from reportgen.spec.statements import wording
 
 from .evidence import Evidence
@@ -18,7 +19,8 @@ def findings(evidence: Evidence) -> tuple[Finding, ...]:
     kinds: dict[FindingKind, Sequence[Estimate]] = {
         "reversed_score": [row for row in _overall(results, *_RANKING) if _below(row.estimate, 0.5)],
         "site_shortcut": list(_site_shortcuts(evidence)),
-        "weak_group": _weak_groups(results),
+        "weak_group": _weak_groups(results, reference=False),
+        "weak_reference": _weak_groups(results, reference=True),
         "sites_differ": _differing_sites(results),
         "contradicted_risks": [row for row in _overall(results, "contradicted_risks") if row.estimate],
         "broken_bound": [r for r in results.index.select(analysis="robustness", metric="bound_breaches") if r.estimate],
@@ -70,15 +72,17 @@ def _is_worse(results: Results, change: Estimate) -> bool:
     return facts.shortfall(own.estimate) > facts.shortfall(own.estimate - change.estimate)
 
 
-def _weak_groups(results: Results) -> list[Estimate]:
+def _weak_groups(results: Results, reference: bool) -> list[Estimate]:
     """One finding a group, on its clearest difference in a main or a claimed metric; the clearest groups first."""
     alpha = 1 - results.spec.statistics.level
     tests = [row for row in results.index.select(analysis="subgroups", term="") if _below(row.p_adjusted, alpha)]
-    grave = {*_GRAVEST, *(claim.metric for claim in results.spec.claims)}
+    claimed = (claim.metric for claim in results.spec.claims)
+    grave = {*_GRAVEST, *(name for name in claimed if results.spec.metric(name).better is not None)}
     clearest: dict[tuple[str, ...], Estimate] = {}
     for row in sorted(tests, key=lambda row: (row.metric not in _GRAVEST, row.p_value or 0)):
-        if row.metric in grave and _is_worse(results, row):
-            clearest.setdefault((row.cohort, row.model, row.outcome, row.variable, row.level), row)
+        weak = row.level if _is_worse(results, row) else row.versus
+        if row.metric in grave and weak != REST and weak == (row.versus if reference else row.level):
+            clearest.setdefault((row.cohort, row.model, row.outcome, row.variable, weak), row)
     return list(clearest.values())
 
 

@@ -46,8 +46,9 @@ class Cases:
         return self.highest(values.astype(float)) > 0
 
     def mean(self, values: Floats) -> Floats:
+        means = self._reduce(values, "mean")
         # Rounded, so that the order of the frames cannot move a mean across a threshold that it equals.
-        return values[self.chosen] if self.case is None else np.round(self._reduce(values, "mean"), 12)
+        return means if self.case is None else np.where(np.abs(means) > 1e-6, np.round(means, 12), means)
 
     def by_rule(self, values: Floats, rule: AggregationRule | None) -> Floats:
         """A vote is kept as the score that decides it, which is right at every threshold."""

@@ -1,6 +1,7 @@
 """Finds each cohort's rows: reads its table, joins its predictions, and applies `where` and eligibility."""
 
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from reportgen.spec import CohortSpec, Spec, TableFormat
 from reportgen.spec.cohort import JoinedTable
 from reportgen.spec.loading import LoadedSpec
 from reportgen.spec.redaction import id_columns
-from reportgen.stats.sample import Ints
+from reportgen.stats.sample import Ints, Mask
 from reportgen.tables import Table, from_frame, read_table
 
 from .needs import needed_columns
@@ -117,8 +118,13 @@ class Sources:
         if table.empty_rows:
             flow.append(FlowStep(kind="empty", removed=table.empty_rows, remaining=len(table)))
         if cohort.where:
-            before, table = len(table), self._members(cohort, table)
-            flow.append(FlowStep(kind="other_cohort", removed=before - len(table), remaining=len(table)))
+            self._check_where(cohort, table)
+            members = _members(table, cohort.where)
+            kept, taken = int(members.sum()), int((self._in_any_cohort(cohort) & ~members).sum())
+            unused = len(table) - kept - taken
+            flow += [FlowStep(kind="other_cohort", removed=taken, remaining=kept + unused)] * bool(taken)
+            flow += [FlowStep(kind="no_cohort", removed=unused, remaining=kept)] * bool(unused)
+            table = table.take(members)
         for criterion in (cohort.eligibility and cohort.eligibility.criteria) or ():
             if criterion.rule is None:
                 continue
@@ -134,11 +140,19 @@ class Sources:
             raise InputError(Problem(message, "Check its table, `where` and criteria.", key=self.key(cohort)))
         return table, flow
 
-    def _members(self, cohort: CohortSpec, table: Table) -> Table:
-        members = np.ones(len(table), bool)
+    def _in_any_cohort(self, cohort: CohortSpec) -> Mask:
+        """The rows of this cohort's table that some cohort takes. The others may hold a mistyped code."""
+        members = []
+        for other in self.spec.cohorts:
+            # The other cohort reports its own faults.
+            with suppress(InputError):
+                if (self.origin(other), other.format) == (self.origin(cohort), cohort.format):
+                    members.append(_members(self._whole_table(other), other.where))
+        return np.asarray(np.any(members, axis=0))
+
+    def _check_where(self, cohort: CohortSpec, table: Table) -> None:
         problems = Problems()
         for column, codes in cohort.where.items():
-            members &= table.matches(column, codes)
             if column.casefold() in id_columns(self.spec):
                 continue
             levels = table.categories(column, keep=codes, site=True).remove_unused_categories().categories
@@ -148,7 +162,13 @@ class Sources:
                     key = (*self.key(cohort), "where", column)
                     problems.found.append(Problem(message, suggestion(code, levels), key=key))
         problems.raise_any()
-        return table.take(members)
+
+
+def _members(table: Table, where: Mapping[str, Collection[str]]) -> Mask:
+    members = np.ones(len(table), bool)
+    for column, codes in where.items():
+        members &= table.matches(column, codes)
+    return members
 
 
 def match_rows(table: Table, other: Table, on: Collection[str], key: SpecPath) -> Ints:

@@ -17,6 +17,7 @@ _TITLES: dict[FindingKind, str] = {
     "reversed_score": "The score may be reversed",
     "site_shortcut": "The pooled figure rests on site",
     "weak_group": "Weak group",
+    "weak_reference": "Weak reference group",
     "sites_differ": "Sites differ",
     "contradicted_risks": "Certain and wrong",
     "broken_bound": "The declared bound is broken",
@@ -65,6 +66,10 @@ def _sentence(results: Results, finding: Finding) -> str:
                 f"For {group_name(spec, finding.variable, finding.level)} in {where}, {label} is {own}; the difference"
                 f" from {against} is {value}."
             )
+        case "weak_reference":
+            weak = numbers.text(row(analysis="performance", level=finding.versus, versus=""))
+            group = group_name(spec, finding.variable, finding.versus)
+            return f"For {group} in {where}, {label} is {weak}; “{level_label(finding.level)}” differs by {value}."
         case "sites_differ":
             return f"In {where}, {label} {_range_over_sites(results, finding)}."
         case "contradicted_risks":

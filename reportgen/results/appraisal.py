@@ -49,8 +49,9 @@ class Coverage(Key):
 
 
 FindingKind = Literal[
-    "reversed_score", "contradicted_risks", "site_shortcut", "weak_group", "sites_differ", "not_external",
-    "different_task", "miscalibrated", "worse_than_source", "broken_bound", "few_events", "no_results",
+    "reversed_score", "contradicted_risks", "site_shortcut", "weak_group", "weak_reference",
+    "sites_differ", "not_external", "different_task",
+    "miscalibrated", "worse_than_source", "broken_bound", "few_events", "no_results",
 ]  # fmt: skip
 
 

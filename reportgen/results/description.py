@@ -8,8 +8,8 @@ MISSING_LEVEL = "(missing)"
 MIXED_LEVEL = "(mixed)"
 
 FlowKind = Literal[
-    "read", "empty", "other_cohort", "ineligible", "eligibility_unknown", "aggregated", "missing_reference",
-    "unverified", "missing_weight", "not_assessable", "abstained", "missing_prediction",
+    "read", "empty", "other_cohort", "no_cohort", "ineligible", "eligibility_unknown", "aggregated",
+    "missing_reference", "unverified", "missing_weight", "not_assessable", "abstained", "missing_prediction",
 ]  # fmt: skip
 
 

@@ -72,6 +72,16 @@ def test_coverage_marks_each_group_and_says_what_a_sparse_one_needs(run_table):
     assert proportion_confint(244 / 304 * total, total, method="wilson")[0] == pytest.approx(0.7, abs=0.015)
 
 
+@pytest.mark.parametrize(
+    ("reference", "kind"), [(None, "weak_group"), ("good", "weak_group"), ("bad", "weak_reference")]
+)
+def test_a_weak_group_is_found_whichever_level_is_the_reference(run_table, reference, kind):
+    results = run_table(WARDS, subgroups=[{"column": "ward", "reference": reference}])
+    (finding,) = [finding for finding in results.findings if finding.kind.startswith("weak")]
+    assert finding.kind == kind
+    assert "bad" in (finding.level, finding.versus)
+
+
 def test_non_inferiority_is_judged_against_its_margin(run_table):
     """Newcombe 1998, paired cells 20, 12, 2 and 16: the difference is 0.2, with a lower limit near 0.06."""
     table = counted("outcome,new,old", {"1,1,1": 20, "1,1,0": 12, "1,0,1": 2, "1,0,0": 16})

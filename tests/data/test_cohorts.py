@@ -35,7 +35,7 @@ def test_every_row_is_accounted_for(run_table):
     )
     assert [(step.kind, step.removed, step.remaining) for step in results.cohorts[0].flow] == [
         ("read", 0, 9),
-        ("other_cohort", 1, 8),
+        ("no_cohort", 1, 8),
         ("ineligible", 1, 7),
         ("eligibility_unknown", 1, 6),
         ("missing_reference", 1, 5),
@@ -168,6 +168,16 @@ def test_a_patient_in_source_and_target_is_an_error_unless_ids_are_local(run_tab
 def test_rows_in_source_and_target_are_an_error_even_without_ids(run_table):
     with pytest.raises(InputError, match="in both the source"):
         run_table("set,outcome,score / a,1,0.9 / b,0,0.1", cohorts=[SOURCE_AND_TARGET[0], TARGET])
+
+
+def test_rows_that_no_cohort_takes_are_counted_apart(run_table):
+    results = run_table(
+        "set,outcome,score / a,1,0.9 / a,0,0.1 / b,1,0.8 / bb,0,0.3 / ,0,0.3", cohorts=SOURCE_AND_TARGET
+    )
+    assert [(step.kind, step.removed) for step in results.cohorts[1].flow[1:3]] == [
+        ("other_cohort", 2),
+        ("no_cohort", 2),
+    ]
 
 
 def test_a_misspelt_level_in_where_is_refused(run_table):

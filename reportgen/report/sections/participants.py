@@ -15,7 +15,8 @@ from . import outcome_kinds
 
 _REASONS = {
     "empty": "Empty row",
-    "other_cohort": "Not in this cohort",
+    "other_cohort": "In another cohort",
+    "no_cohort": "In none of the cohorts",
     "ineligible": "Fails “{}”",
     "eligibility_unknown": "Unknown whether “{}”",
     "missing_reference": "No reference result",
@@ -68,7 +69,7 @@ def _flow(view: View, cohort: CohortSummary) -> Flow:
         if taken and (always or any(step.removed != 0 for step in taken)):
             stages.append(FlowStage(f"{counted(taken[-1].remaining, noun)} {words}", tuple(map(excluded, taken))))
 
-    add(("empty", "other_cohort"), "rows", "in the cohort")
+    add(("empty", "other_cohort", "no_cohort"), "rows", "in the cohort")
     add(("ineligible", "eligibility_unknown"), "rows", "eligible", always=True)
     stages += [
         FlowStage(f"{counted(s.remaining, view.unit)}, made from these rows") for s in steps if s.kind == "aggregated"
