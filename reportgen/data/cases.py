@@ -94,6 +94,10 @@ class Cases:
 def id_frame(table: Table, spec: Spec, further: Sequence[str] = ()) -> pd.DataFrame:
     """The columns that together name a patient, and any further ids."""
     ids = {column: table.ids(column) for column in (spec.columns.patient, *further) if column}
+    for column, values in ids.items():
+        alike = np.asarray(values.categories.str.lower().duplicated(keep=False))
+        message = "ids differ only in letter case, so they may or may not be the same"
+        refuse(table, np.isin(values.codes, np.flatnonzero(alike)), column, message, "Spell each id one way.")
     if ids and spec.ids == "site" and spec.columns.site:
         ids[spec.columns.site] = table.categories(spec.columns.site, site=True)
     for column, values in ids.items():

@@ -28,6 +28,4 @@ def check_independent(sources: Sources, source: CohortSpec, target: CohortSpec) 
 
 def _patients(sources: Sources, table: Table) -> pd.MultiIndex:
     ids, site = id_frame(table, sources.spec), sources.spec.columns.site
-    if site in ids:
-        ids[site] = ids[site].map(fold, na_action="ignore")
-    return pd.MultiIndex.from_frame(ids)
+    return pd.MultiIndex.from_arrays([ids[column].map(fold if column == site else str.lower) for column in ids])

@@ -165,6 +165,14 @@ def test_a_patient_in_source_and_target_is_an_error_unless_ids_are_local(run_tab
         assert run_table(table, ids=scope, **keys).cohorts[1].patients == 2
 
 
+def test_ids_that_differ_only_in_case_are_not_taken_for_two_patients(run_table):
+    table = "set,id,outcome,score / a,p1,1,0.9 / a,p2,0,0.1 / b,P2,1,0.8"
+    with pytest.raises(InputError, match="in both the source"):
+        run_table(table, cohorts=SOURCE_AND_TARGET, columns={"patient": "id"})
+    with pytest.raises(InputError, match="only in letter case"):
+        run_table(table, columns={"patient": "id"})
+
+
 def test_rows_in_source_and_target_are_an_error_even_without_ids(run_table):
     with pytest.raises(InputError, match="in both the source"):
         run_table("set,outcome,score / a,1,0.9 / b,0,0.1", cohorts=[SOURCE_AND_TARGET[0], TARGET])
