@@ -61,7 +61,8 @@ OUTCOMES = (*_TIME_TO_EVENT, *_CLASSES, *_CONTINUOUS)
 FEWEST_FOR_RISK = 5
 """With the event, and without it: in the sample for an observed risk, and among the flagged for net benefit."""
 FEWEST_FOR_CONCORDANCE = 10
-FEWEST_FOR_PSEUDO_VALUES = 20
+FEWEST_FOR_PSEUDO_VALUES = 30
+FEWEST_FOR_CENSORED_CURVE = 100
 FEWEST_FOR_CLASSES = 30
 """In all, for kappa and the losses."""
 FEWEST_FOR_SPREAD = 50

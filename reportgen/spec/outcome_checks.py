@@ -14,6 +14,9 @@ def problems(spec: Spec) -> Iterator[Problem]:
     if spec.statistics.prevalences and kinds - {"binary"}:
         message = "only a binary outcome can be moved to another prevalence"
         yield Problem(message, "Remove `prevalences`.", key=("statistics", "prevalences"))
+    if spec.aggregate and spec.aggregate.outcome == "any" and kinds & {"multiclass", "time_to_event"}:
+        message = "`any` takes a case's highest outcome, and these outcomes have no order"
+        yield Problem(message, "Give a case's rows one outcome, and remove this key.", key=("aggregate", "outcome"))
     for position, cohort in enumerate(spec.cohorts):
         if cohort.comparator_only and "time_to_event" in kinds:
             key = ("cohorts", position, "reference_standard", "comparator_only")

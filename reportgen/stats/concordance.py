@@ -56,11 +56,15 @@ def uno_c(follow_up: FollowUp) -> Measured:
     return follow_up.support.demand(FEWEST_FOR_CONCORDANCE, _concordance(ordered, compared, follow_up))
 
 
-def ordered_share(value: float, rows: Floats, design: Design, support: Support) -> Measure:
+def ordered_share(
+    value: float, rows: Floats, design: Design, support: Support, leverage: Floats | None = None
+) -> Measure:
     """A share of rightly ordered pairs: a guarded logit t interval, or Newcombe's where the pairs do not vary."""
     value = min(max(round(value, 12), 0.0), 1.0)
     varies = 0 < value < 1 and np.abs(rows).max() > 1e-13
-    measure = from_influence(value, rows * varies, design, "guarded logit t", scale="logit", events=support.events)
+    measure = from_influence(
+        value, rows * varies, design, "guarded logit t", scale="logit", events=support.events, leverage=leverage
+    )
     if measure.interval and measure.se:
         measure = replace(measure, interval=widest(measure.interval, guard(value, measure.se, support)))
     else:
@@ -88,4 +92,6 @@ def _concordance(ordered: Floats, compared: Floats, follow_up: FollowUp) -> Meas
     if not pairs:
         return follow_up.lacking("no case outlasts an event" if follow_up.events else "no events")
     value = float(ordered.sum()) / 2 / pairs
-    return ordered_share(value, (ordered - value * compared) / pairs, follow_up.design, follow_up.support)
+    return ordered_share(
+        value, (ordered - value * compared) / pairs, follow_up.design, follow_up.support, compared / pairs
+    )

@@ -8,7 +8,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from reportgen.metrics.outcomes import FEWEST_FOR_PSEUDO_VALUES, FEWEST_FOR_RISK
+from reportgen.metrics.outcomes import FEWEST_FOR_CENSORED_CURVE, FEWEST_FOR_PSEUDO_VALUES, FEWEST_FOR_RISK
 
 from .calibration import (
     FEWEST_FOR_FIT,
@@ -28,12 +28,13 @@ from .cox import CoxFit, fit_cox
 from .influence import from_influence, rescaled, sparse_if, transformed
 from .losses import positive_measure
 from .means import METHOD
-from .measure import Measured, NotEstimable
+from .measure import Measure, Measured, NotEstimable
 from .ranking import Ranking
 from .roots import crossing
 from .sample import Floats, Mask, Sample
 from .splines import spline_term
 
+_ENOUGH_FOR_LOG_WALD = 100  # with fewer events its lower limit is too high
 _KNOTS = (0.1, 0.5, 0.9)
 _NO_FIT = "the fit does not converge"
 
@@ -62,9 +63,9 @@ class SurvivalCalibration:
 
     @property
     def observed_expected(self) -> Measured:
-        """The observed risk over the mean risk. For independent rows se(log O/E) = se(O)/O."""
+        """The observed risk over the mean risk. Independent rows take E as fixed: se(log O/E) = se(O)/O."""
         follow_up, design = self.follow_up, self.follow_up.design
-        if not (expected := float(design.share @ self.risk)):
+        if (expected := float(design.share @ self.risk)) < 1e-100:
             return follow_up.lacking("every risk is zero")
         if follow_up.support.one_sided:
             measured = rescaled(follow_up.observed_risk, 1 / expected)
@@ -77,6 +78,9 @@ class SurvivalCalibration:
         if self._independent:
             se = float(np.linalg.norm(influence)) / expected
             measure = with_wald(measure, LOG_WALD, se, log=True)
+            of_risk = rescaled(follow_up.observed_risk, 1 / expected)
+            if follow_up.events < _ENOUGH_FOR_LOG_WALD and isinstance(of_risk, Measure) and of_risk.interval:
+                measure = replace(measure, method=of_risk.method, interval=of_risk.interval)
         return follow_up.support.demand(FEWEST_FOR_RATIO, measure)
 
     @property
@@ -110,7 +114,9 @@ class SurvivalCalibration:
 
     def distance(self, summary: Callable[[CalibrationCurve], Measured]) -> Measured:
         curve = self.curve
-        return curve if isinstance(curve, NotEstimable) else self._noted(summary(curve))
+        if isinstance(curve, NotEstimable):
+            return curve
+        return curve.support.demand(FEWEST_FOR_CENSORED_CURVE, self._noted(summary(curve)))
 
     @property
     def shift(self) -> float | NotEstimable:

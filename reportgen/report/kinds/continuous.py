@@ -22,10 +22,10 @@ def blocks(view: View, topic: Topic) -> list[Block]:
 def _reading_note(view: View) -> Paragraph:
     outcome = view.endpoint.outcome
     unit = f" {outcome.unit}" if outcome.unit else ""
-    text = f"Errors are predicted minus observed{f', in{unit}' * bool(unit)}, so a positive bias means that predictions run high."
-    return Paragraph(
-        text + (f" The declared tolerance is ±{plain(outcome.tolerance)}{unit}." if outcome.tolerance else "")
-    )
+    text = _titled(view, "Errors are predicted minus observed") + ", so a positive bias means predictions run high."
+    if outcome.tolerance:
+        text += f" The declared tolerance is ±{plain(outcome.tolerance)}{unit}."
+    return Paragraph(text)
 
 
 def _titled(view: View, title: str) -> str:

@@ -122,6 +122,7 @@ def _time_to_event(view: View) -> Iterator[_Sentences]:
     fewest |= dict.fromkeys(
         ["calibration_intercept"] + ["calibration_slope"] * competing, rules.FEWEST_FOR_PSEUDO_VALUES
     )
+    fewest |= dict.fromkeys(("ici", "e90"), rules.FEWEST_FOR_CENSORED_CURVE)
     fewest |= {"observed_risk": rules.FEWEST_FOR_RISK, "net_benefit": FEWEST_EVENTS["brier"]}
     yield _sparse_rule(view, "patients who have the event, or who are known not to,", fewest)
 
