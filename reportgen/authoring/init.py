@@ -23,6 +23,7 @@ _INTRODUCTION = (
     "prompt. A draft runs without the scope statements; `status: final` needs them all. The examples are "
     "about other studies. `reportgen edit` shows this file as a form."
 )
+_MISSING = "Further cells that stand for no value, as in [pending, -99]"
 _CLAIMS = "The goals that were set beforehand, as in [{metric: sensitivity, at_least: 0.8}]"
 
 log = logging.getLogger("reportgen")
@@ -38,7 +39,7 @@ def write_starter_spec(
     positive: str | None = None,
 ) -> Path:
     """Writes a new spec, and the JSON Schema beside it. What stays in doubt is logged and noted in the spec."""
-    out = out or table.parent / f"{Path(table.name.removesuffix('.gz')).stem}.yaml"
+    out = out or table.parent / f"{Path(table.name.removesuffix('.gz')).stem.replace(' ', '-')}.yaml"
     if out.exists():
         raise InputError(Problem("this file exists already", "Name a new one with --out.", str(out)))
     proposal = _proposal(table, sheet, ask)
@@ -102,7 +103,7 @@ def _starter(proposal: Proposal, file: str, outcome: str | None, positive: str |
     reference = proposal.outcome(outcome, positive)
     models = proposal.models(continuous="kind" in reference)
     columns = proposal.columns()
-    table = {"file": file} | ({"format": proposal.format} if proposal.format else {})
+    table = {"file": file, "format": proposal.format | {"missing": Noted([], _MISSING)}}
     cohorts = [cohort | table | prompts.of("CohortSpec") for cohort in proposal.cohorts()]
     for cohort in cohorts:
         if cohort["role"] == "source":
@@ -141,16 +142,16 @@ class _Prompts:
     def _hint(self, field: Keys, inner: Keys | None) -> str:
         shape = field["anyOf"][0]
         if "examples" in field:
-            return f" Example: {field['examples'][0]}"
+            return f"\nExample: {field['examples'][0]}"
         if "enum" in shape:
-            return f" One of: {', '.join(shape['enum'])}"
+            return f"\nOne of: {', '.join(shape['enum'])}"
         if inner:
             return ""
         keys = self._definitions[_part(shape.get("items", shape))]["properties"]
         example = inline(
             {key: keys[key].get("examples", ["..."])[0] for key in ("description", "version") if key in keys}
         )
-        return f" Example: [{example}]" if "items" in shape else f" Write: {example}"
+        return f"\nExample: [{example}]" if "items" in shape else f"\nWrite: {example}"
 
 
 def _part(shape: Keys) -> str:

@@ -213,10 +213,10 @@ class Proposal:
         return {"positive": chosen, "negative": no}
 
     def _kind(self, output: Profile) -> Keys:
+        in_percent = "%" in output.name or named(output.name, "percent|pct")
         if output.fault:
             self.doubts.append(output.fault)
-            return {"kind": "probability" if named(output.name, _RISK) else "score", "threshold": None}
-        if output.range is None or output.distinct <= 2:
+        elif output.range is None or output.distinct <= 2:
             yes = [level for level in output.levels if fold(level) in _YES]
             return {
                 "kind": "label",
@@ -224,13 +224,14 @@ class Proposal:
             }
         note = "The threshold that was fixed beforehand. Without one there is no sensitivity or specificity."
         threshold = {"threshold": Noted(None, note)}
-        if _is_risk(output):
+        if _is_risk(output) or (output.fault and named(output.name, _RISK) and not in_percent):
             return {
                 "kind": Noted("probability", "Write `score` if it only ranks and is no risk."),
                 **threshold,
             }
-        could_be_percent = output.range[0] >= 0 and output.range[1] <= 100
-        if could_be_percent and ("%" in output.name or named(output.name, "percent|pct")):
+        low, high = output.range or (0, 100)
+        could_be_percent = low >= 0 and high <= 100
+        if could_be_percent and in_percent:
             return {"kind": "probability", "percent": "true", **threshold}
         if could_be_percent and named(output.name, _RISK):
             self.doubts.append(

@@ -62,5 +62,6 @@ def block(value: dict[str, Any] | list[Any], indent: int = 0) -> Iterator[str]:
 
 def comment(text: str, indent: int = 0) -> list[str]:
     lead = " " * indent + "# "
-    printable = "".join(letter if letter.isprintable() else " " for letter in text)
-    return textwrap.wrap(printable, _WIDTH, initial_indent=lead, subsequent_indent=lead, break_on_hyphens=False)
+    wrapper = textwrap.TextWrapper(_WIDTH, lead, lead, break_on_hyphens=False)
+    lines = ("".join(letter if letter.isprintable() else " " for letter in line) for line in text.split("\n"))
+    return [part for line in lines for part in wrapper.wrap(line)]

@@ -31,19 +31,26 @@ def frame_columns(
     if frame.empty:
         raise no_rows(name)
     origin = Origin(name, format, np.arange(1, len(frame) + 1))
-    indexes = [level for level in frame.index.names if level is not None and level not in frame.columns]
-    named = [*((level, frame.index.get_level_values(level).to_series()) for level in indexes), *frame.items()]
+    indexes = [
+        (level, frame.index.get_level_values(place).to_series())
+        for place, level in enumerate(frame.index.names)
+        if level is not None and level not in frame.columns
+    ]
     return [
         Column(tidy(str(header)), _cells(values), origin, labels=labels.get(str(header), {}))
-        for header, values in named
+        for header, values in (*indexes, *frame.items())
     ]
 
 
 def _cells(values: pd.Series) -> pa.ChunkedArray:
-    if isinstance(values.dtype, pd.CategoricalDtype):
-        values = values.astype(object)
+    if isinstance(values.dtype, pd.CategoricalDtype | pd.SparseDtype):
+        values = pd.Series(values.to_numpy())
+    if values.dtype == np.float16:
+        values = values.astype(np.float32)
     if values.dtype.kind in "biuf":
         return pa.chunked_array(pa.array(values, from_pandas=True))
+    if pd.api.types.infer_dtype(values) == "bytes":
+        values = values.str.decode("utf-8", "replace")
     return pa.chunked_array(pa.array(values.astype("string[pyarrow]"))).cast(pa.string())
 
 

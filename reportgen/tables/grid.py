@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from reportgen.stats.sample import Mask
 
@@ -120,7 +121,7 @@ def _refuse_footer(body: Body, keep: Mask) -> None:
         set_apart = place - places[order - 1] > 1 and order >= len(places) - 3
         is_note = len(row) == 1 and width > 2 and (set_apart or first.count(" ") > 1)
         is_summary = _SUMMARY.fullmatch(first)
-        if (is_note or is_summary) and like(column, rf"^\s*\Q{first}\E\s*$").sum() == 1:
+        if (is_note or is_summary) and np.sum(pc.equal(pc.utf8_trim_whitespace(column), first)) == 1:
             before, line, last = body.origin.lines[[places[order - 1], place, places[-1]]].tolist()
             raise _footer_doubt(body.origin, line, before, last)
 

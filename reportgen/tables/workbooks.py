@@ -20,8 +20,9 @@ from reportgen.spec import TableFormat
 
 from .archives import unsaved_formulas
 from .codes import fold_header
-from .column import UNSAVED_FORMULA, Origin
+from .column import UNSAVED_FORMULA, Origin, like
 from .grid import HEAD_ROWS, Body, header_place, is_filled, names_found
+from .numbers import NUMBER_LIKE
 from .refusals import Ambiguity, check_size, no_rows
 
 
@@ -29,6 +30,7 @@ from .refusals import Ambiguity, check_size, no_rows
 class _Candidate:
     sheet: CalamineSheet
     names_found: int
+    has_numbers: bool
 
 
 def read_workbook(raw: bytes, name: str, format: TableFormat, expected: Collection[str]) -> tuple[Body, str]:
@@ -94,14 +96,15 @@ def _only_plausible(book: CalamineWorkbook, expected: Collection[str], name: str
     if not candidates:
         raise no_rows(name)
     best = max(candidate.names_found for candidate in candidates)
-    plausible = [one.sheet for one in candidates if one.names_found >= min(best, max(2, best / 2))]
-    plausible = [sheet for sheet in plausible if sheet.width > 1] or plausible
+    plausible = [one for one in candidates if one.names_found >= min(best, max(2, best / 2))]
+    if not best:
+        plausible = [one for one in plausible if one.has_numbers and one.sheet.width > 1] or plausible
     if len(plausible) > 1:
-        sheets = [sheet.name for sheet in plausible]
+        sheets = [one.sheet.name for one in plausible]
         remedy = f"Name it under the cohort, as in `format: {{sheet: {sheets[0]}}}`."
         problem = Problem(f"the table could be in any of the sheets {listing(sheets)}", remedy, name)
         raise Ambiguity(problem, "Which sheet holds the cases?", "sheet", {sheet: sheet for sheet in sheets})
-    return plausible[0]
+    return plausible[0].sheet
 
 
 def _candidates(book: CalamineWorkbook, expected: Collection[str]) -> Iterator[_Candidate]:
@@ -109,5 +112,6 @@ def _candidates(book: CalamineWorkbook, expected: Collection[str]) -> Iterator[_
         if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible:
             sheet = _load(book, about.name)
             if sheet.height > 1:
-                rows = (list(map(_text, row)) for row in sheet.to_python(nrows=HEAD_ROWS))
-                yield _Candidate(sheet, max(names_found(row, expected) for row in rows))
+                rows = [list(map(_text, row)) for row in sheet.to_python(nrows=HEAD_ROWS)]
+                has_numbers = like(pa.array([cell for row in rows for cell in row]), NUMBER_LIKE).any()
+                yield _Candidate(sheet, max(names_found(row, expected) for row in rows), bool(has_numbers))

@@ -1,10 +1,9 @@
 // The inputs for single values, and for lists of them.
 import { button, element } from "./dom.js";
-import { change, restructure, valueAt } from "./draft.js";
+import { addItem, change, itemsAt, removeItem, valueAt } from "./draft.js";
 import { resolved, suggestions, words } from "./schema.js";
 
 export const idOf = (path) => `at:${JSON.stringify(path)}`;
-export const asList = (value) => (value === null ? [] : [value].flat());
 const shown = (value) => (typeof value === "object" && value ? JSON.stringify(value) : value ?? "");
 
 // The choices are looked up on focus, since the tables may be read after the field is drawn.
@@ -24,8 +23,7 @@ export function text(path, field) {
     placeholder: field.format === "date" ? "YYYY-MM-DD" : shown(field.default),
     oninput: () => change(path, input.value.trim() || null),
   });
-  if (!["column", "code"].includes(field.format)) return [input];
-  return suggesting(input, () => suggestions(path, field.format));
+  return isProse ? [input] : suggesting(input, () => suggestions(path, field.format));
 }
 
 export function choice(path, field, onChoice = change) {
@@ -34,7 +32,7 @@ export function choice(path, field, onChoice = change) {
   const known = (field.enum ?? (field.const ? [field.const] : Object.keys(truth))).map(String);
   const label = (option) => truth[option] ?? words(option);
   const blank = (field.default ?? null) === null ? "Choose…" : `${label(field.default)} (default)`;
-  const options = [...new Set([...known, ...asList(value).map(shown)])];
+  const options = [...new Set([...known, ...itemsAt(path).map(shown)])];
   const select = element(
     "select",
     { id: idOf(path), onchange: () => onChoice(path, select.value || null) },
@@ -46,28 +44,26 @@ export function choice(path, field, onChoice = change) {
 }
 
 export function values(path, field) {
-  const items = asList(valueAt(path));
+  const items = itemsAt(path);
   const item = resolved(field.items ?? {});
   const chips = items.map((value, place) =>
     element(
       "span",
       { className: "chip" },
       shown(value),
-      button("×", () => restructure(items.length > 1 ? [...path, place] : path, null), {
-        ariaLabel: `Remove ${shown(value)}`,
-      }),
+      button("×", () => removeItem([...path, place]), { ariaLabel: `Remove ${shown(value)}` }),
     ),
   );
   const input = element("input", {
     id: idOf(path),
-    placeholder: "Add one, then press Enter",
+    placeholder: "Type, then press Enter",
     onchange: () => {
       const value = input.value.trim();
       input.value = "";
-      if (value) restructure([...path, items.length], value);
+      if (value) addItem(path, value);
     },
   });
-  const choices = () => item.enum ?? (item.format ? suggestions(path, item.format) : []);
+  const choices = () => item.enum ?? suggestions(path, item.format);
   const unused = () => choices().filter((value) => !items.includes(value));
   return [element("div", { className: "chips" }, chips, suggesting(input, unused))];
 }

@@ -61,8 +61,17 @@ export function change(path, value) {
 export async function restructure(path, value) {
   await flush();
   change(path, value);
-  await flush();
+  while (waiting.length) await flush();
   announce("restructured", path);
+}
+
+export const itemsAt = (path) => [valueAt(path) ?? []].flat();
+export const addItem = (path, value) => flush().then(() => restructure([...path, itemsAt(path).length], value));
+
+// A list goes with its last item, so that an emptied statement counts as missing.
+export function removeItem(path) {
+  const list = path.slice(0, -1);
+  return restructure(itemsAt(list).length > 1 ? path : list, null);
 }
 
 export function flush() {

@@ -1,7 +1,7 @@
 // Draws any part of the spec from its schema: scope statements first, seldom used keys folded away.
-import { asList, choice, idOf, suggesting, text, values } from "./controls.js";
+import { choice, idOf, suggesting, text, values } from "./controls.js";
 import { button, element, prose } from "./dom.js";
-import { restructure, valueAt } from "./draft.js";
+import { addItem, itemsAt, removeItem, restructure, valueAt } from "./draft.js";
 import { itemName, kindOf, resolved, suggestions, titleOf, words } from "./schema.js";
 
 const EVERYDAY = new Set(
@@ -26,8 +26,8 @@ function fold(path, summary, contents) {
 }
 
 function help(field) {
-  const example = field.examples && element("span", { className: "example" }, ` For example: ${field.examples[0]}`);
-  return element("p", { className: "help" }, prose(field.description), !field.word && example);
+  const example = !field.word && field.examples && element("i", {}, ` For example: ${field.examples[0]}`);
+  return element("p", { className: "help" }, prose(field.description), example);
 }
 
 export function frame(tag, path, ...children) {
@@ -60,21 +60,27 @@ export function group(path, field) {
   const settings = [
     strays(path, field),
     plain.map(drawn),
-    seldom.length > 0 && fold(path, "More settings", more),
+    seldom.length > 0 && fold(path, moreTitle(path), more),
     field.word && button(`Change to “${field.word}”`, () => restructure(path, field.word)),
   ];
   const heading = statements.length > 0 && plain.length > 0 && element("h3", {}, "Data and settings");
   // A new item has nothing to make statements about yet.
-  const isNew = typeof path.at(-1) === "number" && !hasContent(valueAt(path));
+  const isNew = typeof path.at(-1) === "number" && keysAt(path).length === 0;
   const parts = isNew ? [settings, statements.map(drawn)] : [statements.map(drawn), heading, settings];
   return parts.flat(2).filter(Boolean);
 }
 
+function moreTitle(path) {
+  const key = path.at(-1);
+  return `More about ${typeof key === "number" ? itemName(path, "item") : words(key).toLowerCase()}`;
+}
+
 function prominence(path, field, key) {
   if (field.properties[key].final) return "statements";
-  const isUsed = field.required?.includes(key) || hasContent(valueAt([...path, key]));
+  const isUsed = field.required?.includes(key) || keysAt(path).includes(key);
   const isEveryday = EVERYDAY.has(key) && !(key === "file" && path.includes("frozen"));
-  const isInFold = path.length > 0 && unfolded.has(`${idOf(path)}:${words(path.at(-1))}`);
+  // Whoever has opened a fold wants to see what it holds.
+  const isInFold = unfolded.has(`${idOf(path)}:${words(path.at(-1))}`);
   return isUsed || isEveryday || isInFold ? "plain" : "seldom";
 }
 
@@ -88,7 +94,6 @@ export function folded(path, raw) {
 
 const isMapping = (value) => value?.constructor === Object;
 const keysAt = (path) => (isMapping(valueAt(path)) ? Object.keys(valueAt(path)) : []);
-const hasContent = (value) => (typeof value === "object" && value ? Object.values(value).some(hasContent) : value !== null);
 
 // `adaptation` is the word "none", or a group of keys.
 function wordOrGroup(path, field) {
@@ -109,15 +114,15 @@ export function strays(path, field) {
 
 function list(path, field) {
   const item = resolved(field.items);
-  const items = asList(valueAt(path));
-  const cards = items.map((_, place) => {
+  const cards = itemsAt(path).map((_, place) => {
     const at = [...path, place];
-    const remove = button("Remove", () => restructure(items.length > 1 ? at : path, null), { className: "remove" });
-    const card = frame("fieldset", at, element("legend", {}, itemName(at, "Item")), remove, messages(), group(at, item));
+    const remove = button("Remove", () => removeItem(at), { className: "remove" });
+    const legend = element("legend", {}, itemName(at, "Item"));
+    const card = frame("fieldset", at, legend, remove, messages(), group(at, item));
     card.classList.add("card");
     return card;
   });
-  return [...cards, button("Add", () => restructure([...path, items.length], {}), { ariaLabel: `Add to ${words(path.at(-1))}` })];
+  return [...cards, button(`Add to ${words(path.at(-1)).toLowerCase()}`, () => addItem(path, {}))];
 }
 
 // A mapping whose keys the user chooses. A new key enters the spec when it gets a value.
@@ -135,5 +140,5 @@ function pairs(path, field) {
     },
   });
   const format = field.propertyNames?.format;
-  return [...keysAt(path).map(pair), ...suggesting(input, () => (format ? suggestions(path, format) : []))];
+  return [...keysAt(path).map(pair), ...suggesting(input, () => suggestions(path, format))];
 }

@@ -1,7 +1,6 @@
 // Divides the spec into pages: one for each model and cohort, and a few for the rest.
-import { asList } from "./controls.js";
 import { button, element, prose } from "./dom.js";
-import { draft, restructure, valueAt } from "./draft.js";
+import { addItem, draft, itemsAt, restructure, valueAt } from "./draft.js";
 import { draw, folded, frame, group, messages, strays } from "./form.js";
 import { itemName, resolved } from "./schema.js";
 
@@ -33,13 +32,13 @@ function itemPage(key, place) {
 }
 
 function addButton(key) {
-  const add = () => restructure([key, asList(valueAt([key])).length], {});
-  return button(`Add a ${LISTED[key].toLowerCase()}`, add);
+  return button(`Add a ${LISTED[key].toLowerCase()}`, () => addItem([key], {}));
 }
 
 function keyPage(title, keys, isOpen) {
   const { properties } = draft.schema;
-  const drawn = (key) => (isOpen(key) ? draw : folded)([key], properties[key]);
+  const drawn = (key) =>
+    isOpen(key) ? draw([key], properties[key], keys.length > 1 ? undefined : "") : folded([key], properties[key]);
   return { id: title, title, holds: (path) => keys.includes(path[0]), draw: () => keys.map(drawn) };
 }
 
@@ -49,7 +48,7 @@ export function pages() {
   const advanced = keyPage("Advanced", rest, (key) => valueAt([key]) !== null);
   const more = () => element("div", { className: "actions" }, Object.keys(LISTED).map(addButton));
   return [
-    ...Object.keys(LISTED).flatMap((key) => asList(valueAt([key])).map((_, place) => itemPage(key, place))),
+    ...Object.keys(LISTED).flatMap((key) => itemsAt([key]).map((_, place) => itemPage(key, place))),
     ...Object.entries(FIXED).map(([title, keys]) => keyPage(title, keys, (key) => key !== "report")),
     // The last page also takes keys that the schema does not know.
     { ...advanced, holds: () => true, draw: () => [strays([], draft.schema), advanced.draw(), more()].flat() },

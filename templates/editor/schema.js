@@ -1,5 +1,5 @@
 // Reads the JSON Schema: what kind of control a key needs, and what to call it.
-import { draft, valueAt } from "./draft.js";
+import { draft, itemsAt, valueAt } from "./draft.js";
 import { sentence } from "./dom.js";
 
 // A field's own title and description win over those of the type that it refers to.
@@ -38,16 +38,24 @@ export function fieldAt(path) {
   return path.reduce(step, draft.schema);
 }
 
-// A path in words: "Cohorts › validation › Case mix › Period".
+// A path in words: "validation › Case mix › Period".
 export function trail(path) {
   const name = (key, at) => (typeof key === "number" ? itemName(at, "Item") : titleOf(key, fieldAt(at)));
-  return path.map((key, depth) => name(key, path.slice(0, depth + 1))).join(" › ");
+  const names = path.map((key, depth) => name(key, path.slice(0, depth + 1)));
+  return names.slice(typeof path[1] === "number" ? 1 : 0).join(" › ");
 }
 
 export function suggestions(path, format) {
   if (format === "column") return Object.keys(draft.offered);
+  if (format !== "code") return declaredNames(path.at(-1));
   const wanted = String(columnOfCode(path)).toLowerCase();
   return Object.entries(draft.offered).find(([name]) => name.toLowerCase() === wanted)?.[1] ?? [];
+}
+
+function declaredNames(key) {
+  if (key === "metric") return draft.metrics;
+  const list = { model: "models", cohort: "cohorts", variable: "subgroups" }[key];
+  return list ? itemsAt([list]).map((_, place) => itemName([list, place], "")) : [];
 }
 
 // The column whose levels a code may take: the key that it stands under, or the nearest `column`.

@@ -1,17 +1,15 @@
 // Shows problems beside their fields, and in the side panel what a final report still needs.
 import { button, element, plural, prose, sentence } from "./dom.js";
-import { draft, restructure } from "./draft.js";
+import { draft, itemsAt, restructure } from "./draft.js";
 import { pageOf, startsWith } from "./pages.js";
 import { fieldAt, resolved, trail } from "./schema.js";
 
-const MOST_LISTED = 8;
-
 // A final spec's gaps are listed as missing, and not again as problems.
 const isGap = (problem) => draft.missing?.some((path) => String(path) === String(problem.key));
-export const faults = () => draft.problems.filter((problem) => !isGap(problem));
+const faults = () => draft.problems.filter((problem) => !isGap(problem));
 
 // The spec's loader names a part that is wholly absent; the form counts the fields in it.
-export function gaps() {
+function gaps() {
   const within = (path, field) => {
     const keys = Object.keys(field.properties ?? {}).filter((key) => field.properties[key].final);
     return keys.length ? keys.flatMap((key) => within([...path, key], resolved(field.properties[key]))) : [path];
@@ -45,22 +43,40 @@ export function markFields() {
 }
 
 export function panel(goTo) {
-  const link = (path) => button(trail(path), () => goTo(path), { className: "link" });
-  const problems = faults().map((problem) =>
-    element("li", { className: "fault" }, problem.key.length > 0 && link(problem.key), explained(problem)),
-  );
-  const sound = draft.checked ? "The spec fits its tables" : "Reading the tables…";
+  const link = (path, target = path) => button(trail(path), () => goTo(target), { className: "link" });
+  return [...problemList(link), ...(draft.missing ? gapList(link) : [])].filter(Boolean);
+}
+
+function problemList(link) {
+  if (!faults().length) {
+    const heading = element("h2", {}, draft.checked ? "The spec fits its tables" : "Reading the tables…");
+    return [heading, ...draft.summary.map((line) => element("p", {}, line))];
+  }
+  const items = faults().map((problem) => {
+    const path = problem.key.length ? problem.key : formatOf(problem.file);
+    return element("li", { className: "fault" }, explained(problem), path && link(path));
+  });
+  return [element("h2", {}, `${plural(items.length, "problem")} to mend`), element("ul", {}, items)];
+}
+
+// Most problems in a table are settled by the format of the cohort that reads it.
+function formatOf(file) {
+  const place = itemsAt(["cohorts"]).findIndex((cohort) => file.startsWith(cohort?.file));
+  return place >= 0 && ["cohorts", place, "format"];
+}
+
+function gapList(link) {
   const missing = gaps();
-  const needed = missing.length ? `A final report needs ${plural(missing.length, "more statement")}` : "Every scope statement is given";
-  const isDraft = draft.values.status !== "final";
-  return [
-    element("h2", {}, problems.length ? `${plural(problems.length, "problem")} to mend` : sound),
-    element("ul", {}, problems.length ? problems : draft.summary.map((line) => element("li", {}, line))),
-    draft.missing && element("h2", {}, needed),
-    element("ul", {}, missing.slice(0, MOST_LISTED).map((path) => element("li", {}, link(path)))),
-    missing.length > MOST_LISTED && element("p", { className: "help" }, `and ${missing.length - MOST_LISTED} more`),
-    draft.missing?.length === 0 && isDraft && button("Mark as final", () => restructure(["status"], "final")),
-  ].filter(Boolean);
+  if (!missing.length) {
+    const finish = button("Mark as final", () => restructure(["status"], "final"));
+    return [element("h2", {}, "Every scope statement is given"), draft.values.status !== "final" && finish];
+  }
+  const partOf = (path) => path.slice(0, path[0] === "subgroups" ? 2 : 3);
+  const items = Object.values(Object.groupBy(missing, partOf)).map((paths) =>
+    element("li", {}, link(partOf(paths[0]), paths[0]), ` (${paths.length})`),
+  );
+  const heading = element("h2", {}, `A final report needs ${plural(missing.length, "more statement")}`);
+  return [heading, element("ul", {}, items)];
 }
 
 export function badges(page) {

@@ -70,7 +70,7 @@ def test_filling_in_previewing_and_saving(page, spec):
     assert page.get_by_label("Levels").evaluate("input => [...input.list.options].map(o => o.value)") == ["F", "M"]
     page.keyboard.type("F\n")
     go_to(page, "Claims")
-    page.get_by_role("button", name="Add to Claims").click()
+    page.get_by_role("button", name="Add to claims").click()
     page.get_by_label("Metric").fill("auroc")
     page.get_by_label("At least").fill("0.7")
     save(page)

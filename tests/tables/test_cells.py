@@ -174,3 +174,12 @@ def test_which_columns_are_numeric():
     assert column(["1", "1.234,5", "12 %", "NA"]).is_numeric("x")
     assert column(["0.5", "0.7", "0.9", "<0.01"]).is_numeric("x")
     assert not any(column([cell]).is_numeric("x") for cell in ("007", "01.02.2021", "<50", "50-65"))
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [np.float16([0.5, 1]), pd.arrays.SparseArray([0.5, 1]), pd.Categorical([0.5, 1]), [b"0.5", b"1"], ["0.5", 1]],
+)
+def test_columns_of_any_type(cells):
+    assert column(cells).numbers("x").tolist() == [0.5, 1]
+    assert levels(cells) == ["0.5", "1"]

@@ -15,6 +15,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import reportgen
 from reportgen.errors import InputError
 from reportgen.spec import TableFormat
 from reportgen.tables import from_frame, read_table
@@ -251,3 +252,21 @@ def test_any_text_is_read_or_refused(tmp_path_factory, text):
 
 def test_the_expected_names_tell_decimal_commas_from_separators(read):
     assert read("id;risk, %\n1;0,5\n2;0,25\n").numbers("risk, %").tolist() == [0.5, 0.25]
+
+
+def test_through_a_whole_run(tmp_path):
+    """Four patients at two sites, with three of the four pairs in order, and no column shifted."""
+    (path := tmp_path / "t.csv").write_text(TEXTS["comma after each row"])
+    results = reportgen.run(
+        {
+            "title": "Test",
+            "outcome": {"column": "outcome", "positive": 1},
+            "columns": {"patient": "id", "site": "site"},
+            "models": [{"name": "m", "column": "score", "kind": "probability", "threshold": 0.5}],
+            "cohorts": [{"name": "target", "role": "target", "file": str(path)}],
+        }
+    )
+    rows = results.index.select(analysis="performance", term="")
+    found = {(row.level, row.metric): row.estimate for row in rows}
+    assert results.cohorts[0].patients == 4
+    assert (found["", "auroc"], found["NA", "sensitivity"], found["EU", "sensitivity"]) == (0.75, 1, 0)

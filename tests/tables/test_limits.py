@@ -32,6 +32,8 @@ for path in sorted(pathlib.Path(sys.argv[1]).iterdir()):
 def test_files_past_the_limits(tmp_path):
     block = 10_000_000
     (tmp_path / "bomb.csv.gz").write_bytes(gzip.compress(b"0" * block) * (limits.TABLE_BYTES // block + 1))
+    with (tmp_path / "huge.csv").open("wb") as file:
+        file.truncate(limits.TABLE_BYTES + 1)
     (tmp_path / "long.csv").write_bytes(b"a,b\n" + b"1,2\n" * (limits.TABLE_ROWS + 1))
     (tmp_path / "wide.csv").write_bytes((b"1," * limits.TABLE_COLUMNS + b"1\n") * 2)
     pd.DataFrame({"a": False}, index=range(limits.TABLE_ROWS + 1)).to_parquet(tmp_path / "long.parquet")
@@ -46,6 +48,7 @@ def test_files_past_the_limits(tmp_path):
     assert subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines() == [
         "bomb.csv.gz the table has more than 2,000,000,000 bytes when unpacked",
         "bomb.xlsx the table has more than 2,000,000,000 bytes when unpacked",
+        "huge.csv the table has more than 2,000,000,000 bytes when unpacked",
         "long.csv the table has more than 10,000,000 rows",
         "long.parquet the table has more than 10,000,000 rows",
         "stray.xlsx sheet 'Sheet' reaches to column CL and row 1,048,576, which is too large",

@@ -7,7 +7,7 @@ import webbrowser
 from pathlib import Path
 from threading import Thread
 
-import waitress
+from waitress.server import create_server
 
 from reportgen import limits
 from reportgen.errors import InputError, Problem
@@ -35,4 +35,4 @@ def serve(spec: Path, port: int, open_browser: bool) -> None:
     # A page loads its modules at once, which waitress would report as a queue.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     app = create_app(file, token)
-    waitress.create_server(app, sockets=[listener], max_request_body_size=4 * limits.SPEC_BYTES).run()
+    create_server(app, sockets=[listener], max_request_body_size=4 * limits.SPEC_BYTES).run()

@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field, ValidationError
 from reportgen import api
 from reportgen.delivery import output_files
 from reportgen.errors import InputError
+from reportgen.metrics import METRICS
 from reportgen.spec.loading import parse_spec
 from reportgen.spec.schema import spec_schema
 
@@ -85,7 +86,8 @@ def _routes(file: SpecFile) -> Blueprint:
     @routes.get("/spec")
     def spec() -> _Json:
         text, revision = file.read()
-        return {"name": file.path.name, "text": text, "revision": revision, "schema": spec_schema()}
+        vocabulary = {"schema": spec_schema(), "metrics": list(METRICS)}
+        return {"name": file.path.name, "text": text, "revision": revision, **vocabulary}
 
     @routes.post("/edit")
     def edit() -> _Json:

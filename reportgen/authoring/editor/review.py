@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from reportgen import api
-from reportgen.errors import InputError
+from reportgen.errors import InputError, Problem
 from reportgen.spec import TableFormat
 from reportgen.spec.completeness import missing_statements
 from reportgen.spec.loading import SpecError, parse_spec
@@ -24,7 +24,8 @@ _MOST_PROFILED = 500
 
 def review(text: str, spec: Path, with_tables: bool) -> dict[str, Any]:
     """`missing` is None while the spec is too faulty to tell. Reading the tables can take seconds."""
-    loaded, problems, summary = None, (), []
+    loaded, summary = None, []
+    problems: tuple[Problem, ...] = ()
     try:
         loaded = parse_spec(text, spec.name, spec.parent)
         if with_tables:
