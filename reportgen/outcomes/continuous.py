@@ -88,7 +88,7 @@ class ContinuousAssessor(Assessor):
             return line
         else:
             parameters = {"intercept": line[0], "slope": line[1]}
-        return Adapted(self.model, partial(_recalibrated, **parameters), parameters)
+        return Adapted(self.model, partial(_recalibrated, parameters), parameters)
 
     def _one(self, metric: str, sample: Sample) -> Measured:
         return self.measure(sample, [metric])[metric]
@@ -108,5 +108,5 @@ def _mean_observed(sample: Sample) -> Measured:
     return mean(sample.outcome, sample.design)
 
 
-def _recalibrated(prediction: Floats, intercept: float, slope: float = 1.0) -> Floats:
-    return intercept + slope * prediction
+def _recalibrated(parameters: dict[str, float], prediction: Floats) -> Floats:
+    return parameters["intercept"] + parameters.get("slope", 1.0) * prediction

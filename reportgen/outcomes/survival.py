@@ -130,7 +130,7 @@ class SurvivalAssessor(Assessor):
         follow_up = self._follow_up(sample)
         if _unreached(follow_up):
             return {}
-        as_binary = self._binary.averages(replace(sample, outcome=follow_up.event * 1.0))
+        as_binary = self._binary.averages(replace(sample, outcome=follow_up.event.astype(float)))
         return {name: replace(each, base=each.base * follow_up.weight) for name, each in as_binary.items()}
 
     def decisions(self, prediction: Floats) -> Floats | None:
@@ -163,7 +163,7 @@ class SurvivalAssessor(Assessor):
         else:
             intercept = fit.log_hazard if isinstance(fit, CoxFit) else float(fit.coefficients[0])
             parameters = {"intercept": intercept, "slope": float(fit.coefficients[-1])}
-        return Adapted(self.model, partial(_recalibrated, self.model.clip, **parameters), parameters)
+        return Adapted(self.model, partial(_recalibrated, self.model.clip, parameters), parameters)
 
     @property
     def _competing_risks(self) -> bool:
@@ -191,11 +191,12 @@ class SurvivalAssessor(Assessor):
         return self._at(threshold)._utility(metric, follow_up)
 
     def _utility(self, metric: str, follow_up: FollowUp) -> Measured:
-        threshold = self.model.threshold
+        threshold, calls = self.model.threshold, self.decisions(follow_up.sample.prediction)
         assert threshold is not None
+        assert calls is not None
         if metric == "net_benefit_treat_all":
             return treat_all(follow_up.observed_risk, threshold)
-        flagged = np.equal(self.decisions(follow_up.sample.prediction), 1)
+        flagged = np.equal(calls, 1)
         if metric == "net_benefit":
             return net_benefit(follow_up, flagged, threshold)
         return per_1000(proportion(flagged, follow_up.design, self.statistics.proportion_interval))
@@ -218,8 +219,9 @@ def _with_censoring(measured: Measured, follow_up: FollowUp, whole: bool) -> Mea
     return replace(measured, n=len(follow_up)) if whole else measured
 
 
-def _recalibrated(clip: float | None, risk: Floats, intercept: float, slope: float = 1.0) -> Floats:
+def _recalibrated(clip: float | None, parameters: dict[str, float], risk: Floats) -> Floats:
     """A risk of exactly 0 or 1 that is not clipped has no cloglog, and stays as it is."""
     linear = cloglog(clipped(risk, clip))
     finite = np.isfinite(linear)
-    return np.where(finite, inverse_cloglog(intercept + slope * np.where(finite, linear, 0))[0], risk)
+    moved = parameters["intercept"] + parameters.get("slope", 1.0) * np.where(finite, linear, 0)
+    return np.where(finite, inverse_cloglog(moved)[0], risk)

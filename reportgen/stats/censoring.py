@@ -96,11 +96,11 @@ class FollowUp:
     def known(self) -> Sample:
         """The cases whose outcome at the horizon is known, as a binary sample that stands for all."""
         design = replace(self.design, weight=self.design.weight * self.weight)
-        return Sample(self.event * 1.0, self.sample.prediction, design).take(~self.lost)
+        return Sample(self.event.astype(float), self.sample.prediction, design).take(~self.lost)
 
     @cached_property
     def support(self) -> Support:
-        events = Support.of(replace(self.sample, outcome=self.event * 1.0))
+        events = Support.of(replace(self.sample, outcome=self.event.astype(float)))
         return _CensoredSupport(len(self), self.events, events.with_event, Support.of(self.known).with_non_event)
 
     def mean(self, values: Floats) -> tuple[float, Floats]:
@@ -110,7 +110,7 @@ class FollowUp:
         direct = share * (values - value)
         censored, remaining = self._censorings
         # A censoring at one step moves the weight of every row that is followed for longer.
-        moved = _after(np.bincount(self.step, direct)) / remaining
+        moved = _after(self._by_step(direct)) / remaining
         rate = moved * censored / (censored + remaining)
         through_weights = self.lost * (moved - rate)[self.step] - (np.cumsum(rate) - rate)[self.step]
         return value, direct + self.design.share * through_weights
@@ -118,7 +118,7 @@ class FollowUp:
     @cached_property
     def incidence(self) -> tuple[float, Floats]:
         """This mean of the events is 1 − Kaplan–Meier, or Aalen–Johansen with competing events."""
-        return self.mean(self.event * 1.0)
+        return self.mean(self.event.astype(float))
 
     @property
     def observed_risk(self) -> Measured:
@@ -148,11 +148,14 @@ class FollowUp:
         weight = (self.design.share * self.weight)[self.event]
         return np.cumsum(np.bincount(after, weight, len(times)))[: len(times)].astype(float)
 
+    def _by_step(self, by_row: Floats) -> Floats:
+        return np.bincount(self.step, by_row).astype(float, copy=False)
+
     @cached_property
     def _censorings(self) -> tuple[Floats, Floats]:
         """By step: the weight that is lost there, and the weight that is followed beyond it."""
-        remaining = _after(np.bincount(self.step, self.design.share))
-        return np.bincount(self.step, self.design.share * self.lost) * 1.0, np.where(remaining, remaining, 1.0)
+        remaining = _after(self._by_step(self.design.share))
+        return self._by_step(self.design.share * self.lost), np.where(remaining, remaining, 1.0)
 
 
 def median_follow_up(sample: Sample) -> Measured:

@@ -22,8 +22,8 @@ def dense_ranks(values: Floats) -> Ints:
 
 def all_pairs(slot: Ints, earlier: Floats, later: Floats) -> PairSums:
     """Pairs i, j with slot i < slot j, each weighing earlier[i] × later[j]."""
-    before, after = np.bincount(slot, earlier), np.bincount(slot, later)[::-1]
-    return PairSums(earlier * _sums_before(after)[-2::-1][slot], later * _sums_before(before)[slot])
+    before, after = (np.bincount(slot, side).astype(float, copy=False) for side in (earlier, later))
+    return PairSums(earlier * _sums_before(after[::-1])[-2::-1][slot], later * _sums_before(before)[slot])
 
 
 def concordant_pairs(slot: Ints, rank: Ints, earlier: Floats, later: Floats) -> PairSums:

@@ -34,7 +34,7 @@ from .roots import crossing
 from .sample import Floats, Mask, Sample
 from .splines import spline_term
 
-_ENOUGH_FOR_LOG_WALD = 100  # with fewer events its lower limit is too high
+_ENOUGH_FOR_LOG_WALD = 100
 _KNOTS = (0.1, 0.5, 0.9)
 _NO_FIT = "the fit does not converge"
 
@@ -79,7 +79,9 @@ class SurvivalCalibration:
             se = float(np.linalg.norm(influence)) / expected
             measure = with_wald(measure, LOG_WALD, se, log=True)
             of_risk = rescaled(follow_up.observed_risk, 1 / expected)
-            if follow_up.events < _ENOUGH_FOR_LOG_WALD and isinstance(of_risk, Measure) and of_risk.interval:
+            # Where a claim may rest on few events, the log Wald lower limit is too high.
+            few = FEWEST_FOR_RATIO <= follow_up.events < _ENOUGH_FOR_LOG_WALD and not self.always_wald
+            if few and isinstance(of_risk, Measure) and of_risk.interval:
                 measure = replace(measure, method=of_risk.method, interval=of_risk.interval)
         return follow_up.support.demand(FEWEST_FOR_RATIO, measure)
 
@@ -159,7 +161,7 @@ class SurvivalCalibration:
         fit = fit_cox(rows.time, rows.event, np.column_stack([x, spline_term(x, knots)]), rows.design.weight)
         if fit is None:
             return rows.lacking(_NO_FIT)
-        ranking = Ranking.of(Sample(rows.event * 1.0, risk, rows.design))
+        ranking = Ranking.of(Sample(rows.event.astype(float), risk, rows.design))
         return SplineCurve(ranking, rows.support, self.seed, fit=fit, knots=knots)
 
     @cached_property
@@ -229,7 +231,7 @@ class SplineCurve(CalibrationCurve):
     @cached_property
     def _root_covariance(self) -> Floats:
         influence = np.column_stack([self.fit.log_hazard_influence, self.fit.influence])
-        return np.linalg.qr(self.ranking.sample.design.by_patient(influence), mode="r").T
+        return np.asarray(np.linalg.qr(self.ranking.sample.design.by_patient(influence), mode="r"), dtype=float).T
 
 
 def net_benefit(follow_up: FollowUp, flagged: Mask, threshold: float) -> Measured:

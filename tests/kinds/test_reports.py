@@ -223,3 +223,26 @@ def test_the_example_reproduces_the_published_validation(examples):
     for metric, published in {"observed_expected": 1.0173902, "calibration_slope": 1.056204}.items():
         row = results.index.one(analysis="performance", cohort="GBSG", model="basic", metric=metric)
         assert row.estimate == pytest.approx(published, abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("kind", "keys", "words"),
+    [
+        ("ordinal", {"statistics": {"prevalences": 0.1}}, "only a binary outcome"),
+        ("ordinal", {"claims": [{"metric": "kappa", "of_class": "mild", "at_least": 0}]}, "class has no kappa"),
+        (
+            "ordinal",
+            {"claims": [{"metric": "auroc", "model": "reader", "of_class": "mild", "at_least": 0}]},
+            "needs probabilities",
+        ),
+        ("time_to_event", {"aggregate": {"by": "patient", "rule": "max", "outcome": "any"}}, "have no order"),
+        (
+            "time_to_event",
+            {"cohorts": [{"name": "c", "role": "target", "reference_standard": {"comparator_only": True}}]},
+            "no percent agreement",
+        ),
+    ],
+)
+def test_a_setting_that_the_kind_cannot_honour_is_refused(run_table, kind, keys, words):
+    with pytest.raises(InputError, match=words):
+        run_table(simulated(20), **STUDIES[kind] | keys)

@@ -9,7 +9,7 @@ from reportgen.results.terms import of_class
 from ..blocks import Block, Figure, Strong, Table
 from ..charts import Axis, Panel, Plot, Series
 from ..numbers import capitalised
-from ..tabulating import estimate_notes
+from ..tabulating import TableRow, estimate_notes
 from ..view import View
 from .places import Place, Row, in_targets, stacked_table, targets
 
@@ -47,9 +47,9 @@ def _class_sizes(view: View) -> list[Block]:
         return []
     caption = f"Reference classes of the {view.unit} with a result{view.about(model=view.models[0].name)}."
     header = ("Class", *(place.cohort for place in places))
-    rows = tuple((code, *map(view.numbers.cell, rows)) for code, rows in shares.items())
+    table: list[TableRow] = [(code, *map(view.numbers.cell, rows)) for code, rows in shares.items()]
     notes = estimate_notes(view, (row for rows in shares.values() for row in rows))
-    return [Table(view.id("class_sizes"), caption, header, rows, notes=notes)]
+    return [Table(view.id("class_sizes"), caption, header, tuple(table), notes=notes)]
 
 
 def _confusion_matrix(view: View) -> list[Block]:

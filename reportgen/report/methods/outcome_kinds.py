@@ -61,6 +61,7 @@ _BLAND = Cite(
 
 _Sentences = list[Span]
 
+_NEVER_THE_EVENT: _Sentences = ["A patient with a competing event counts as never having the event", _WOLBERS, ". "]
 _COX_FITS: _Sentences = [
     "The calibration slope is the Cox coefficient of the complementary log-log of the predicted risk", _MCLERNON,
     ", and the intercept comes from pseudo-values on that scale", _VAN_GELOVEN,
@@ -103,7 +104,7 @@ def _time_to_event(view: View) -> Iterator[_Sentences]:
     yield [
         "Harrell's C", _HARRELL, " and Uno's C, which allows for censoring", _UNO,
         ", count pairs whose first event falls by the horizon; tied scores count one half. ",
-        *(["A patient with a competing event counts as never having the event", _WOLBERS, ". "] if competing else []),
+        *(_NEVER_THE_EVENT if competing else []),
         "Their intervals are t intervals on the logit scale, from each patient's influence, widened where "
         "one more badly ranked case would move a limit further. The AUROC",
         _BLANCHE,
