@@ -61,7 +61,11 @@ def test_a_misnamed_template_is_refused(tmp_path):
 
 @pytest.mark.parametrize(
     ("line", "remedy"),
-    [("colour: navy", "in quotes"), ("text: {funding: text/funding.md}", "{file: text/funding.md}")],
+    [
+        ("colour: #1f4e79", "in quotes"),
+        ("colour: navy", "in quotes"),
+        ("text: {funding: text/funding.md}", "{file: text/funding.md}"),
+    ],
 )
 def test_likely_slips_get_their_remedy(tmp_path, line, remedy):
     assert remedy in refusals(tmp_path, line)[0].remedy

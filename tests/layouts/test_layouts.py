@@ -1,4 +1,7 @@
+import importlib
+import inspect
 import io
+import pkgutil
 import re
 from dataclasses import replace
 
@@ -8,10 +11,12 @@ from pypdf import PdfReader
 from reportgen.errors import InputError
 from reportgen.rendering import render_files
 from reportgen.rendering.outline import Outline
+from reportgen.report import sections
 from reportgen.report.blocks import Figure, Ref, Section, Table
 from reportgen.report.layouts import build_document
 from reportgen.report.layouts.control import byline
 from reportgen.report.layouts.tree import found_in
+from reportgen.report.view import views
 from reportgen.spec import Spec
 from reportgen.spec.document import DocumentSpec
 from reportgen.spec.passages import AuthorsText
@@ -24,8 +29,8 @@ def words(node):
     return " ".join(found_in(node, str))
 
 
-def titles(sections):
-    return [section.title for section in sections]
+def titles(chapters):
+    return [chapter.title for chapter in chapters]
 
 
 def section(document, id):
@@ -70,6 +75,17 @@ def test_every_layout_holds_the_same_tables_and_figures(request, study, layout):
         return {block.id: block for block in found if block.caption and not block.id.startswith("checklist:")}
 
     assert displays(document) == displays(build_document(results, "full"))
+
+
+def test_no_section_that_a_module_makes_is_left_out(gallbladder):
+    placed = {one.id for one in found_in(build_document(gallbladder), Section)}
+    made = set()
+    for found in pkgutil.iter_modules(sections.__path__):
+        if make := getattr(importlib.import_module(f"{sections.__name__}.{found.name}"), "sections", None):
+            argument = views(gallbladder)[0] if "view" in inspect.signature(make).parameters else gallbladder
+            made |= {one.id for one in make(argument)}
+    assert len(made) > 20
+    assert made <= placed
 
 
 def test_chapters_appear_only_with_content(bare):
