@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from reportgen.errors import Problem, SpecPath, unknown
 from reportgen.metrics import METRICS
 
-from . import equation, generalizability, outcome_checks, transport_checks
+from . import equation, outcome_checks, phenotype_checks, transport_checks
 from .claims import Claim
 from .completeness import missing_statements
 from .model import Model
@@ -32,7 +32,7 @@ def cross_check(spec: Spec) -> Iterator[Problem]:
     yield from _subgroups(spec)
     for position, claim in enumerate(spec.claims):
         yield from _claim(spec, claim, ("claims", position))
-    for part in (equation, outcome_checks, transport_checks, generalizability):
+    for part in (equation, outcome_checks, transport_checks, phenotype_checks):
         yield from part.problems(spec)
     if spec.status == "final":
         for key in missing_statements(spec):
@@ -157,7 +157,8 @@ def _subgroups(spec: Spec) -> Iterator[Problem]:
 
 
 def _claim(spec: Spec, claim: Claim, key: SpecPath) -> Iterator[Problem]:
-    metrics = [name for name, metric in METRICS.items() if metric.topic != "description" or name == "prevalence"]
+    described = "prevalence" if spec.models else "psi"
+    metrics = [name for name, metric in METRICS.items() if metric.topic != "description" or name == described]
     if problems := list(unknown(claim.metric, [*metrics, *(loss.column for loss in spec.losses)], "metric", key)):
         yield from problems
         return

@@ -1,18 +1,15 @@
 """How phenotypes are tested across time and sites. The keys are those of PhenoCluster's block."""
 
-from collections.abc import Iterator
 from typing import TYPE_CHECKING, Literal, Self
 
 from pydantic import Field, model_validator
-
-from reportgen.errors import Problem
 
 from .base import Code, Column, Fraction, Number, Several, SpecPart, Text, Whole, invalid
 from .phenotypes import MOST_STARTS
 from .table_format import TableFormat
 
 if TYPE_CHECKING:
-    from .study import Spec
+    pass
 
 CohortKind = Literal["temporal", "site", "external"]
 
@@ -130,9 +127,3 @@ class Generalizability(SpecPart):
     outcome_concordance: OutcomeConcordance = Field(
         default_factory=OutcomeConcordance, description="Agreement of odds and hazard ratios."
     )
-
-
-def problems(spec: "Spec") -> Iterator[Problem]:
-    from . import phenotype_checks
-
-    return phenotype_checks.problems(spec)
