@@ -34,7 +34,8 @@ export function itemName(path, fallback) {
 }
 
 export function fieldAt(path) {
-  const step = (field, key) => resolved(field.properties?.[key] ?? field.items ?? (field.additionalProperties || {}));
+  const step = (field, key) =>
+    resolved(field.properties?.[key] ?? field.items ?? (field.additionalProperties || {}));
   return path.reduce(step, draft.schema);
 }
 
