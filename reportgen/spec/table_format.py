@@ -17,9 +17,7 @@ class TableFormat(SpecPart):
     separator: Literal[",", ";", "|", "tab", "space"] | None = Field(
         None, description="What stands between the cells of a text file."
     )
-    decimal: Literal[".", ","] | None = Field(
-        None, description="The decimal mark, which settles 1,234 and 1.234."
-    )
+    decimal: Literal[".", ","] | None = Field(None, description="The decimal mark, which settles 1,234 and 1.234.")
     encoding: Text | None = Field(None, description="The text encoding, such as cp1251.")
     date_format: Text | None = Field(None, description="How dates are written, such as %d/%m/%Y.")
     missing: Several[Code] = Field((), description="Further codes that mean a missing value, such as -99.")
