@@ -2,7 +2,6 @@
 
 import logging
 from dataclasses import replace
-from typing import Any
 
 from reportgen.results import Estimate, Results
 
@@ -80,5 +79,4 @@ def _rounded(row: Estimate) -> Estimate:
 
 def _bare(row: Estimate) -> Estimate:
     """Only its key, so that a field added to rows later is hidden too."""
-    key: dict[str, Any] = row.key_fields
-    return Estimate(**key)
+    return Estimate(**row.key_fields)

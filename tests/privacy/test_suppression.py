@@ -73,6 +73,13 @@ def test_the_user_is_warned_where_two_sample_sizes_give_a_count_away(run_table, 
     assert "gives that count away" in caplog.text
 
 
+def test_a_few_rows_in_no_cohort_cannot_be_had_from_the_flows(run_table):
+    cohorts = [{"name": name, "role": "target", "where": {"group": name}} for name in "ab"]
+    results = run_table(table(a=(60, 20, 30, 90), b=(40, 10, 20, 70), c=(1, 0, 0, 2)), cohorts=cohorts, **FIVE)
+    for cohort, size in zip(results.cohorts, (200, 140), strict=True):
+        assert {count for step in cohort.flow for count in (step.removed, step.remaining)} == {None, 0, size}
+
+
 def test_no_curve_gives_a_small_count_away(run_table):
     results = run_table(table(a=(197, 3, 60, 240)), **FIVE)
     curves = {(curve.metric, curve.term): curve for curve in results.curves}
