@@ -1,15 +1,12 @@
 """How phenotypes are tested across time and sites. The keys are those of PhenoCluster's block."""
 
-from typing import TYPE_CHECKING, Literal, Self
+from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
 from .base import Code, Column, Fraction, Number, Several, SpecPart, Text, Whole, invalid
 from .phenotypes import MOST_STARTS
 from .table_format import TableFormat
-
-if TYPE_CHECKING:
-    pass
 
 CohortKind = Literal["temporal", "site", "external"]
 
