@@ -10,8 +10,8 @@ from typing import Literal
 from reportgen.report import blocks
 from reportgen.report.blocks import Block, Document, Figure, Section, Table, Text
 
-LONG_CONTENTS = 30
-"""So many entries fill most of a page, and are given all of it."""
+PAGE_OF_CONTENTS = range(30, 51)
+"""So many entries fill most of one page, and are given all of it."""
 
 RunKind = Literal["plain", "strong", "emphasis", "verbatim", "badge", "ref", "page", "cite"]
 
@@ -69,7 +69,7 @@ class Outline:
         self._page_ended |= len(document.appendix) > 1
         for letter, section in zip(ascii_uppercase, document.appendix, strict=False):
             self._number(section, letter, letter, 1)
-        if document.body and len(self.contents) >= LONG_CONTENTS:
+        if document.body and len(self.contents) in PAGE_OF_CONTENTS:
             first = document.body[0].id
             self.targets[first] = replace(self.targets[first], new_page=True)
 

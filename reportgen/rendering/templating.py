@@ -4,6 +4,7 @@ from functools import partial
 
 from jinja2 import FunctionLoader, StrictUndefined
 from jinja2.sandbox import ImmutableSandboxedEnvironment
+from markupsafe import Markup
 
 from .grids import facts_grid, grids
 from .outline import Outline
@@ -22,6 +23,7 @@ def sandbox(sources: dict[str, str], outline: Outline) -> ImmutableSandboxedEnvi
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    environment.filters["css_string"] = _css_string
     document = outline.document
     date = f"{document.date.day} {document.date:%B %Y}"
     environment.globals.update(
@@ -30,6 +32,7 @@ def sandbox(sources: dict[str, str], outline: Outline) -> ImmutableSandboxedEnvi
         dateline=" · ".join(filter(None, [document.subtitle, document.identifier, date])),
         running_title=_one_line(document.title, 390),
         foot=" · ".join(filter(None, [_one_line(document.identifier, 330), date])),
+        stamps=" · ".join(document.stamps),
         one_line=_one_line,
         contents=outline.contents,
         contents_on_new_page=outline.contents_on_new_page,
@@ -47,6 +50,11 @@ def _one_line(text: str, room: float) -> str:
     """As much as fits `room` pixels of a running head."""
     first, *rest = wrap(text, room, 10)
     return f"{first}…" if rest else first
+
+
+def _css_string(text: str) -> Markup:
+    """Quoted for CSS, with every sign escaped, so that no text can end the string or the style element."""
+    return Markup('"{}"').format("".join(c if c.isalnum() else f"\\{ord(c):x} " for c in text))
 
 
 def _readable(colour: str) -> str:

@@ -44,8 +44,8 @@
 {{ style("Heading4", "heading 4", letters(19, true, true), before=180, after=60, keep=true, outline=3) }}
 {{ style("Heading5", "heading 5", letters(19, false, true), before=160, after=60, keep=true, outline=4) }}
 {{ style("TOCHeading", "TOC Heading", letters(27, true, colour=colour), before=320, after=120, keep=true) }}
-{{ style("TOC1", "toc 1", letters(bold=true), before=80, after=20, tabs=[("left", "none", 380), ("right", "dot", 9638)]) }}
-{{ style("TOC2", "toc 2", after=20, tabs=[("left", "none", 900), ("right", "dot", 9638)], indent=("left", 380)) }}
+{{ style("TOC1", "toc 1", letters(18, true), before=70, after=20, tabs=[("left", "none", 380), ("right", "dot", 9638)]) }}
+{{ style("TOC2", "toc 2", letters(18), after=20, tabs=[("left", "none", 900), ("right", "dot", 9638)], indent=("left", 380)) }}
 {{ style("ListBullet", "List Bullet", after=70, line=288, list=(3, 0)) }}
 {{ style("CompactBullet", "Compact Bullet", letters(18), "ListBullet", after=30, line=264) }}
 {{ style("ListNumber", "List Number", after=70, line=288, list=(4, 0)) }}

@@ -1,7 +1,9 @@
+import io
 import shutil
 
 import pytest
 from playwright.sync_api import sync_playwright
+from pypdf import PdfReader
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not on PATH")
@@ -81,5 +83,6 @@ def test_in_print_the_contents_join_the_page_and_tables_fit(opened, files):
     page = opened(files, 643)
     page.emulate_media(media="print")
     assert page.evaluate("getComputedStyle(document.querySelector('nav')).position") == "static"
+    assert all("Draft" in sheet.extract_text() for sheet in PdfReader(io.BytesIO(page.pdf())).pages)
     assert not page.locator(".jump").is_visible()
     assert page.evaluate("document.documentElement.scrollWidth") <= 643

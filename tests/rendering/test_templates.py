@@ -51,6 +51,10 @@ def test_a_pdf_loads_no_file(tmp_path, relative):
         page({"title.html": f'<style>@import url("{address}");</style>'}, "pdf")
 
 
+def test_a_title_cannot_end_the_style_that_holds_the_running_head():
+    assert page({}, title='"; } </style><p>').count(b"</style>") == 1
+
+
 def test_a_pale_colour_is_darkened_for_text_only():
     written = page({}, colour="#ffff00").decode()
     assert "2px solid #ffff00" in written

@@ -95,7 +95,8 @@ def _page(
     top = max(map(len, titles + counted)) * LEADING + 6
     bottom = top + sum(entry.height for entry in lines) + 4
     texts: list[Row] = []
-    tracks, x = [], labels
+    tracks: list[Track] = []
+    x = labels
     for lane, title, count_title in zip(lanes, titles, counted, strict=True):
         x += GAP * (2 if tracks else 1) + lane.counts
         texts += words(count_title, x, top - 4 - len(count_title) * LEADING / 2, "right", colour=QUIET)
