@@ -36,8 +36,7 @@ def resampled_aurocs(ranking: Ranking, chunks: Iterable[Ints]) -> Floats:
     rare = int(2 * np.count_nonzero(sample.outcome) <= len(sample))
     few, many = order[sample.outcome[order] == rare], order[sample.outcome[order] != rare]
     below, through = (np.searchsorted(ranking.step[many], ranking.step[few], side) for side in ("left", "right"))
-    column = np.searchsorted(design.ids, design.patient)
-    few_columns, many_columns, tied = column[few], column[many], bool((below != through).any())
+    few_columns, many_columns, tied = design.place[few], design.place[many], bool((below != through).any())
     values = []
     for counts in chunks:
         ours, theirs = counts.take(few_columns, axis=1), counts.take(many_columns, axis=1)

@@ -13,13 +13,14 @@ from .distributions import normal_quantile
 from .loess import Loess
 from .measure import Influence, Interval, Measure, Measured
 from .ranking import Ranking
-from .sample import Floats, Ints, run_starts
+from .sample import Floats, Ints, run_numbers, run_starts
 from .streams import stream
 from .support import Support
 
 FEWEST_FOR_CURVE = FEWEST_EVENTS["ici"]
 _BINS = 1000
 _POINTS = 50  # quantiles of risk at which the distance is simulated
+_E90_MARGIN = 1.15  # its simulated spread fell short by about this much in the coverage study
 _DRAWS = 100
 _SIZES = np.array([0.0, 0.25, 0.5, 0.75, 1.0, 1.5, 2.5])  # true distances tried, over the one observed
 
@@ -54,7 +55,7 @@ class CalibrationCurve:
         beyond = (distance > value) - self._weight @ (distance > value)
         rank = round(0.9 * _POINTS)
         draws = np.sort(self._simulated, axis=-1)[..., rank - 1 : rank + 1].mean(axis=-1)
-        return self._measure(float(value), beyond * (high - low) / 0.06, draws)
+        return self._measure(float(value), beyond * (high - low) / 0.06, draws, _E90_MARGIN)
 
     def at(self, risks: Floats) -> tuple[Floats, Floats]:
         """The curve and its standard error."""
@@ -81,8 +82,7 @@ class CalibrationCurve:
 
     @cached_property
     def _bin(self) -> Ints:
-        steps = np.diff(self._first_steps, append=len(self.ranking.scores))
-        return np.repeat(np.arange(len(steps)), steps)[self.ranking.step]
+        return run_numbers(self._first_steps, len(self.ranking.scores))[self.ranking.step]
 
     @cached_property
     def _weight(self) -> Floats:
@@ -146,11 +146,11 @@ class CalibrationCurve:
         ranks = np.column_stack([np.cumsum(counts) - counts, last]).ravel()
         return np.interp(shares * last[-1], ranks, np.repeat(distance[order], 2))
 
-    def _measure(self, value: float, own_part: Floats, draws: Floats) -> Measured:
+    def _measure(self, value: float, own_part: Floats, draws: Floats, margin: float = 1.0) -> Measured:
         """`own_part` is how a row in each bin would move the value even if the curve were known."""
         design = self.ranking.sample.design
         direct = design.influence(design.share * own_part[self._bin])
-        spread = np.sqrt(draws.var(axis=1) + direct @ direct)
+        spread = margin * np.sqrt(draws.var(axis=1) + direct @ direct)
         se = float(spread[_SIZES >= 1].max())
         rule = partial(_inverted, value, se, draws.mean(axis=1), spread) if se else None
         support = self.support

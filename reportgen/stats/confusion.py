@@ -99,7 +99,7 @@ class Confusion:
     def overlap(self) -> Measured:
         """TP / (TP + FP + FN)."""
         either = self.flagged | self.rates.event
-        return self.rates.rate(self.cell(True, True), either, "no events, and nobody was flagged")
+        return self.whole(self.rates.rate(self.cell(True, True), either, "no events, and nobody was flagged"))
 
     def whole(self, measured: Measured) -> Measured:
         """With the counts of the whole sample, for a metric that draws on events and non-events."""

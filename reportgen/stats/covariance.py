@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from .measure import Influence, Measure
-from .sample import Floats, run_starts
+from .sample import Floats, run_numbers, run_starts
 
 _NOBODY = Influence(np.empty(0, np.intp), np.empty(0))
 
@@ -28,15 +28,16 @@ class Joint:
     def _products(self) -> Floats:
         k, patient, owner = len(self._influences), self._patient, self._owner
         products = np.zeros(k * k)
-        first = np.arange(len(patient))
+        first = np.flatnonzero(patient[1:] == patient[:-1])
         for lag in range(1, k):
-            first = first[first + lag < len(patient)]
-            first = first[patient[first] == patient[first + lag]]
             if not len(first):
                 break
-            terms = sum(layer[first] * layer[first + lag] for layer in self._layers)
-            products += np.bincount(owner[first] * k + owner[first + lag], terms, k * k)
-        squares = np.bincount(owner, sum(layer * layer for layer in self._layers), k)
+            second = first + lag
+            terms = sum(layer[first] * layer[second] for layer in self._layers)
+            products += np.bincount(owner[first] * k + owner[second], terms, k * k)
+            first = first[:-1][np.diff(first) == 1]
+        depth = len(self._layers) - 1
+        squares = [sum(layer @ layer for layer in (each.value, *each.corrections[:depth])) for each in self._influences]
         return products.reshape(k, k) + products.reshape(k, k).T + np.diag(squares)
 
     def correlation(self, signs: Floats | None = None) -> Floats:
@@ -63,7 +64,8 @@ class Joint:
         """That of Σ coefficient × measure."""
         starts = run_starts(self._patient)
         factor = coefficients[self._owner]
-        value, *corrections = (np.add.reduceat(layer * factor, starts) for layer in self._layers)
+        place = run_numbers(starts, len(factor))
+        value, *corrections = (np.bincount(place, layer * factor).astype(float) for layer in self._layers)
         grain = np.linalg.norm(coefficients * [each.grain for each in self._influences])
         erratic = any(each.erratic for each in self._influences)
         return Influence(self._patient[starts], value, tuple(corrections), float(grain), erratic)

@@ -13,8 +13,7 @@ FROM_ROWS = 20_000
 
 def net_benefits(sample: Sample, thresholds: Sequence[float], passed: Ints) -> list[Measure]:
     """`passed` is the number of the rising thresholds at which each row is flagged."""
-    design, event = sample.design, sample.outcome.astype(np.intp)
-    patient = np.searchsorted(design.ids, design.patient)
+    design, event, patient = sample.design, sample.outcome.astype(np.intp), sample.design.place
     # For each patient, the weight of non-events and events that are flagged, and then of all of them.
     totals = np.zeros((4, design.patients))
     np.add.at(totals, (2 + event, patient), design.share)

@@ -120,11 +120,11 @@ def score_interval(value: float, events: float, non_events: float, level: float)
 
 
 def guard(value: float, se: float, support: Support) -> IntervalRule:
-    """Limits for a share of ordered pairs, had the rarer outcome three quarters of a case more, ranked at random.
+    """Limits for a share of ordered pairs, had the rarer outcome one more case, ranked at random.
 
     Near 1 most of the error lies with a few badly ranked cases, which a small sample often lacks.
     """
-    share = 0.75 / max(min(support.with_event, support.with_non_event), 1)
+    share = 1 / max(min(support.with_event, support.with_non_event), 1)
     return with_further_case(value, se**2, share, share, reach=0.5)
 
 

@@ -3,7 +3,7 @@
 import math
 from typing import Literal
 
-from .distributions import beta_quantile, t_quantile
+from .distributions import beta_quantile, normal_quantile, t_quantile
 from .measure import Interval, IntervalRule
 
 Scale = Literal["identity", "logit", "log"]
@@ -35,14 +35,16 @@ def skewed(value: float, se: float, skewness: float, df: float, bounds: Interval
     """value + se × (b ± √(t² + b²)), where b = skewness × t²/2 and the skewness is the estimate's.
 
     These are all θ within t standard errors of the value when the variance changes linearly with θ, at the rate
-    that the third moment implies. For a Poisson count that is the score interval.
+    that the third moment implies. For a Poisson count that is the score interval. The skewness is itself
+    uncertain, so neither side is let fall below the normal limit.
     """
 
     def limits(level: float) -> Interval:
         t = t_quantile(level, df)
         shift = skewness * t * t / 2
         reach = math.hypot(t, shift)
-        return _within(value + se * (shift - reach), value + se * (shift + reach), bounds)
+        down, up = (max(side, normal_quantile(level)) for side in (reach - shift, reach + shift))
+        return _within(value - se * down, value + se * up, bounds)
 
     return limits
 

@@ -108,8 +108,9 @@ def korn_graubard(p: float, size: float, rows: int, patients: int) -> IntervalRu
 
 def _further_share(side: Mask, design: Design, typical_weight: float) -> float:
     """The share of the weight that one more case on this side would have, or half of one more patient."""
-    weight, typical = design.weight[side], max(typical_weight, design.typical_weight)
-    case = (weight @ weight + typical**2) / (weight.sum() + typical) / design.weight.sum()
+    typical = max(typical_weight, design.typical_weight)
+    on_side = design.weight * side
+    case = (on_side @ on_side + typical**2) / (on_side.sum() + typical) / design.weight.sum()
     return max(float(case), 0.5 / design.effective_patients if design.clustered else 0.0)
 
 

@@ -8,8 +8,9 @@ from .distributions import expit
 from .sample import Floats
 
 _ITERATIONS = 50
-_TOLERANCE = 1e-7
+_TOLERANCE = 1e-6
 _SINGULAR = 1e-11
+_PILOT, _EVERY = 1000, 17
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,13 @@ def fit_logistic(
         normaliser = np.maximum(linear, 0) - np.log(np.maximum(fitted, 1 - fitted))
         return fitted, float(weight @ (outcome * linear - normaliser))
 
+    if len(outcome) > _PILOT * _EVERY:
+        # A fit to a few of the rows saves most passes over all of them.
+        few = slice(None, None, _EVERY)
+        pilot = fit_logistic(
+            outcome[few], covariates[few], weight[few], np.broadcast_to(offset, len(weight))[few], start
+        )
+        start = pilot.coefficients if pilot else start
     beta = np.zeros(len(x)) if start is None else start * size
     fitted, likelihood = at(beta)
     for _ in range(_ITERATIONS):

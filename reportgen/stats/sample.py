@@ -47,6 +47,11 @@ class Design:
         return self.patient[self.starts] if self.clustered else self.patient
 
     @cached_property
+    def place(self) -> Ints:
+        """The position of each row's patient among `ids`."""
+        return run_numbers(self.starts, len(self))
+
+    @cached_property
     def share(self) -> Floats:
         """The weights, scaled to sum to one."""
         return self.weight / (self.weight.sum() or 1.0)
@@ -78,7 +83,11 @@ class Design:
 
     def by_patient(self, values: Floats) -> Floats:
         """Sums of `values` over each patient's rows."""
-        return np.add.reduceat(values, self.starts) if self.clustered else values
+        if not self.clustered:
+            return values
+        if values.ndim > 1:
+            return np.add.reduceat(values, self.starts)
+        return np.bincount(self.place, values).astype(float, copy=False)  # far quicker on short runs
 
     def influence(self, rows: Floats) -> Floats:
         """Each patient's part in an error, from each row's."""
@@ -136,3 +145,10 @@ def run_starts(values: NDArray[Any]) -> Ints:
     first = np.ones(len(values), dtype=bool)
     first[1:] = values[1:] != values[:-1]
     return np.flatnonzero(first)
+
+
+def run_numbers(starts: Ints, length: int) -> Ints:
+    """The run that each position lies in."""
+    steps = np.zeros(length, dtype=np.intp)
+    steps[starts[1:]] = 1
+    return np.cumsum(steps, out=steps)

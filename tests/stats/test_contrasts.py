@@ -7,6 +7,7 @@ from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import confint_proportions_2indep
 
 from reportgen.stats.contrasts import combine, difference, heterogeneity, ratio
+from reportgen.stats.covariance import Joint
 from reportgen.stats.intervals import wald
 from reportgen.stats.means import mean
 from reportgen.stats.measure import Measure, NotEstimable
@@ -75,6 +76,14 @@ def test_a_difference_of_differences_equals_the_contrast_of_four():
     a, b, c, d = (mean(each[rows], design.take(rows)) for rows in (inside, ~inside) for each in values)
     nested, flat = difference(difference(a, b), difference(c, d)), combine([(1, a), (-1, b), (-1, c), (1, d)])
     assert (nested.value, nested.se) == pytest.approx((flat.value, flat.se), rel=1e-3)
+
+
+def test_covariances_of_many_overlapping_groups_are_the_products_of_their_influence():
+    rng = np.random.default_rng(3)
+    values, groups = rng.normal(size=60), rng.random((6, 60)) < 0.6
+    measures = [mean(values[rows], Design.independent(60).take(rows)) for rows in groups]
+    dense = np.array([rows * (values - values[rows].mean()) for rows in groups])
+    assert Joint(measures).correlation() == pytest.approx(np.corrcoef(dense))
 
 
 def test_a_part_without_an_estimate_gives_its_reason_and_a_sparse_part_its_mark():

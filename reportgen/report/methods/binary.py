@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from reportgen.metrics import binary as rules
 
-from ..blocks import Block, Paragraph, Span, Verbatim
+from ..blocks import Block, Paragraph, Span
 from ..numbers import SPARSE, percent
 from ..prose import joined
 from ..view import View
@@ -62,10 +62,14 @@ def _proportions(ran: _Ran) -> _Spans:
         yield "Clustered or weighted cases count in it at their effective sample size. "
     if ran.used("Korn–Graubard"):
         yield from ("Proportions of clustered or weighted cases have Korn and Graubard's interval", cite.KORN_GRAUBARD)
-        if ran.used("guarded Korn"):
-            yield ", widened where one more case, or half a typical patient, would move a limit further"
-            yield cite.FAY_FEUER
         yield ". "
+    if ran.used("guarded Korn"):
+        yield "It is guarded: a limit is moved out if one more adverse case, or half a typical patient, would move it "
+        yield from (
+            "further. The guard is reportgen's own addition, after an idea of Fay and Feuer",
+            cite.FAY_FEUER,
+            ". ",
+        )
     if ran.used("corrected for skewness"):
         yield "Means have a t interval with the jackknife standard error, corrected for skewness. "
 
@@ -80,8 +84,8 @@ def _ranking(ran: _Ran) -> _Spans:
         yield from ("For clustered cases its variance is Obuchowski's", cite.OBUCHOWSKI, ". ")
     if ran.used("DeLong logit", "Obuchowski logit"):
         yield (
-            "The interval is a t interval on the logit scale, widened where three quarters of one more case of "
-            "the rarer outcome, ranked at random, would move a limit further. "
+            "The interval is a t interval on the logit scale. It is guarded, by reportgen's own addition: a limit is "
+            "moved out if one more case of the rarer outcome, ranked at random, would move it further. "
         )
     if ran.used("DeLong Wald", "Obuchowski Wald"):
         yield "As declared, the interval is a Wald interval, which can pass 1. "
@@ -146,8 +150,11 @@ def _declared_prevalence(ran: _Ran) -> _Spans:
 def _contrasts(ran: _Ran) -> _Spans:
     if not ran.used("MOVER"):
         return
-    yield from ("Intervals of sums and differences are recovered from the limits of their parts", cite.ZOU_DONNER)
-    yield ", with the correlation that shared patients bring. "
+    yield from (
+        "Sums and differences have intervals by MOVER, the method of variance estimates recovery",
+        cite.ZOU_DONNER,
+    )
+    yield ", which combines the limits of their parts, with the correlation that shared patients bring. "
     if ran.used("MOVER on Wilson"):
         yield from ("For two proportions this is Newcombe's method", cite.NEWCOMBE, cite.NEWCOMBE_PAIRED, ". ")
     if any(row.versus and row.p_value is not None for row in ran.view.select()):
@@ -160,8 +167,7 @@ def _sparse(ran: _Ran) -> _Spans:
         yield f"An estimate is marked too sparse ({SPARSE}), and carries no claim, with fewer than "
         yield f"{'; '.join(limits)}. "
         yield "Clustered or weighted cases count at their effective number. A difference is sparse if a part is. "
-    yield "The coverage of the default intervals was checked by simulation; reportgen's manual gives the results ("
-    yield from (Verbatim("docs/coverage.md"), ").")
+    yield "The coverage of the default intervals was checked by a simulation study, reported in reportgen's manual."
 
 
 def _limits(ran: _Ran) -> Iterator[str]:
