@@ -33,7 +33,7 @@ class Scored:
 
     @cached_property
     def labels(self) -> Ints:
-        return self.posterior.argmax(axis=1)
+        return np.asarray(self.posterior.argmax(axis=1))
 
 
 def unfitted(patients: Patients, names: Iterable[str], plan: Phenotypes) -> PhenotypeModel:

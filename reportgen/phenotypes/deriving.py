@@ -120,6 +120,6 @@ def fit_warnings(fitted: Fit, continuous: Sequence[str], fitter: Fitter, subject
         yield f"{subject} had not converged at the limit on iterations"
     if fitted.repeats == 1 and fitter.plan.starts > 1 and len(fitted.mixture) > 1:
         yield f"only one start reached the optimum of {subject}, so more starts might find a better one"
-    floored = (fitted.mixture.variances <= VARIANCE_FLOOR).any(axis=0)
+    floored = fitted.mixture.variances.min(axis=0) <= VARIANCE_FLOOR
     if spikes := [name for name, spike in zip(continuous, floored, strict=True) if spike]:
         yield f"a class of {subject} rests on a single value of {listing(spikes)}, which may suit a categorical feature"

@@ -100,7 +100,7 @@ def _add_profile(sheet: Sheet, name: str, level: str, values: Floats, labels: In
 
 def add_prevalence_test(sheet: Sheet, derivation: Scored, validation: Scored) -> None:
     """A class that one side lacks stays in the table, with its zero."""
-    classes = pd.RangeIndex(derivation.posterior.shape[1])
+    classes = pd.Index(range(derivation.posterior.shape[1]), dtype=object)
     before, after = (
         Feature(pd.Categorical.from_codes(side.labels, classes), side.patients.design)
         for side in (derivation, validation)

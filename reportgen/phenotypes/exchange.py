@@ -107,11 +107,8 @@ def save_stepmix(
     model = PhenotypeModel(
         weights=tuple(weights.tolist()),
         continuous=tuple(_continuous(name, weights, *normal) for name, normal in zip(continuous, normals, strict=True)),
-        categorical=tuple(
-            CategoricalFeature(name=name, levels=tuple(map(str, levels)), probabilities=tuple(map(tuple, table[:, : len(levels)].tolist())))
-            for (name, levels), table in zip(factors.items(), tables, strict=True)
-        ),
-    )  # fmt: skip
+        categorical=tuple(_categorical(*factor, table) for factor, table in zip(factors.items(), tables, strict=True)),
+    )
     if fault := first_fault(model):
         raise _refusal(fault)
     Path(path).write_bytes(model_json(model))
@@ -123,6 +120,11 @@ def _continuous(name: str, weights: Floats, means: Floats, deviations: Floats) -
     return ContinuousFeature(
         name=name, means=tuple(means.tolist()), deviations=tuple(deviations.tolist()), centre=centre, scale=scale
     )
+
+
+def _categorical(name: str, levels: Sequence[object], padded: Floats) -> CategoricalFeature:
+    probabilities = tuple(map(tuple, padded[:, : len(levels)].tolist()))
+    return CategoricalFeature(name=name, levels=tuple(map(str, levels)), probabilities=probabilities)
 
 
 def _refusal(reason: str) -> InputError:

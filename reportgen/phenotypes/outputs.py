@@ -273,10 +273,15 @@ class _Cohort:
             "missing_outcomes": split.missing_outcomes,
             "all_missing_features": split.all_missing_features,
             "unseen_categories": {
-                name: {"labels": split.unseen[name], "n_rows": row.numerator, "fraction": row.estimate, "known_labels": split.known[name]}
+                name: {
+                    "labels": split.unseen[name],
+                    "n_rows": row.numerator,
+                    "fraction": row.estimate,
+                    "known_labels": split.known[name],
+                }
                 for name, row in rows.items()
             },
-        }  # fmt: skip
+        }
 
 
 def _effect(rate: Estimate, ratio: Estimate, metric: str) -> Json:

@@ -59,12 +59,12 @@ class Patients:
 
     def recorded(self) -> Ints:
         """How many features each row has."""
-        return sum((~np.asarray(pd.isna(values)) for values in self.features.values()), np.zeros(len(self), int))
+        return pd.DataFrame(self.features, index=range(len(self))).notna().sum(axis=1).to_numpy(np.intp)
 
     @cached_property
     def fingerprints(self) -> NDArray[np.uint64]:
         """Equal for rows with equal features."""
-        return pd.util.hash_pandas_object(pd.DataFrame(self.features), index=False).to_numpy()
+        return pd.util.hash_pandas_object(pd.DataFrame(self.features), index=False).to_numpy(np.uint64)
 
     @property
     def digest(self) -> str:
@@ -132,5 +132,6 @@ def _events(table: Table, outcome: PhenotypeOutcome) -> Events:
 def _target(table: Table, column: str | None) -> Values | None:
     if not column or not table.has(column):
         return None
-    levels = table.categories(column)
-    return table.numbers(column) if len(levels.categories) > _MOST_TARGET_LEVELS else levels
+    if table.is_numeric(column) and pd.Series(numbers := table.numbers(column)).nunique() > _MOST_TARGET_LEVELS:
+        return numbers
+    return table.categories(column)

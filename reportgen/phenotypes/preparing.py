@@ -18,6 +18,7 @@ from reportgen.spec import Spec
 from reportgen.spec.generalizability import CohortKind, Generalizability
 from reportgen.spec.phenotype_checks import is_phenotype_claim
 from reportgen.spec.phenotypes import Phenotypes
+from reportgen.stats.drift import Values
 from reportgen.stats.sample import Mask
 from reportgen.tables import Table
 
@@ -26,6 +27,8 @@ from .saved import frozen_model
 from .splitting import Cut, read_times, site_cuts, temporal_cuts
 
 _COPIED = 0.9
+_SELDOM = 0.3
+_FEWEST_COPIED = 20
 _IDS_REMEDY = "Remove them from one side. If the same id means different people, set `ids: cohort` or `ids: site`."
 
 
@@ -71,8 +74,8 @@ def prepare(sources: Sources) -> Prepared:
         plan = plan.model_copy(update=names)
     table, flow = sources.cohort_rows(spec.source)
     _check_columns(table, plan, tests)
-    ties = [_sites(table, tests)] if tests and tests.multisite else []
-    ties += [table.ids(tests.temporal.time_column)] if tests and tests.temporal else []
+    ties: list[Values] = [_sites(table, tests)] if tests and tests.multisite else []
+    ties += [read_times(table, tests.temporal).values] if tests and tests.temporal else []
     prepared = Prepared(spec, plan, tests, frozen, _cohort(spec.source.name, table, flow, spec, plan, levels, ties))
     if tests:
         _add_splits(prepared, tests)
@@ -122,7 +125,7 @@ def _cohort(
     spec: Spec,
     plan: Phenotypes,
     levels: Mapping[str, Sequence[str]],
-    ties: Sequence[pd.Categorical] = (),
+    ties: Sequence[Values] = (),
     first_code: int = 0,
 ) -> Cohort:
     features = read_features(table, plan.continuous, levels)
@@ -184,13 +187,10 @@ def _add_scheme(prepared: Prepared, cuts: list[Cut], scheme: str, size_key: str)
 
 
 def _refuse_copy(label: str, derivation: NDArray[np.uint64], validation: NDArray[np.uint64]) -> None:
-    """Where rows are nearly all distinct, equal features give a copy away, whatever its ids."""
-    copied = pd.Index(validation).isin(derivation).mean() >= _COPIED
-    if (
-        copied
-        and len(pd.unique(validation)) >= _COPIED * len(validation)
-        and len(pd.unique(derivation)) >= 0.4 * len(derivation)
-    ):
+    """Where rows seldom repeat by chance, equal features give a copy away, whatever its ids."""
+    if len(validation) < _FEWEST_COPIED or pd.Index(validation).isin(derivation).mean() < _COPIED:
+        return
+    if pd.Index(derivation).duplicated(keep=False).mean() < _SELDOM:
         message = f"nearly every row of {label} repeats a derivation row's features exactly"
         raise InputError(Problem(message, "Remove the copied rows.", key=("generalizability",)))
 

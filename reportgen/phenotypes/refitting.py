@@ -29,15 +29,6 @@ _MARKS = 3
 _MARKED = 0.5  # standardised difference
 
 
-def add_no_refit(sheet: Sheet, tests: Generalizability, reason: str, n: int) -> None:
-    for metric in _metrics(tests):
-        sheet.add(metric, NotEstimable(reason, n))
-
-
-def _metrics(tests: Generalizability) -> list[str]:
-    return [metric for metric in OF_REFIT if tests.calibration.enabled or metric not in CALIBRATION]
-
-
 @dataclass(frozen=True)
 class Refitter:
     derived: Derived
@@ -52,9 +43,12 @@ class Refitter:
         """Adds the rows, and gives the match with any warnings."""
         names, tests = self.derived.model.features, self.tests
         features, constant = self.validation.features.varying()
-        if len(constant) == len(names):
-            add_no_refit(sheet, tests, "no feature varies in this cohort", len(features))
-            return None, []
+        small = len(features) < tests.min_validation_size_for_refit
+        if small or len(constant) == len(names):
+            reason = "the cohort is too small to refit" if small else "no feature varies, so there is no refit"
+            for metric in self._metrics:
+                sheet.add(metric, NotEstimable(reason, len(features)))
+            return None, [reason]
         own = self._fit(features)
         agreement = Agreement.of(self.validation.posterior, own.labels, len(own.mixture))
         by_quantile = tests.calibration.strategy == "quantile"
@@ -70,6 +64,10 @@ class Refitter:
         ]
         match = self._match(sheet, agreement, own)
         return replace(match, equal_width_bins=by_quantile and not bins.by_quantile), warnings
+
+    @property
+    def _metrics(self) -> list[str]:
+        return [metric for metric in OF_REFIT if self.tests.calibration.enabled or metric not in CALIBRATION]
 
     def _fit(self, features: Features) -> Fit:
         classes, rule = len(self.derived.numbers), self.fitter.plan.selection
@@ -95,7 +93,7 @@ class Refitter:
             )
         ]  # fmt: skip
         scores, undivided = agreement.scores(bins), np.count_nonzero(agreement.table.sum(axis=1)) == 1
-        for metric in _metrics(self.tests):
+        for metric in self._metrics:
             if undivided and metric in ("ari", "nmi"):
                 sheet.add(metric, NotEstimable("every patient is assigned to one class", len(design)))
                 continue
@@ -134,8 +132,9 @@ class Refitter:
         }
         sizes = tuple(counts[used].tolist())
         for metric, (x, y) in points.items():
-            place = {"analysis": sheet.analysis, "cohort": sheet.cohort, "metric": metric}
-            sheet.rows.append(Curve(**place, x=tuple(x.tolist()), y=tuple(y.tolist()), n=sizes))
+            x_values, y_values = tuple(x.tolist()), tuple(y.tolist())
+            curve = Curve(analysis=sheet.analysis, cohort=sheet.cohort, metric=metric, x=x_values, y=y_values, n=sizes)
+            sheet.rows.append(curve)
 
     def _match(self, sheet: Sheet, agreement: Agreement, own: Fit) -> Match:
         partner, numbers = self._partners(agreement.table, own), self.derived.numbers

@@ -34,6 +34,6 @@ class Sheet:
 
     def bar_claims(self, reason: str) -> None:
         for position, found in enumerate(self.rows):
-            if isinstance(found, Recorded) and found.interval:
+            if isinstance(found, Recorded) and found.interval and not found.row.term:
                 note = "; ".join(filter(None, (reason, found.row.note)))
                 self.rows[position] = replace(found, row=replace(found.row, sparse=True, note=note))

@@ -22,10 +22,11 @@ from . import describing
 from .coding import Scored
 from .concordance import Relating
 from .deriving import Derived, Fitter, derive, select
+from .gaps import Gaps, empty_classes
 from .preparing import Prepared, sides
 from .sheet import Sheet
 from .splitting import Cut
-from .validating import Context, External, Gaps, Validated, empty_classes, run_task
+from .validating import Context, External, Validated, run_task
 
 
 @dataclass(frozen=True)

@@ -1,27 +1,26 @@
 """The independent tasks of a study: each derives one model and scores the cohorts that it is tested on."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from reportgen.errors import InputError, Problem, listing
-from reportgen.results.phenotypes import DERIVATION, SPLITS, FitMode, SelectorMode, Split
+from reportgen.errors import InputError, Problem
+from reportgen.results.phenotypes import DERIVATION, SPLITS, FitMode, Match, SelectorMode, Split
 from reportgen.spec.generalizability import CohortKind, Generalizability
 from reportgen.spec.phenotype_checks import selects_on_outcome
 from reportgen.stats.latent.agreement import adjusted_rand, cross_table
 from reportgen.stats.measure import Measure, NotEstimable
-from reportgen.stats.proportions import proportion
 from reportgen.stats.sample import Floats, Ints
 
 from . import describing
 from .coding import Scored
 from .concordance import Relating
 from .deriving import Derived, Fitter, derive, renumbered, select
+from .gaps import Gaps, empty_classes
 from .patients import Patients
 from .preparing import sides
-from .refitting import Refitter, add_no_refit
+from .refitting import Refitter
 from .sheet import Sheet
 from .splitting import Cut
 
@@ -147,31 +146,36 @@ def _add_recovery(sheet: Sheet, scored: Scored, study_labels: Ints) -> None:
     sheet.add("ari", index if divided else NotEstimable("there is only one class", n), term=DERIVATION)
 
 
-def _validate(context: Context, trained: _Trained, patients: Patients, cohort: Cut | External) -> Validated:
-    tests, plan, derived, derivation = context.tests, context.fitter.plan, trained.derived, trained.scored
-    sheet, scored = Sheet(SPLITS, cohort.label, context.confidence), Scored.of(derived.model, patients)
+def _measure(context: Context, trained: _Trained, scored: Scored, sheet: Sheet) -> tuple[Match | None, list[str]]:
+    """Adds the rows of one validation cohort, and gives its match with any warnings."""
+    tests, derived, derivation = context.tests, trained.derived, trained.scored
     describing.add_sizes(sheet, scored, derived.numbers)
     describing.add_sizes(sheet, derivation, derived.numbers, DERIVATION)
     describing.add_prevalence_test(sheet, derivation, scored)
     describing.add_certainty(sheet, scored, derived.numbers)
-    match, warnings = None, [*derived.warnings, *empty_classes(scored, derived)]
-    if tests.refit and len(patients) >= tests.min_validation_size_for_refit:
+    match, warnings = None, list[str]()
+    if tests.refit:
         first_free = max(*derived.numbers, *context.whole.numbers) + 1
-        refitter = Refitter(derived, derivation, scored, tests, context.fitter.at(cohort.label), first_free)
-        match, found = refitter.run(sheet)
-        warnings += found
-    elif tests.refit:
-        add_no_refit(sheet, tests, "the cohort is too small to refit", len(patients))
-        warnings.append("the cohort is too small to refit")
-    if tests.drift.enabled:
-        describing.add_drift(sheet, derivation.patients, patients, tests.drift.n_bins)
+        refitter = Refitter(derived, derivation, scored, tests, context.fitter.at(sheet.cohort), first_free)
+        match, warnings = refitter.run(sheet)
     rule = tests.outcome_concordance if tests.outcome_concordance.enabled else None
     for outcome in derivation.patients.outcomes:
-        Relating(sheet, derived.numbers, plan.reference_class).compare(derivation, scored, outcome, rule)
+        Relating(sheet, derived.numbers, context.fitter.plan.reference_class).compare(derivation, scored, outcome, rule)
     if trained.seen_by:
         seen = f"the validation rows were seen in the {' and the '.join(trained.seen_by)}"
         sheet.bar_claims(seen)
-        warnings.insert(0, f"{seen}, so no claim rests on this split")
+        warnings.insert(0, f"{seen}, so no claim rests on the classes")
+    # Drift owes nothing to the model, so it can carry a claim whatever the model has seen.
+    if tests.drift.enabled:
+        describing.add_drift(sheet, derivation.patients, scored.patients, tests.drift.n_bins)
+    return match, warnings
+
+
+def _validate(context: Context, trained: _Trained, patients: Patients, cohort: Cut | External) -> Validated:
+    derived, derivation = trained.derived, trained.scored
+    sheet, scored = Sheet(SPLITS, cohort.label, context.confidence), Scored.of(derived.model, patients)
+    match, warnings = _measure(context, trained, scored, sheet)
+    warnings += [*derived.warnings, *empty_classes(scored, derived)]
     gaps = Gaps.of(sheet, derived, patients)
     missing_outcomes = tuple(name for name in derivation.patients.outcomes if name not in patients.outcomes)
     gap_warnings = (*gaps.warnings(), *(f"the table lacks the outcome {name!r}" for name in missing_outcomes))
@@ -195,37 +199,3 @@ def _validate(context: Context, trained: _Trained, patients: Patients, cohort: C
         match=match,
     )
     return Validated(split, sheet, scored.posterior if context.keep_posteriors else None)
-
-
-def empty_classes(scored: Scored, derived: Derived) -> Iterator[str]:
-    sizes = np.bincount(scored.labels, minlength=len(derived.numbers))
-    for number in np.array(derived.numbers)[sizes == 0]:
-        yield f"no patient is assigned to phenotype {number}"
-
-
-@dataclass(frozen=True)
-class Gaps:
-    """What a model needs and a cohort does not give it."""
-
-    no_column: tuple[str, ...]
-    no_value: tuple[str, ...]
-    unseen: dict[str, tuple[str, ...]]
-
-    @classmethod
-    def of(cls, sheet: Sheet, derived: Derived, patients: Patients) -> "Gaps":
-        """Also adds a row for each feature with unseen categories."""
-        lacking = list(filter(patients.lacks, derived.model.features))
-        unseen = {}
-        for factor in (factor for factor in derived.model.categorical if factor.name not in lacking):
-            values = pd.Categorical(patients.features[factor.name]).remove_unused_categories()
-            if new := tuple(level for level in values.categories if level not in factor.levels):
-                unseen[factor.name] = new
-                sheet.add("unseen", proportion(values.isin(new), patients.design), factor.name, term="scoring")
-        no_column = tuple(name for name in lacking if name not in patients.features)
-        return cls(no_column, tuple(name for name in lacking if name not in no_column), unseen)
-
-    def warnings(self) -> Iterator[str]:
-        if lacking := (*self.no_column, *self.no_value):
-            yield f"there is no value of {listing(lacking)}, so classes rest on the other features"
-        for name, levels in self.unseen.items():
-            yield f"{name!r} has categories that the model never saw ({listing(levels)}), which count as missing"

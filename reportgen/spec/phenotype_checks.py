@@ -8,7 +8,8 @@ from reportgen.metrics.phenotypes import CALIBRATION, CLASS, EFFECTS, OF_CLASS, 
 
 from .claims import Claim
 from .generalizability import Generalizability
-from .phenotypes import Phenotypes
+from .outcome import Outcome
+from .phenotypes import PhenotypeOutcome, Phenotypes
 from .study import Spec
 
 
@@ -48,7 +49,9 @@ def misused_features(spec: Spec, features: Sequence[str]) -> Iterator[Problem]:
         tests.temporal.time_column if tests and tests.temporal else None: "the time",
         plan.feature_selection.target_column if plan and plan.feature_selection else None: "the selector's target",
     }
-    for outcome in (*(plan.outcomes if plan else ()), *(endpoint.outcome for endpoint in spec.endpoints)):
+    outcomes: list[Outcome | PhenotypeOutcome] = [endpoint.outcome for endpoint in spec.endpoints]
+    outcomes += plan.outcomes if plan else ()
+    for outcome in outcomes:
         roles |= dict.fromkeys((outcome.column, outcome.time), "an outcome")
     taken = {column.casefold(): role for column, role in roles.items() if column}
     for feature in features:

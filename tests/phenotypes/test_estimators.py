@@ -11,6 +11,7 @@ from reportgen.stats.latent.concordance import concordance, wald_difference
 from reportgen.stats.latent.effects import Groups, contingency_test, log_hazard_ratios, log_odds_ratio
 from reportgen.stats.latent.hazards import proportional_hazards
 from reportgen.stats.latent.imputation import fit_regressions, impute
+from reportgen.stats.latent.lasso import lasso
 from reportgen.stats.latent.resampling import score_measure
 from reportgen.stats.measure import Measure, NotEstimable
 from reportgen.stats.sample import Design
@@ -133,3 +134,16 @@ def test_imputation_is_close_to_scikit_learn_s():
     frame = pd.DataFrame(rng.normal(size=(800, 1)) + rng.normal(size=(800, 4))).mask(rng.random((800, 4)) < 0.1)
     x = ((frame - frame.mean()) / frame.std()).to_numpy()
     assert impute(x, fit_regressions(x)) == pytest.approx(IterativeImputer(max_iter=30).fit_transform(x), abs=0.05)
+
+
+def test_the_lasso_is_scikit_learn_s_and_statsmodels():
+    import statsmodels.api as sm
+    from sklearn.linear_model import Lasso
+
+    rng = np.random.default_rng(0)
+    x = stats.zscore(rng.normal(size=(300, 5)) + rng.normal(size=(300, 1)))
+    y = x @ [1, -0.5, 0, 0, 0.1] + rng.normal(size=300)
+    assert lasso(x, y, False, 0.05, rng) == pytest.approx(Lasso(0.05, tol=1e-10).fit(x, y).coef_, abs=1e-4)
+    model = sm.GLM(1.0 * (y > 0.5), sm.add_constant(x), sm.families.Binomial())
+    expected = model.fit_regularized(alpha=np.array([0, *[0.02] * 5]), maxiter=500).params[1:]
+    assert lasso(x, 1.0 * (y > 0.5), True, 0.02, rng) == pytest.approx(expected, abs=1e-3)

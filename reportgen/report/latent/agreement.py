@@ -11,6 +11,7 @@ from ..blocks import Block, Bullets, Figure, Paragraph, Table
 from ..charts import Axis, Forest, ForestColumn, ForestRow, Panel, Plot, Series
 from ..numbers import SPARSE_NOTE, count, percent
 from ..prose import counted, joined
+from ..tabulating import TableRow
 from .view import StudyView, name
 
 _MOST_CURVES = 6
@@ -63,7 +64,7 @@ def novel_texts(view: StudyView, most: int) -> Iterator[str]:
     novel = [(split, *item) for split in view.study.splits if split.match for item in split.match.novel.items()]
     for split, number, marks in novel[:most]:
         share = view.one(split, "class_share", variable=CLASS, level=str(number), term="novel")
-        size = counted(share and share.numerator, "patients")
+        size = counted(share.numerator if share else None, "patients")
         size += f" ({view.numbers.value('class_share', share.estimate)})" if share and share.estimate else ""
         words = joined(
             f"{view.label(feature)} {mark}" if feature in view.study.categorical else f"{mark} {view.label(feature)}"
@@ -111,7 +112,7 @@ def _sparse_note(view: StudyView, splits: list[Split]) -> str:
 
 def _table(view: StudyView, splits: list[Split]) -> Table:
     metrics = [metric for metric in _COLUMNS if view.one(splits[0], metric)]
-    rows = tuple(
+    rows: tuple[TableRow, ...] = tuple(
         (name(split), *(view.numbers.cell(view.one(split, metric), counts=False) for metric in metrics))
         for split in splits
     )

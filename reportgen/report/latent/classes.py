@@ -33,7 +33,7 @@ def blocks(view: StudyView) -> Iterator[Block]:
 def derivation_text(view: StudyView) -> str:
     study, plan, size = view.study, view.plan, view.of_source("count")
     classes = counted(study.classes, "phenotypes")
-    rows = counted(size and size.n, "patients")
+    rows = counted(size.n if size else None, "patients")
     if size and size.patients != size.n:
         rows = f"{counted(size.n, 'rows')} of {counted(size.patients, 'patients')}"
     features = counted(len(study.continuous) + len(study.categorical), "features")

@@ -28,7 +28,7 @@ def design_sentences(view: StudyView) -> Iterator[str]:
     if temporal:
         yield {
             "cutoff": f"Rows up to and including {temporal.time_cutoff} were set against later ones.",
-            "fraction": f"The latest {percent(temporal.time_test_fraction or 0)} of rows were set against earlier ones.",
+            "fraction": f"The latest {percent(temporal.time_test_fraction or 0)} of rows were set against the rest.",
             "sliding": f"Each of {temporal.n_windows} windows in time was set against the block of rows before it.",
             "expanding": f"Each of {temporal.n_windows} windows in time was set against all earlier rows.",
         }[temporal.scheme]
@@ -47,8 +47,8 @@ def left_out(view: StudyView) -> Iterator[Text]:
     for cohort in (cohort for cohort in view.results.cohorts if cohort.outcome == OF_PHENOTYPES):
         steps = [step for step in cohort.flow[1:] if step.removed != 0]
         if steps:
-            parts = " ".join(f"{excluded(step)}." for step in steps)
-            yield f"{cohort.name}: {counted(cohort.flow[0].remaining, 'rows')} read, {count(cohort.cases)} used. {parts}"
+            sizes = f"{counted(cohort.flow[0].remaining, 'rows')} read, {count(cohort.cases)} used"
+            yield f"{capitalised(cohort.name)}: {sizes}. " + " ".join(f"{excluded(step)}." for step in steps)
     rows = view.results.index.select(analysis=ACCOUNTS)
     for row in (row for row in rows if row.term in _ON_NEITHER_SIDE):
         scheme = "site" if row.term == "no_site" else "time"
@@ -62,7 +62,8 @@ def left_out(view: StudyView) -> Iterator[Text]:
     if shared := listed("shared", set(titles)):
         yield f"Kept out of validation, because the patient is on the derivation side too: {shared}."
     for reason in dict.fromkeys(each.reason for each in view.study.skipped):
-        yield f"Not validated, with {reason}: {listed('skipped', {s.label for s in view.study.skipped if s.reason == reason})}."
+        labels = {each.label for each in view.study.skipped if each.reason == reason}
+        yield f"Not validated, with {reason}: {listed('skipped', labels)}."
 
 
 def blocks(view: StudyView) -> Iterator[Block]:
@@ -108,14 +109,14 @@ def _table(view: StudyView) -> Table:
                 plain(split, "ari", DERIVATION),
                 f"{plain(split, 'log_likelihood')} ({plain(split, 'log_likelihood', DERIVATION)})",
                 plain(split, "relative_entropy"),
-                p_value(test and test.p_value),
+                p_value(test.p_value if test else None),
             )
         )
     header = ("Cohort", "Rows", "Classes", "Recovery", "Log-likelihood", "Entropy", "Prevalence p")
     note = (
         "In parentheses, the derivation side. Recovery: adjusted Rand index between the split’s model and the whole "
-        "source’s, on the derivation rows. Log-likelihood: mean a row; it rises with missing values. Entropy is relative. "
-        "Prevalence p: chi-square test of equal class shares on the two sides."
+        "source’s, on the derivation rows. Log-likelihood is the mean for a row, and rises with missing values. "
+        "Entropy is relative. Prevalence p: chi-square test of equal class shares on the two sides."
     )
     caption = f"The validation cohorts, and how well the transferred model fits each.{view.shown_note}"
     return Table("phenotypes/cohorts", caption, header, tuple(rows), notes=(note,))
@@ -132,7 +133,7 @@ def _prevalence(view: StudyView) -> Figure:
             return view.numbers.text(row) if row else NOT_APPLICABLE
         share, lower, upper = (f"{100 * (value or 0):.0f}" for value in (row.estimate, row.lower, row.upper))
         gap = "\n" if len(classes) > 4 else " "
-        return f"{count(row.numerator)}: {share}%{gap}({lower} to {upper})"
+        return f"{count(row.numerator)}: {share}%{gap}({lower}–{upper})"
 
     chart = HeatMap(
         (capitalised(f"all of {view.source}"), *map(name, view.shown)),

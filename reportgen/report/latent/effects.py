@@ -129,24 +129,22 @@ def _differences(view: StudyView, chosen: list[Comparison], total: int) -> Table
     for outcome in view.plan.outcomes:
         if own := [each for each in chosen if each.outcome == outcome]:
             rows.append(Heading(f"{capitalised(view.label(outcome.label))}: {numbers.label(outcome.metric)}s"))
-            rows += [
-                (name(c.split), c.after.level, numbers.cell(c.before), numbers.cell(c.after), p_value(c.difference.p_adjusted))
-                for c in own
-            ]  # fmt: skip
-    which = (
-        f"The {len(chosen)} of {total} ratios with the strongest evidence of a difference"
-        if len(chosen) < total
-        else "Ratios"
-    )
+            for each in own:
+                cells = numbers.cell(each.before), numbers.cell(each.after), p_value(each.difference.p_adjusted)
+                rows.append((name(each.split), each.after.level, *cells))
+    which = f" Shown: {len(chosen)} of {total}, by strength of evidence for a difference." * (len(chosen) < total)
     notes = [f"In parentheses, {numbers.interval_name}. Wald tests, with the Benjamini–Hochberg adjustment."]
     sparse = [row for c in chosen for row in (c.before, c.after) if row.sparse and not c.split.seen_by]
     notes += [f"{SPARSE_NOTE} {capitalised(joined(row.note for row in sparse))}."] * bool(sparse)
-    caption = f"{which}, against phenotype {view.plan.reference_class}, at derivation and at validation."
+    caption = f"Ratios against phenotype {view.plan.reference_class} at derivation and at validation.{which}"
     header = ("Cohort", "Phenotype", "Derivation", "Validation", "Adjusted p")
     return Table("phenotypes/differences", caption, header, tuple(rows), labels=2, notes=tuple(notes))
 
 
 def _summaries(view: StudyView) -> Iterator[Table]:
+    def text(row: Estimate | None) -> str:
+        return view.numbers.text(row) if row and row.estimate is not None else NOT_APPLICABLE
+
     found = {
         (outcome.label, split.label): [view.one(split, metric, variable=outcome.label) for metric in _SUMMARIES]
         for outcome in view.plan.outcomes
@@ -158,14 +156,12 @@ def _summaries(view: StudyView) -> Iterator[Table]:
     for outcome in view.plan.outcomes:
         if splits := [split for split in view.study.splits if (outcome.label, split.label) in chosen]:
             rows.append(Heading(capitalised(view.label(outcome.label))))
-            rows += [
-                (name(split), *(view.numbers.text(row) if row and row.estimate is not None else NOT_APPLICABLE for row in found[outcome.label, split.label]))
-                for split in splits
-            ]  # fmt: skip
+            rows += [(name(split), *map(text, found[outcome.label, split.label])) for split in splits]
     if rows:
         note = (
             "Each figure rests on one point for each class besides the reference, so it describes and does not test. "
-            f"CCC: concordance correlation. Signs count where both log ratios pass {view.tests.outcome_concordance.effect_floor:g}."
+            "CCC: concordance correlation. Signs count where both log ratios pass "
+            f"{view.tests.outcome_concordance.effect_floor:g}."
         )
         some = f" The {len(chosen)} lowest of {len(lin)} are shown." * (len(chosen) < len(lin))
         caption = f"Agreement of the phenotypes’ log ratios between derivation and validation.{some}"

@@ -74,7 +74,8 @@ def _splits(view: StudyView) -> Iterator[Span]:
             "numbered to match those of the whole source by the Hungarian method. "
         )
     yield "The model of the whole source scored the cohorts that no split’s own model did. " * ("global" in modes)
-    yield "A category that a model never saw counted as missing. Prevalences have Wilson or, for repeated patients, Korn–Graubard intervals, given the model. "
+    yield "A category that a model never saw counted as missing. "
+    yield "Prevalences have Wilson intervals, or Korn–Graubard ones for repeated patients, given the model. "
     if not tests.refit:
         return
     yield f"Cohorts of at least {tests.min_validation_size_for_refit} rows were refitted with the same settings"
@@ -82,12 +83,12 @@ def _splits(view: StudyView) -> Iterator[Span]:
         ". A refit could drop a class that was scarce in its cohort, and add one that improved the information "
         "criterion and gained more than twice as much as it did in a sample of derivation rows"
     ) * (tests.refit_classes == "own")
-    yield ". Transferred and refitted classes were paired by the Hungarian method and compared by the adjusted Rand index"
+    yield ". The two sets of classes were paired by the Hungarian method and compared by the adjusted Rand index"
     yield _HUBERT
     yield (
-        f" and related measures. Their intervals come from their spread over {tests.refit_resamples} bootstrap samples "
-        f"of patients, each refitted. The index to expect comes from {tests.refit_resamples} refitted samples of "
-        "derivation patients."
+        f" and related measures. Their intervals come from their spread over {tests.refit_resamples} bootstrap "
+        "samples of patients, each refitted. The index to expect comes from as many refitted samples of derivation "
+        "patients."
     )
 
 

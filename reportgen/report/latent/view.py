@@ -14,7 +14,7 @@ from ..prose import joined
 
 MOST_SPLITS = 40
 SEEN = "‡"
-SEEN_NOTE = f"{SEEN} The model had seen these rows, so the result is optimistic and no claim rests on it."
+SEEN_NOTE = f"{SEEN} The model had seen these rows, so its results (†) are optimistic and carry no claim."
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from ..latent.view import SEEN, StudyView
 from ..prose import counted, joined
 
 _MOST_IN_SUMMARY = 2
+_DESTINATIONS = {"temporal": "a later period", "site": "another site"}
 
 
 def sections(results: Results) -> list[Section]:
@@ -44,13 +45,13 @@ def summary(results: Results) -> list[Block]:
     blocks: list[Block] = [Facts(tuple(_facts(view)))]
     if seen := [split for split in view.study.splits if split.seen_by]:
         steps = joined(f"the {step}" for split in seen for step in split.seen_by)
-        text = f"The validation rows of {view.names(seen)} were seen in {steps}. Their results are optimistic, and no claim rests on them."
+        text = f"The rows of {view.names(seen)} were seen in {steps}. Their results are optimistic and carry no claim."
         blocks.append(Notice(f"{SEEN} Not held out", (text,), "warning"))
     return blocks
 
 
 def _facts(view: StudyView) -> Iterator[tuple[str, Text]]:
-    yield "Phenotypes", classes.derivation_text(view)
+    yield "Model", classes.derivation_text(view)
     if not view.study.splits:
         yield "Transport", "Not assessed."
         return
@@ -71,22 +72,26 @@ def _facts(view: StudyView) -> Iterator[tuple[str, Text]]:
 
 
 def limits(results: Results) -> list[Text]:
-    if not results.phenotypes:
-        return []
-    plan, splits = StudyView(results, results.phenotypes).plan, results.phenotypes.splits
-    kinds = {split.kind for split in splits}
-    untested = joined(
-        (words for kind, words in (("temporal", "a later period"), ("site", "another site")) if kind not in kinds),
-        word="or",
+    return list(_limits(StudyView(results, results.phenotypes))) if results.phenotypes else []
+
+
+def _limits(view: StudyView) -> Iterator[Text]:
+    spec, splits = view.results.spec, view.study.splits
+    yield (
+        "Latent classes are a summary of the data. That they recur does not show that they are distinct diseases, "
+        "or that knowing them helps patients."
     )
-    statements = {
-        "Latent classes are a summary of the data. That they recur does not show that they are distinct diseases, or that knowing them helps patients.": True,
-        "The model takes features to be independent within a class. Correlated or skewed features can by themselves give rise to classes.": True,
-        f"No cohort was declared to be from {untested}, so the report says nothing of transport there.": bool(untested),
-        "Odds and hazard ratios use each patient’s most probable class. They are not adjusted, and uncertain classes draw them towards 1.": bool(plan.outcomes),
-        "Without patient ids that hold across cohorts, a patient could be on both sides of a split; only wholesale copies of rows were looked for.": bool(splits) and (not results.spec.columns.patient or results.spec.ids == "cohort"),
-        "Some patients have several rows. Intervals allow for that, but the fit and its information criteria treat rows as independent.": any(cohort.clustered for cohort in results.cohorts),
-        "The saved model holds no ids, so the report cannot show that none of these patients helped to fit it.": bool(plan.model),
-        "The model is not saved, because it would give away counts below the minimum cell size.": results.phenotypes.model is None,
-    }  # fmt: skip
-    return [text for text, applies in statements.items() if applies]
+    yield "Features are taken to be independent within a class. Correlated or skewed ones can give rise to classes."
+    lacking = (words for kind, words in _DESTINATIONS.items() if not any(split.kind == kind for split in splits))
+    if untested := joined(lacking, word="or"):
+        yield f"No cohort was declared to be from {untested}, so the report says nothing of transport there."
+    if view.plan.outcomes:
+        yield "Ratios use each patient’s most probable class. They are unadjusted, and uncertain classes weaken them."
+    if splits and (not spec.columns.patient or spec.ids == "cohort"):
+        yield "Without patient ids that hold across cohorts, a patient could be on both sides of a split."
+    if any(cohort.clustered for cohort in view.results.cohorts):
+        yield "Some patients have several rows. Intervals allow for that, but the fit and its criteria do not."
+    if view.plan.model:
+        yield "The saved model holds no ids, so the report cannot show that none of these patients helped to fit it."
+    if view.study.model is None:
+        yield "The model is not saved, because it would give away counts below the minimum cell size."

@@ -51,7 +51,11 @@ def concordance(pairs: Sequence[tuple[float, float]], floor: float, n: int) -> d
     return {
         "effect_pearson": _correlation(x, y, "Pearson", n),
         "effect_spearman": _correlation(
-            pd.Series(x).rank().to_numpy(), pd.Series(y).rank().to_numpy(), "Spearman", n, exact=True
+            pd.Series(x).rank().to_numpy(np.float64),
+            pd.Series(y).rank().to_numpy(np.float64),
+            "Spearman",
+            n,
+            exact=True,
         ),
         "effect_ccc": Measure(float(lin), "Lin", n),
         "sign_agreement": signs,

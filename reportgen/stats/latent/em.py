@@ -41,7 +41,7 @@ class Fit:
 
     @property
     def labels(self) -> Ints:
-        return self.posterior.argmax(axis=1)
+        return np.asarray(self.posterior.argmax(axis=1))
 
     @property
     def sizes(self) -> Ints:

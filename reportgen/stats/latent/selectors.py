@@ -3,7 +3,6 @@
 They see scaled values, so none depends on a feature's units.
 """
 
-import warnings
 from itertools import combinations
 
 import numpy as np
@@ -12,10 +11,10 @@ import pandas as pd
 from ..drift import Values
 from ..sample import Floats, Ints, Mask
 from .agreement import cross_table, mutual_information
+from .lasso import lasso
 from .mixture import Features
 
 _BINS = 5
-_FOLDS = 5
 
 
 def by_variation(features: Features, most: float) -> Mask:
@@ -27,10 +26,10 @@ def by_variation(features: Features, most: float) -> Mask:
 def by_correlation(features: Features, most: float, among: Mask) -> Mask:
     """Of two continuous features with |r| above `most`, keeps the more complete, or else the first listed."""
     strong = pd.DataFrame(features.numbers).corr().abs().to_numpy() > most
-    kept, accepted = among.copy(), []
+    kept, accepted = among.copy(), np.zeros(len(strong), bool)
     for feature in np.argsort(np.isnan(features.numbers).sum(axis=0), kind="stable"):
         kept[feature] &= not strong[feature, accepted].any()
-        accepted += [feature] if kept[feature] else []
+        accepted[feature] = kept[feature]
     return kept
 
 
@@ -54,8 +53,8 @@ def by_information(features: Features, target: Values | None, count: int | None)
 def _binned(values: Floats) -> Ints:
     edges = np.unique(np.nanquantile(values, np.arange(1, _BINS) / _BINS))
     # A value at the top that ties with an edge would otherwise share its bin with all below it.
-    side = "right" if edges[-1] == np.nanmax(values) else "left"
-    return np.where(np.isnan(values), -1, np.searchsorted(edges, values, side=side))
+    edges = np.minimum(edges, np.nextafter(np.nanmax(values), -np.inf))
+    return np.where(np.isnan(values), -1, np.searchsorted(edges, values))
 
 
 def _information(first: Ints, second: Ints) -> float:
@@ -82,46 +81,14 @@ def by_lasso(
     frame = pd.DataFrame(np.hstack([features.numbers, *levels])[known])
     x = ((frame - frame.mean()) / frame.std(ddof=0)).fillna(0.0).to_numpy()
     sizes = np.array([1] * features.numbers.shape[1] + list(features.levels))
-    coefficients = _lasso(x, target[known], penalty, int(rng.integers(2**31)))
-    scores = np.maximum.reduceat(np.abs(np.atleast_2d(coefficients)).max(axis=0), np.cumsum(sizes) - sizes)
-    return _highest(scores, count or len(scores)) & (scores > 1e-8)
-
-
-def _lasso(x: Floats, y: Values, penalty: float | None, seed: int) -> Floats:
-    from sklearn.exceptions import ConvergenceWarning
-    from sklearn.linear_model import Lasso, LassoCV
-    from sklearn.model_selection import KFold
-
-    folds = KFold(min(_FOLDS, len(x)), shuffle=True, random_state=seed)
-    with warnings.catch_warnings():
-        # Only which coefficients are zero is used, and that settles long before their last digits.
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        if isinstance(y, pd.Categorical):
-            sides = np.unique(y.codes)
-            return np.array(
-                [_logistic(x, y.codes == side, penalty, list(folds.split(x))) for side in sides[len(sides) == 2 :]]
-            )
-        model = Lasso(penalty) if penalty else LassoCV(cv=folds)
-        return np.asarray(model.fit(x, (y - y.mean()) / y.std()).coef_)
-
-
-def _logistic(x: Floats, y: Mask, penalty: float | None, folds: list[tuple[Ints, Ints]]) -> Floats:
-    """Minimises the mean log loss plus `penalty` × Σ|β|."""
-    from sklearn.linear_model import LogisticRegression
-
-    def fitted(rows: Ints, strength: float) -> LogisticRegression:
-        options = {"solver": "liblinear", "l1_ratio": 1, "intercept_scaling": 100, "random_state": 0}
-        return LogisticRegression(C=1 / (strength * len(rows)), **options).fit(x[rows], y[rows])
-
-    def loss(strength: float) -> float:
-        usable = [(train, test) for train, test in folds if np.ptp(1 * y[train])]
-        margins = (fitted(train, strength).decision_function(x[test]) * (2 * y[test] - 1) for train, test in usable)
-        return float(sum(np.logaddexp(0, -margin).sum() for margin in margins))
-
-    strongest = max(float(np.abs((y - y.mean()) @ x).max()) / len(y), 1e-9)
-    return np.asarray(
-        fitted(np.arange(len(y)), penalty or min(strongest * np.geomspace(1, 0.01, 10), key=loss)).coef_[0]
-    )
+    y = target[known]
+    if isinstance(y, pd.Categorical):
+        sides = np.unique(y.codes)
+        fits = [lasso(x, 1.0 * (y.codes == side), True, penalty, rng) for side in sides[len(sides) == 2 :]]
+    else:
+        fits = [lasso(x, (y - y.mean()) / y.std(), False, penalty, rng)]
+    scores = np.maximum.reduceat(np.abs(fits).max(axis=0), np.cumsum(sizes) - sizes)
+    return _highest(scores, count or len(scores)) & (scores > 0)
 
 
 def _highest(scores: Floats, count: int) -> Mask:

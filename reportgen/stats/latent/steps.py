@@ -7,7 +7,7 @@ import numpy as np
 from ..sample import Floats, Ints
 from .mixture import normalise
 
-Precision = type[np.float32] | type[np.float64]
+Precision = type[np.floating]
 Step = Callable[[Floats, Ints], tuple[Floats, Floats]]
 """From some starts' coefficients and their positions: their sums and log-likelihoods, over the number of rows."""
 
