@@ -25,6 +25,10 @@ def main(argv: Sequence[str] | None = None) -> int:
             file=sys.stderr,
         )
         return BAD_INPUT
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python would complain again when it flushes at exit.
+        sys.stdout = None
+        return INTERRUPTED
     except KeyboardInterrupt:
         return INTERRUPTED
 

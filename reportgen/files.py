@@ -9,15 +9,14 @@ ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252"]
 
 def read_bytes(path: Path, limit: int) -> bytes:
     try:
+        if (size := path.stat().st_size) > limit:
+            raise InputError(Problem(f"the file is larger than {limit:,} bytes", "Make it smaller.", str(path)))
         with path.open("rb") as file:
-            raw = file.read(min(limit, path.stat().st_size) + 1)
+            return file.read(size)
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", None) or error
         remedy = "Check the path. Paths in a spec start from the spec's own folder."
         raise InputError(Problem(f"the file cannot be read: {reason}", remedy, str(path))) from None
-    if len(raw) > limit:
-        raise InputError(Problem(f"the file is larger than {limit:,} bytes", "Make it smaller.", str(path)))
-    return raw
 
 
 def decode(raw: bytes, name: str) -> tuple[str, str]:

@@ -10,6 +10,7 @@ from reportgen.spec import Claim, Spec
 
 from .blocks import Badge
 from .numbers import capitalised, percent
+from .prose import named
 from .view import endpoint_label
 
 Row = TypeVar("Row", bound=Key)
@@ -61,16 +62,16 @@ def claim_text(spec: Spec, claim: Claim) -> str:
     parts = [
         spec.metric(claim.metric).label,
         claim.of_class and f"for class {claim.of_class}",
-        claim.model and several_models and f"of {claim.model}",
+        claim.model and several_models and f"of {named(claim.model)}",
         claim.outcome and len(spec.endpoints) > 1 and f"for {claim.outcome}",
         claim.adapted and "after adaptation",
         claim.threshold is not None and f"at threshold {claim.threshold:g}",
         claim.prevalence and f"at a prevalence of {percent(claim.prevalence)}",
         claim.perturbation and f"under {claim.perturbation}",
-        minus and ("minus that of the other cases" if minus == REST else f"minus that of {minus}"),
+        minus and ("minus that of the other cases" if minus == REST else f"minus that of {named(minus)}"),
         goal_text(spec, claim),
         claim.variable and _scope_of_variable(spec, claim.variable, claim.level),
-        claim.cohort and len(spec.targets) > 1 and f"in {claim.cohort}",
+        claim.cohort and len(spec.targets) > 1 and f"in {named(claim.cohort)}",
         _kind_of_margin(spec, claim),
     ]
     text = " ".join(part for part in parts if isinstance(part, str) and part)
@@ -117,7 +118,7 @@ def setting_name(spec: Spec, key: Key, model: bool = True) -> str:
     """The cohort, with the model and the endpoint where the study has several."""
     endpoint = next((endpoint for endpoint in spec.endpoints if endpoint.name and endpoint.name == key.outcome), None)
     further = [key.model if model and len(spec.models) > 1 else "", endpoint_label(endpoint) if endpoint else ""]
-    return f"{key.cohort} ({', '.join(filter(None, further))})" if any(further) else key.cohort
+    return named(key.cohort) + f" ({', '.join(filter(None, further))})" * any(further)
 
 
 def without_implied(spec: Spec, rows: Sequence[Row]) -> list[Row]:

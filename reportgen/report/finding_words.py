@@ -1,7 +1,5 @@
 """Findings in words. Every number in them is looked up under the finding's key."""
 
-from collections.abc import Sequence
-
 from reportgen.results import Estimate, Finding, Results
 from reportgen.results.appraisal import FEWEST_EVENTS, FindingKind
 from reportgen.results.terms import REST
@@ -9,7 +7,7 @@ from reportgen.results.terms import REST
 from .blocks import Strong, Text
 from .claim_words import group_name, level_label, setting_name, without_implied
 from .numbers import Numbers, count
-from .prose import joined
+from .prose import joined, named
 
 _TITLES: dict[FindingKind, str] = {
     "different_task": "A different task",
@@ -28,18 +26,26 @@ _TITLES: dict[FindingKind, str] = {
 }
 
 
-def findings_text(results: Results, findings: Sequence[Finding], most: int, elsewhere: str) -> list[Text]:
-    """One item for each kind of finding, with at most `most` instances spelt out."""
+def findings_by_kind(results: Results) -> dict[str, list[str]]:
+    """The title of each kind of finding, with a sentence for each instance."""
     by_kind: dict[FindingKind, list[Finding]] = {}
-    for finding in findings:
+    for finding in results.findings:
         by_kind.setdefault(finding.kind, []).append(finding)
+    return {
+        _TITLES[kind]: list(dict.fromkeys(_sentence(results, one) for one in without_implied(results.spec, found)))
+        for kind, found in by_kind.items()
+    }
+
+
+def findings_text(results: Results, most: int) -> list[Text]:
+    """One item for each kind of finding, with at most `most` instances spelt out."""
+    kinds = findings_by_kind(results)
+    if kinds and not most:
+        return [(Strong("; ".join(kinds) + ". "), "See the limits of the evidence.")]
     items: list[Text] = []
-    for kind, all_found in by_kind.items():
-        found = without_implied(results.spec, all_found)
-        sentences = list(dict.fromkeys(_sentence(results, finding) for finding in found))
-        rest = len(sentences) - most
-        text = " ".join(sentences[:most]) + (f" ({rest} more {elsewhere}.)" if rest > 0 else "")
-        items.append((Strong(f"{_TITLES[kind]}{'s' * (kind == 'weak_group' and len(found) > 1)}. "), text))
+    for title, sentences in kinds.items():
+        rest = f" ({len(sentences) - most} more under the limits.)" * (len(sentences) > most)
+        items.append((Strong(f"{title}. "), " ".join(sentences[:most]) + rest))
     return items
 
 
@@ -83,7 +89,7 @@ def _sentence(results: Results, finding: Finding) -> str:
             return f"In {where}, {label} changed by {value}."
         case "no_results":
             rates = results.index.select(analysis="accounting", cohort=finding.cohort, metric=finding.metric, term="")
-            where = finding.cohort if len({(rate.estimate, rate.n) for rate in rates}) == 1 else where
+            where = named(finding.cohort) if len({(rate.estimate, rate.n) for rate in rates}) == 1 else where
             return f"In {where}, {value} of cases had no result and are left out of the main figures."
         case _:
             return f"In {where}, the {label} is {value}: {_miscalibration(finding, row())}."
@@ -112,12 +118,12 @@ def _miscalibration(finding: Finding, row: Estimate | None) -> str:
 def _of_design(results: Results, finding: Finding) -> str:
     if finding.kind == "different_task":
         return (
-            f"The target definition in {finding.cohort} is not the source's, so its results are not those of the same"
-            " task at a new site."
+            f"The target definition in {named(finding.cohort)} is not the source's, so its results are not those of the"
+            " same task at a new site."
         )
     if finding.kind == "not_external":
         sites = joined((site for c in results.cohorts if c.name == finding.cohort for site in c.shared_sites), most=4)
-        return f"{finding.cohort} includes {sites}, which also supplied development data."
+        return f"{named(finding.cohort)} includes {sites}, which also supplied development data."
     return (
         f"{setting_name(results.spec, finding)} has fewer than {count(FEWEST_EVENTS)} cases with, or without, the"
         " outcome."

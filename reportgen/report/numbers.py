@@ -76,7 +76,7 @@ class Numbers:
 
     def basis(self, row: Estimate) -> str:
         """The count that the estimate rests on."""
-        if row.n is None:
+        if row.n is None or row.method == "from the declared prevalence":
             return ""
         if row.numerator is not None:
             return f"{count(row.numerator)}/{count(row.n)}"

@@ -8,7 +8,6 @@ from reportgen.results import Curve
 from .blocks import Figure
 from .charts import Axis, Panel, Plot, Series
 from .numbers import percent
-from .prose import joined
 from .tabulating import batched
 from .view import View
 
@@ -104,5 +103,5 @@ def _figures(
             at = f", at prevalence {percent(float(curve.level))}" if curve.variable == "prevalence" else ""
             by_cohort.setdefault(curve.cohort + at, []).append(curve)
         panels = tuple(make(cohort, own) for cohort, own in by_cohort.items())
-        caption = f"{title}{view.about(model=joined(models))}, by cohort. {legend}".strip()
+        caption = f"{title}{view.about('', *models)}, by cohort. {legend}".strip()
         yield Figure(view.id(metrics[0], models[0]), caption, Plot(panels, square))

@@ -16,3 +16,8 @@ def counted(number: int | None, plural: str) -> str:
     if number is None:
         return f"a hidden number of {plural}"
     return f"{number:,} {plural.removesuffix('s') if number == 1 else plural}"
+
+
+def named(name: str) -> str:
+    """A cohort's or a model's name inside a sentence: in quotation marks, unless a capital already sets it apart."""
+    return name if name[:1].isupper() else f"“{name}”"

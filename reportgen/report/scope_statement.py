@@ -11,7 +11,7 @@ from reportgen.spec import CohortSpec, Spec
 from .blocks import Text
 from .claim_words import TOPICS, group_name, overall, setting_name, variable_label, without_implied
 from .numbers import capitalised
-from .prose import counted, joined
+from .prose import counted, joined, named
 from .sections.participants import size_text
 from .view import views
 
@@ -52,7 +52,7 @@ def _evidence(results: Results) -> Iterator[tuple[str, Text]]:
     if len(sizes) > _MOST_TARGETS_DESCRIBED:
         yield "Patients", joined((f"{name} ({size})" for name, size in sizes.items()), most=4) + "."
     else:
-        yield "Patients", " ".join(f"{c.name}: {sizes[c.name]}. {_pathway(c)}".strip() for c in spec.targets)
+        yield "Patients", " ".join(f"{named(c.name)}: {sizes[c.name]}. {_pathway(c)}".strip() for c in spec.targets)
     yield "Devices", _by_target(spec, [c.acquisition.devices if c.acquisition else None for c in spec.targets])
 
 
@@ -102,9 +102,9 @@ def _verdict_sentences(spec: Spec, verdicts: list[Verdict]) -> Iterator[str]:
 def _conditions(spec: Spec, verdict: Verdict) -> str:
     claim = spec.claims[verdict.claim]
     conditions = [
-        f"of {verdict.model}" * (len(spec.models) > 1 and bool(verdict.model)),
+        f"of {named(verdict.model)}" * (len(spec.models) > 1 and bool(verdict.model)),
         "after adaptation" * claim.adapted,
-        f"relative to {'the other cases' if verdict.versus == REST else verdict.versus}" * bool(claim.minus),
+        f"relative to {'the other cases' if verdict.versus == REST else named(verdict.versus)}" * bool(claim.minus),
         f"at {verdict.term.replace('=', ' ')}" * (claim.threshold is not None or claim.prevalence is not None),
         f"for class {claim.of_class}" * bool(claim.of_class),
         "(exploratory)" * (not verdict.confirmatory),
@@ -143,7 +143,7 @@ def _gaps(results: Results) -> Iterator[tuple[str, Text]]:
     rows = [row for row in results.coverage if row.variable and (row.model in with_goals or not with_goals)]
 
     def name(row: Coverage) -> str:
-        return group_name(spec, row.variable, row.level) + f" in {row.cohort}" * (len(spec.targets) > 1)
+        return group_name(spec, row.variable, row.level) + f" in {named(row.cohort)}" * (len(spec.targets) > 1)
 
     def having(status: str) -> list[Coverage]:
         return without_implied(spec, [row for row in rows if row.status == status])
@@ -158,8 +158,8 @@ def _gaps(results: Results) -> Iterator[tuple[str, Text]]:
         unsettled.setdefault(name(row), row)
     scarce = {group: row for group, row in unsettled.items() if (row.cases or 0) < FEWEST_CASES}
     if scarce:
-        named = (f"{group} ({counted(row.cases, spec.metric(row.metric).rests_on)})" for group, row in scarce.items())
-        sentences.append(f"Too sparse to judge: {joined(named, most=_MOST_NAMED)}.")
+        sized = (f"{group} ({counted(row.cases, spec.metric(row.metric).rests_on)})" for group, row in scarce.items())
+        sentences.append(f"Too sparse to judge: {joined(sized, most=_MOST_NAMED)}.")
     if others := len(unsettled) - len(scarce):
         groups = counted(others, "more groups" if sentences else "groups")
         sentences.append(f"In {groups} the cases are too few to settle every goal.")

@@ -7,7 +7,7 @@ from reportgen.results import Estimate
 
 from .blocks import Cell, Heading, Table, Text
 from .numbers import SPARSE, SPARSE_NOTE, capitalised
-from .prose import joined
+from .prose import joined, named
 from .view import View, endpoint_label
 
 Item = TypeVar("Item")
@@ -36,8 +36,8 @@ def estimate_notes(view: View, rows: Iterable[Estimate | None]) -> tuple[Text, .
     by_labels: dict[str, list[str]] = {}
     for method, labels in methods.items():
         by_labels.setdefault(joined(sorted(labels, key=str.casefold)), []).append(method)
-    named = [joined(names, word="or") + f" ({labels})" * (len(by_labels) > 1) for labels, names in by_labels.items()]
-    notes = [f"In parentheses, {view.numbers.interval_name}: {'; '.join(named)}."] if methods else []
+    listed = [joined(names, word="or") + f" ({labels})" * (len(by_labels) > 1) for labels, names in by_labels.items()]
+    notes = [f"In parentheses, {view.numbers.interval_name}: {'; '.join(listed)}."] if methods else []
     notes += [f"{capitalised(joined(labels))}: {note}." for note, labels in remarks.items()]
     return (*notes, *([SPARSE_NOTE] if any(row.sparse for row in shown) else []))
 
@@ -81,7 +81,7 @@ def metric_table(
     return [
         Table(
             view.id(id),
-            f"{caption}: {joined(models, most=3)} for {endpoint_label(view.endpoint)}, by cohort.",
+            f"{caption}: {joined(map(named, models), most=3)} for {endpoint_label(view.endpoint)}, by cohort.",
             header,
             tuple(rows),
             notes=estimate_notes(view, present.values()),

@@ -7,6 +7,7 @@ from reportgen.results import CohortSummary, Curve, Estimate, Index, Results
 from reportgen.spec import Endpoint, Model, Spec
 
 from .numbers import Numbers
+from .prose import joined, named
 
 
 @dataclass(frozen=True)
@@ -60,12 +61,12 @@ class View:
         """An id for a block that no other endpoint's block has."""
         return "/".join(filter(None, (*parts, self.endpoint.name)))
 
-    def about(self, cohort: str = "", model: str = "") -> str:
+    def about(self, cohort: str = "", *models: str) -> str:
         """The end of a caption: the endpoint, model and cohort, each only if the study has a choice of them."""
         parts = [
             f"for {endpoint_label(self.endpoint)}" if self.endpoint.name else "",
-            f"with {model}" if model and len(self.models) > 1 else "",
-            f"in {cohort}" if cohort else "",
+            f"with {joined(map(named, models))}" if any(models) and len(self.models) > 1 else "",
+            f"in {named(cohort)}" if cohort else "",
         ]
         return "".join(f" {part}" for part in parts if part)
 

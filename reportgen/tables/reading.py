@@ -3,7 +3,6 @@
 import hashlib
 import zlib
 from collections.abc import Collection
-from contextlib import suppress
 from pathlib import Path
 from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile
@@ -19,7 +18,7 @@ from reportgen.spec import TableFormat
 from .archives import gunzip
 from .delimited import read_delimited
 from .grid import to_table
-from .refusals import ROW_KEYS, check_settings, check_size
+from .refusals import ROW_KEYS, check_settings
 from .stored import STATISTICAL, read_parquet, read_statistical
 from .table import Table
 from .workbooks import read_workbook
@@ -32,8 +31,6 @@ _DAMAGE = (ArrowException, BadZipFile, CalamineError, EOFError, OSError, ParseEr
 def read_table(path: Path, format: TableFormat, expected: Collection[str] = (), name: str = "") -> Table:
     """`expected` holds column names that the spec uses. They find the sheet, and the header under a title."""
     name = name or path.name
-    with suppress(OSError, ValueError):  # reading says why
-        check_size(name, size=path.stat().st_size)
     raw = read_bytes(path, limits.TABLE_BYTES)
     sha256 = hashlib.sha256(raw).hexdigest()
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix

@@ -45,7 +45,7 @@ def _class_sizes(view: View) -> list[Block]:
     shares = {code: [place.row("prevalence", of_class(code)) for place in places] for code in _codes(view)}
     if not any(row and row.estimate is not None for rows in shares.values() for row in rows):
         return []
-    caption = f"Reference classes of the {view.unit} with a result{view.about(model=view.models[0].name)}."
+    caption = f"Reference classes of the {view.unit} with a result{view.about('', view.models[0].name)}."
     header = ("Class", *(place.cohort for place in places))
     table: list[TableRow] = [(code, *map(view.numbers.cell, rows)) for code, rows in shares.items()]
     notes = estimate_notes(view, (row for rows in shares.values() for row in rows))

@@ -96,7 +96,7 @@ def _passage(parts: Parts, place: str) -> Text:
 
 
 def _known_failures(results: Results) -> Iterator[Notice]:
-    items = findings_text(results, results.findings, 1, "under the limits")
+    items = findings_text(results, 1)
     if len(items) > _MOST_FINDINGS:
         items[_MOST_FINDINGS:] = [("Further findings are in ", Ref("findings"), ".")]
     if items:

@@ -10,7 +10,7 @@ from ..blocks import Block, Cell, Cite, Figure, Heading, Paragraph, Section, Tab
 from ..charts import Bar, Bars, Mark
 from ..claim_words import level_label, variable_label
 from ..numbers import HIDDEN, capitalised
-from ..prose import joined
+from ..prose import joined, named
 from ..side_by_side import Row, bare, by_place, change_cell, place_name, sparse_notes
 from ..tabulating import TableRow
 from ..view import View
@@ -85,7 +85,7 @@ class _Change:
     @property
     def _about(self) -> str:
         source = self.view.spec.source
-        return f"from {source.name if source else ''} to {self.cohort}{self.view.about(model=self.model)}"
+        return f"from {named(source.name) if source else ''} to {named(self.cohort)}{self.view.about('', self.model)}"
 
     def _id(self, name: str) -> str:
         return self.view.id("case_mix", name, self.cohort, self.model)

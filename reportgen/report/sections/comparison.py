@@ -6,6 +6,7 @@ from reportgen.results import Estimate
 
 from ..blocks import Block, Heading, Paragraph, Section, Table
 from ..numbers import capitalised
+from ..prose import named
 from ..tabulating import TableRow, estimate_notes
 from ..view import View
 
@@ -20,7 +21,7 @@ def sections(view: View) -> list[Section]:
         caption = f"Paired differences between models{view.about()}, on the cases for which both gave a result."
         blocks.append(_table(view, "model-differences", caption, rows, lambda row: f"{row.model} minus {row.versus}"))
     if rows := view.select(analysis="transfer"):
-        caption = f"Each target minus the source, {rows[0].versus}{view.about()}."
+        caption = f"Each target minus the source, {named(rows[0].versus)}{view.about()}."
         blocks.append(_table(view, "transfer", caption, rows, lambda row: row.model * (len(view.models) > 1)))
     return (
         [

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from reportgen.results import Results
 
-from ..blocks import Block, Bullets, Paragraph, Section, Text
-from ..finding_words import findings_text
-from ..prose import joined
+from ..blocks import Block, Bullets, Paragraph, Section, Strong, Text
+from ..finding_words import findings_by_kind
+from ..prose import joined, named
 from ..statement_words import still_missing
 from . import phenotypes
 
@@ -15,8 +15,8 @@ _MOST_INSTANCES = 12
 
 def sections(results: Results) -> list[Section]:
     blocks: list[Block] = []
-    if findings := findings_text(results, results.findings, _MOST_INSTANCES, "in the results file"):
-        blocks.append(Section("findings", "Findings", (Bullets(tuple(findings)),)))
+    if results.findings:
+        blocks.append(Section("findings", "Findings", tuple(_findings(results))))
     limits = [*_of_models(results), *(phenotypes.limits(results) if results.phenotypes else ())]
     if results.spec.simulated:
         limits.insert(0, "The data are simulated. They are evidence about no real patient, device or model.")
@@ -29,14 +29,23 @@ def sections(results: Results) -> list[Section]:
     return [Section("limits", "Limits of the evidence", tuple(blocks))]
 
 
+def _findings(results: Results) -> Iterator[Block]:
+    for title, sentences in findings_by_kind(results).items():
+        rest = [f"And {len(sentences) - _MOST_INSTANCES} more, in results.json."] * (len(sentences) > _MOST_INSTANCES)
+        if len(sentences) == 1:
+            yield Paragraph((Strong(f"{title}. "), *sentences))
+        else:
+            yield from (Paragraph(Strong(f"{title}.")), Bullets((*sentences[:_MOST_INSTANCES], *rest)))
+
+
 def _of_models(results: Results) -> Iterator[Text]:
     spec = results.spec
     if not spec.models:
         return
     yield (
         "The results belong to the patients, acquisition and reference processes of"
-        f" {joined((c.name for c in spec.targets), most=6)}. They are no guarantee for another setting, and they do not"
-        " show that using the model helps patients."
+        f" {joined((named(c.name) for c in spec.targets), most=6)}. They are no guarantee for another setting, and they"
+        " do not show that using the model helps patients."
     )
     if not spec.claims:
         yield "No goal was declared, so the report describes performance and finds it neither adequate nor inadequate."
@@ -78,7 +87,7 @@ def _of_models(results: Results) -> Iterator[Text]:
             "Cases without a reference result were left out. If getting one depended on the model's result or on how"
             " ill a patient was, the estimates are biased."
         )
-    if enriched := [cohort.name for cohort in spec.targets if cohort.enriched]:
+    if enriched := [named(cohort.name) for cohort in spec.targets if cohort.enriched]:
         yield (
             f"Cases in {joined(enriched)} were chosen by their outcome, and may be clearer than those met in practice."
         )

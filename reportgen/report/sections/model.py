@@ -5,7 +5,7 @@ from reportgen.spec import CohortSpec, Model, Spec
 from reportgen.spec.statements import Component, Frozen, IntendedUse
 
 from ..blocks import Block, Facts, Paragraph, Section, Table, Text
-from ..prose import joined
+from ..prose import joined, named
 from ..statement_words import NOT_STATED, stated, statements
 from ..view import endpoint_label
 from . import equation
@@ -84,7 +84,7 @@ def _by_statement(spec: Spec, name: str) -> dict[object, str]:
     owners: dict[object, list[str]] = {}
     for model in spec.models:
         owners.setdefault(getattr(model, name), []).append(model.name)
-    return {part: joined(names, most=4) for part, names in owners.items()}
+    return {part: joined(map(named, names), most=4) for part, names in owners.items()}
 
 
 def _intended_use(spec: Spec) -> tuple[Block, ...]:

@@ -8,7 +8,7 @@ from ..blocks import Block, Figure, Heading, Paragraph, Ref, Section, Table, Tex
 from ..charts import Flow, FlowStage
 from ..claim_words import level_label
 from ..numbers import NOT_APPLICABLE, capitalised, count
-from ..prose import counted, joined
+from ..prose import counted, joined, named
 from ..tabulating import TableRow, estimate_notes
 from ..view import View
 from . import outcome_kinds
@@ -54,7 +54,7 @@ def size_text(view: View, cohort: CohortSummary) -> str:
 
 
 def _size(view: View, cohort: CohortSummary) -> str:
-    text = f"{cohort.name}: {size_text(view, cohort)}."
+    text = f"{named(cohort.name)} has {size_text(view, cohort)}."
     if cohort.unmatched_predictions != 0:
         text += f" In its predictions table, {counted(cohort.unmatched_predictions, 'rows')} matched no id."
     return text
@@ -92,10 +92,11 @@ def _analysed(view: View, steps: list[FlowStep]) -> FlowStage:
     if len(losses) == 1:
         ((reasons, remaining),) = losses
         return FlowStage(f"{counted(remaining, view.unit)} analysed", reasons)
-    named = {joined(models, most=2): loss for loss, models in losses.items()}
-    text = "\n".join(f"{counted(left, view.unit)} analysed with {models}" for models, (_, left) in named.items())
+    by_models = {joined(models, most=2): loss for loss, models in losses.items()}
+    text = "\n".join(f"{counted(left, view.unit)} analysed with {models}" for models, (_, left) in by_models.items())
     return FlowStage(
-        text, tuple(f"{models}, {line[0].lower()}{line[1:]}" for models, (lines, _) in named.items() for line in lines)
+        text,
+        tuple(f"{models}, {line[0].lower()}{line[1:]}" for models, (lines, _) in by_models.items() for line in lines),
     )
 
 
@@ -182,7 +183,7 @@ def _no_results(view: View, cohorts: list[CohortSummary]) -> Iterator[Block]:
     for row in view.select(analysis="accounting", term="unused_rows"):
         models.setdefault((row.cohort, count(row.estimate)), []).append(row.model)
     unused = [
-        number + view.about(cohort, joined(names) * (len(names) < len(view.models)))
+        number + view.about(cohort, *names * (len(names) < len(view.models)))
         for (cohort, number), names in models.items()
     ]
     if unused:

@@ -8,7 +8,7 @@ from reportgen.results import terms
 from ..blocks import Block, Heading, Paragraph, Section, Table
 from ..numbers import count, percent
 from ..performance_charts import calibration_figures, decision_figures, discrimination_figures
-from ..prose import joined
+from ..prose import joined, named
 from ..tabulating import TableRow, metric_table
 from ..view import View, endpoint_label
 from . import outcome_kinds
@@ -54,7 +54,7 @@ def _discrimination(view: View) -> Iterator[Block]:
 
 def _operating_point(view: View) -> Iterator[Block]:
     rules = [
-        (f"{model.name} " if len(view.models) > 1 else "") + operating_rule(model, model.threshold)
+        (f"{named(model.name)} " if len(view.models) > 1 else "") + operating_rule(model, model.threshold)
         for model in view.models
         if model.threshold is not None
     ]
@@ -63,12 +63,12 @@ def _operating_point(view: View) -> Iterator[Block]:
             f"A result is positive by the declared rule: {joined(rules, most=6)}. No threshold was chosen from these"
             " data."
         )
-    if comparators := [cohort.name for cohort in view.spec.cohorts if cohort.comparator_only]:
+    if comparators := [named(cohort.name) for cohort in view.spec.cohorts if cohort.comparator_only]:
         yield Paragraph(
             f"In {joined(comparators)} the model is held against a comparator, not a reference standard. Agreement is"
             " not accuracy: the two can agree and both be wrong."
         )
-    if enriched := [cohort.name for cohort in view.spec.cohorts if cohort.enriched]:
+    if enriched := [named(cohort.name) for cohort in view.spec.cohorts if cohort.enriched]:
         yield Paragraph(
             f"The share of cases with the outcome in {joined(enriched)} was set by the sampling. Metrics that depend on"
             " prevalence are given there only at a declared prevalence."

@@ -35,7 +35,7 @@ def sections(view: View) -> list[Section]:
     compared = by_place(row for row in rows if row.term and row.cohort in view.targets)
     if groups := {_group_name(view, *place): found for place, found in compared.items()}:
         caption = (
-            f"Performance{view.about(model=model)} where the finding is and is not assessable; "
+            f"Performance{view.about('', model)} where the finding is and is not assessable; "
             "not assessable minus assessable."
         )
         columns = {"assessable": "Assessable", "not_assessable": "Not assessable"}
@@ -83,7 +83,7 @@ def _settings(view: View, reliance: Reliance, model: str, cohorts: list[str]) ->
             if not variable or any(row and row.n != 0 for row in found):
                 rows.append((name, *map(view.numbers.cell, found)))
                 shown += found
-    caption = f"Evidence reliance{view.about(model=model)}, by setting, and its {view.numbers.interval_name}s."
+    caption = f"Evidence reliance{view.about('', model)}, by setting, and its {view.numbers.interval_name}s."
     notes = ("Results for every other group are in estimates.csv.",) if view.results.variables else ()
     header = ("Setting", *(_HEADERS[metric] for metric in metrics))
     return Table(view.id("reliance", "settings"), caption, header, tuple(rows), notes=(*notes, *sparse_notes(shown)))

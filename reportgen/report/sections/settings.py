@@ -11,7 +11,7 @@ from reportgen.spec.statements import Acquisition, Eligibility, ReferenceStandar
 from ..blocks import Block, Heading, Paragraph, Section, Table, Text
 from ..claim_words import variable_label
 from ..numbers import capitalised
-from ..prose import joined
+from ..prose import joined, named
 from ..statement_words import stated, statements
 from ..tabulating import TableRow, batched
 
@@ -54,7 +54,7 @@ def of_spec(spec: Spec) -> list[Section]:
     for position, cohorts in enumerate(batched(spec.cohorts, _COHORTS_A_TABLE)):
         if rows := _statement_rows(cohorts):
             header = ("", *(f"{cohort.name} ({cohort.role})" for cohort in cohorts))
-            caption = f"The setting of {joined(cohort.name for cohort in cohorts)}, as the authors describe it."
+            caption = f"The setting of {joined(named(cohort.name) for cohort in cohorts)}, as the authors describe it."
             blocks.append(Table(f"settings/{position}", caption, header, rows, prose=True))
     if len(blocks) == 1:
         blocks.append(
@@ -69,17 +69,18 @@ def of_spec(spec: Spec) -> list[Section]:
 
 
 def _introduction(spec: Spec) -> str:
-    targets = joined((cohort.name for cohort in spec.targets), most=8)
+    targets = joined((named(cohort.name) for cohort in spec.targets), most=8)
     source = spec.source
     if not spec.models:
-        return f"The phenotypes are derived in {source.name if source else targets}."
+        return f"The phenotypes are derived in {named(source.name) if source else targets}."
     if source is None:
         return (
             f"The evidence comes from {targets}. The development data were not described, so nothing here shows how the"
             " setting differs from theirs."
         )
     text = (
-        f"The source, where the model was developed, is {source.name}. The evidence of transfer comes from {targets}."
+        f"The source, where the model was developed, is {named(source.name)}. The evidence of transfer comes from"
+        f" {targets}."
     )
     if source.published:
         citation = f" ({source.published.citation})" if source.published.citation else ""

@@ -12,7 +12,7 @@ from ..blocks import Block, Cell, Figure, Heading, Paragraph, Section, Strong, T
 from ..charts import Forest, ForestColumn, ForestRow, Mark
 from ..claim_words import level_label, variable_label
 from ..numbers import NOT_APPLICABLE, capitalised, count, p_value
-from ..prose import joined
+from ..prose import joined, named
 from ..statement_words import stated, statements
 from ..tabulating import TableRow, batched, estimate_notes
 from ..view import View
@@ -254,8 +254,8 @@ class _Groups:
             found = self.select(analysis="interaction", versus=other)
             baselines = {row.variable: row.term.removeprefix("against=") for row in found}
             caption = (
-                f"Interactions{self.view.about(self.cohort)}: how much larger the difference {self.model} minus {other}"
-                " is in each group."
+                f"Interactions{self.view.about(self.cohort)}: how much larger the difference {named(self.model)} minus"
+                f" {named(other)} is in each group."
             )
             yield from self.contrast_table(self.id("interactions", other), caption, found, baselines)
 

@@ -10,6 +10,7 @@ from ..blocks import Block, Cell, Facts, Notice, Paragraph, Section, Strong, Tab
 from ..claim_words import VERDICTS, claim_text, overall
 from ..finding_words import findings_text
 from ..numbers import SPARSE_NOTE, Numbers, capitalised
+from ..page_fit import fits_page_one
 from ..prose import counted, joined
 from ..scope_statement import scope_statement
 from ..view import View, endpoint_label, views
@@ -22,18 +23,21 @@ _HEADLINE = (
     "calibration_slope",
 )  # fmt: skip
 _MOST_METRICS = 5
-_MOST_HEADLINE_ROWS = 6
-_MOST_CLAIMS = 8
+# From the fullest summary to the briefest: instances of each finding, claims, and rows of headline estimates.
+_LENGTHS = ((3, 12, 8), (2, 10, 6), (1, 8, 6), (1, 8, 3), (1, 6, 2), (1, 4, 2), (1, 3, 1), (0, 3, 1))
 
 
 def sections(results: Results) -> list[Section]:
     blocks: list[Block] = [Paragraph(_introduction(results))]
     if scope := scope_statement(results):
         blocks.append(Facts(tuple(scope)))
-    blocks += [*findings_notice(results), *claims_table(results), *headline_table(results)]
-    if results.phenotypes:
-        blocks += phenotypes.summary(results)
-    return [Section("summary", "Summary", tuple(blocks))]
+    latent = phenotypes.summary(results) if results.phenotypes else []
+    for instances, claims, rows in _LENGTHS:
+        tables = (*claims_table(results, claims), *headline_table(results, "summary-headline", rows))
+        page = (*blocks, *findings_notice(results, instances), *tables, *latent)
+        if fits_page_one(results.spec, page):
+            break
+    return [Section("summary", "Summary", page)]
 
 
 def _introduction(results: Results) -> Text:
@@ -54,19 +58,18 @@ def _introduction(results: Results) -> Text:
     return Strong("This is a draft. "), lacks + text
 
 
-def findings_notice(results: Results) -> Iterator[Notice]:
-    kinds = len({finding.kind for finding in results.findings})
-    if items := findings_text(results, results.findings, 2 if kinds <= 3 else 1, "under the limits"):
+def findings_notice(results: Results, most: int = 1) -> Iterator[Notice]:
+    if items := findings_text(results, most):
         yield Notice("Findings", tuple(items), "warning")
 
 
-def claims_table(results: Results) -> Iterator[Block]:
+def claims_table(results: Results, most: int) -> Iterator[Block]:
     by_claim: dict[int, list[Verdict]] = {}
     for verdict in results.claims:
         by_claim.setdefault(verdict.claim, []).append(verdict)
     if not by_claim:
         return
-    shown = sorted(by_claim, key=lambda position: list(VERDICTS).index(overall(by_claim[position])))[:_MOST_CLAIMS]
+    shown = sorted(by_claim, key=lambda position: list(VERDICTS).index(overall(by_claim[position])))[:most]
     rows = tuple(_claim_row(results, by_claim[position]) for position in sorted(shown))
     note = "Verdicts follow from interval bounds, not from estimates."
     if results.family_size > 1:
@@ -90,7 +93,8 @@ def tally(names: Iterable[str]) -> str:
 
 def _claim_row(results: Results, verdicts: list[Verdict]) -> tuple[Text | Cell, ...]:
     spec, first = results.spec, verdicts[0]
-    result = Numbers(spec).text(first) if len(verdicts) == 1 else tally([verdict.verdict for verdict in verdicts])
+    met = sum(verdict.verdict == "met" for verdict in verdicts)
+    result = Numbers(spec).text(first) if len(verdicts) == 1 else f"met in {met} of {len(verdicts)} places"
     remark = f" ({qualifiers(first)})" if qualifiers(first) else ""
     return claim_text(spec, spec.claims[first.claim]) + remark, result, VERDICTS[overall(verdicts)]
 
@@ -107,13 +111,11 @@ def headline_metrics(view: View, model: str, cohort: str) -> list[str]:
     return [metric for metric in offered if metric in chosen]
 
 
-def headline_table(
-    results: Results, id: str = "summary-headline", most: int | None = _MOST_HEADLINE_ROWS
-) -> Iterator[Table]:
+def headline_table(results: Results, id: str, most: int | None) -> Iterator[Table]:
     """The targets' main estimates; and the source's, if there is room."""
     spec, numbers = results.spec, Numbers(results.spec)
     places = [(view, model.name, cohort) for view in views(results) for model in view.models for cohort in view.cohorts]
-    if most and len(places) > most - 2:
+    if most and len(places) > most:
         places = [place for place in places if place[2] in place[0].targets]
     metrics = [name for name in _HEADLINE if any(name in headline_metrics(*place) for place in places)]
     rows: list[tuple[Text | Cell, ...]] = []
@@ -125,7 +127,8 @@ def headline_table(
             model * (len(spec.models) > 1),
             (cohort + " (source)" * (cohort not in view.targets)) * (len({place[2] for place in places}) > 1),
         ]
-        label = Cell(", ".join(filter(None, parts)) or cohort, next((numbers.basis(row) for row in found if row), ""))
+        size = next((numbers.basis(row) for row in found if row and row.numerator is None), "")
+        label = Cell(", ".join(filter(None, parts)) or cohort, size)
         rows.append((label, *(_stacked(numbers, row) for row in found)))
         shown += found
     if rows and metrics:
