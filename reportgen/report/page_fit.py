@@ -8,7 +8,7 @@ from reportgen.spec import Spec
 from .blocks import Badge, Block, Bullets, Cell, Emphasis, Facts, Heading, Notice, Paragraph, Strong, Table, Text
 
 # Measured on the summary's styles, in lines of its text.
-_PAGE = {"A4": 58.0, "Letter": 53.5}
+_PAGE = {"A4": 61.0, "Letter": 56.5}
 _CHARACTERS = 118
 _TITLE_CHARACTERS = 48
 _TITLE_LINE = 2.0

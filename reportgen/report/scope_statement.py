@@ -9,7 +9,7 @@ from reportgen.results.terms import REST
 from reportgen.spec import CohortSpec, Spec
 
 from .blocks import Text
-from .claim_words import TOPICS, group_name, overall, setting_name, variable_label, without_implied
+from .claim_words import TOPICS, group_name, level_label, overall, setting_name, variable_label, without_implied
 from .numbers import capitalised
 from .prose import counted, joined, named
 from .sections.participants import size_text
@@ -126,6 +126,9 @@ def _destinations(spec: Spec, verdicts: list[Verdict]) -> Iterator[str]:
             parts = {f"under {variable}": found}
         elif len(by_level) > 1 and overall(found) == "met":
             parts = {f"across {variable_label(spec, variable)}": found}
+        elif len(by_level) > _MOST_NAMED + 1:
+            alike = ([level for level, own in by_level.items() if overall(own) == name] for name in _LEADS)
+            parts = {_some_levels(spec, variable, some, len(by_level)): by_level[some[0]] for some in alike if some}
         else:
             whole = f"against {variable}" if variable else "as a whole" * any(v.level for v in verdicts)
             parts = {f"for {group_name(spec, variable, lv)}" if lv else whole: own for lv, own in by_level.items()}
@@ -135,6 +138,11 @@ def _destinations(spec: Spec, verdicts: list[Verdict]) -> Iterator[str]:
         if settings:
             phrases = (f"{setting} {joined(parts, most=_MOST_NAMED)}".strip() for setting, parts in settings.items())
             yield f"{_LEADS[name]} in {joined(phrases, most=_MOST_NAMED)}"
+
+
+def _some_levels(spec: Spec, variable: str, levels: list[str], total: int) -> str:
+    examples = joined(map(level_label, levels), most=_MOST_NAMED)
+    return f"for {len(levels)} of {total} by {variable_label(spec, variable)} ({examples})"
 
 
 def _gaps(results: Results) -> Iterator[tuple[str, Text]]:

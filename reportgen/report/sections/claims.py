@@ -9,7 +9,7 @@ from reportgen.spec import Spec
 
 from ..blocks import Badge, Block, Cell, Heading, Paragraph, Section, Table
 from ..claim_words import TOPICS, VERDICTS, claim_text, group_name, level_label, setting_name, variable_label
-from ..numbers import NOT_APPLICABLE, Numbers, capitalised, count, decimal, percent
+from ..numbers import NOT_APPLICABLE, Numbers, capitalised, decimal, percent
 from ..prose import counted, joined
 from ..tabulating import TableRow
 
@@ -128,7 +128,7 @@ def _coverage(results: Results) -> Iterator[Block]:
 
 
 def _coverage_table(spec: Spec, id: str, found: list[Coverage]) -> Table:
-    topics = list(dict.fromkeys(row.term for row in found if row.term)) or [""]
+    topics = [topic for topic in TOPICS if any(row.term == topic for row in found)] or [""]
     groups: dict[str, dict[str, dict[str, Coverage]]] = {}
     for row in found:
         groups.setdefault(row.variable, {}).setdefault(row.level, {})[row.term] = row
@@ -168,8 +168,8 @@ def _status(spec: Spec, row: Coverage | None) -> Cell:
     if row.status == "below_goal":
         details.append(metric.label)
     if row.status == "too_sparse":
-        needs = f", needs about {count(float(f'{row.more_needed:.2g}'))} more" if row.more_needed else ""
-        details.append(f"{metric.label}: {counted(row.cases, metric.rests_on)}{needs}")
+        more = row.more_needed and counted(round(float(f"{row.more_needed:.2g}")), f"more {metric.rests_on}")
+        details.append(f"{metric.label} needs {more}" if more else metric.label)
     return Cell(
         _UNSETTLED if row.status == "too_sparse" and (row.cases or 0) >= _ENOUGH_TO_BE_LARGE else STATUSES[row.status],
         "; ".join(details),
