@@ -14,7 +14,7 @@ from reportgen.stats import thresholds
 from reportgen.stats.calibration import clipped
 from reportgen.stats.discrimination import auroc_within
 from reportgen.stats.distributions import expit, logit
-from reportgen.stats.measure import Measured, NotEstimable
+from reportgen.stats.measure import Measure, Measured, NotEstimable
 from reportgen.stats.sample import Average, Floats, Ints, Mask, Sample
 
 from . import binary_curves
@@ -54,6 +54,8 @@ class BinaryAssessor(Assessor):
         def measured(name: str) -> Measured:
             if self.cohort.enriched and name in _BY_PREVALENCE:
                 return evidence.support.lacking(_ENRICHED)
+            if self.cohort.enriched and name == "prevalence" and isinstance(evidence.prevalence, Measure):
+                return replace(evidence.prevalence, note="set by the sampling; not that of any population")
             return point.measure(name) if point and name in _BY_THRESHOLD else evidence.measure(name)
 
         return {name: measured(name) for name in wanted}

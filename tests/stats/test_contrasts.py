@@ -34,7 +34,7 @@ def test_independent_proportions_match_statsmodels_newcombe(first, second):
 
 
 def test_paired_proportions_follow_newcombes_method_10():
-    # Newcombe 1998, Stat Med 17:2635, Table III
+    # By the formula of Newcombe 1998, Stat Med 17:2635
     assert paired(20, 12, 2, 16).interval(0.95) == pytest.approx((0.0562, 0.3292), abs=5e-5)
 
 
