@@ -8,9 +8,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from reportgen.codes import NO_QUANTITY, fold_header, tidy
 from reportgen.stats.sample import Mask
 
-from .codes import NO_QUANTITY, fold_header, tidy
 from .column import Column, Origin, like
 from .numbers import NUMBER_LIKE, decimal_marks
 from .refusals import Ambiguity, no_rows

@@ -4,9 +4,9 @@ import io
 
 import pandas as pd
 
+from reportgen.codes import fold
 from reportgen.spec import TableFormat
 
-from .codes import fold
 from .column import Column
 from .frames import frame_columns
 from .refusals import check_size

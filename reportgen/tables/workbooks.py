@@ -15,11 +15,11 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
+from reportgen.codes import fold_header
 from reportgen.errors import InputError, Problem, listing, suggestion
 from reportgen.spec import TableFormat
 
 from .archives import unsaved_formulas
-from .codes import fold_header
 from .column import UNSAVED_FORMULA, Origin, like
 from .grid import HEAD_ROWS, Body, header_place, is_filled, names_found
 from .numbers import NUMBER_LIKE
