@@ -114,6 +114,8 @@ def decision_curve(
     """At whole percentages and the declared thresholds, whose counts the tables give anyway."""
     thresholds = evidence.crowd.keep(_THRESHOLDS, declared, repeats=True, strictly_above=strictly_above).tolist()
     passed = np.searchsorted(thresholds, evidence.sample.prediction, "left" if strictly_above else "right")
+    # The curve ends at the first threshold that flags nobody, or at the last declared one.
+    del thresholds[max([passed.max(), *map(thresholds.index, declared)]) + 1 :]
 
     def line(metric: str) -> Iterator[Measured]:
         for index, threshold in enumerate(thresholds):
