@@ -16,7 +16,7 @@ from .phenotype_cohort import CATEGORICAL, CONTINUOUS, LEVELS, simulate
 from .timing import report, side_by_side
 
 # Patients, classes, starts and the share missing.
-CASES = [(2000, 4, 100, 0.05), (2000, 4, 100, 0.0), (20_000, 4, 20, 0.05), (20_000, 4, 20, 0.0), (2000, 6, 20, 0.05)]
+CASES = [(2000, 4, 100, 0.05), (2000, 4, 100, 0.0), (20_000, 4, 20, 0.05), (2000, 6, 20, 0.05)]
 
 
 def matrix(frame: pd.DataFrame) -> np.ndarray:
@@ -51,7 +51,9 @@ if __name__ == "__main__":
         x = matrix(simulate(n, missing=missing))
         work = {"reportgen": ours, "StepMix": theirs}
         with threadpool_limits(1):
-            timings = side_by_side({name: partial(run, x, classes, Effort(starts)) for name, run in work.items()}, 2)
+            timings = side_by_side(
+                {name: partial(run, x, classes, Effort(starts, mixed_starts=False)) for name, run in work.items()}, 2
+            )
         report(f"{n:,} patients, {classes} classes, {starts} starts, {missing:.0%} missing", timings)
         reached = timings["reportgen"].answer.log_likelihood, timings["StepMix"].answer.score(x) * n
         print("  log-likelihoods {:.6f} and {:.6f}".format(*reached))

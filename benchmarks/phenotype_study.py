@@ -23,7 +23,8 @@ STARTS = 100
 TOLERANCES = {"abs_tol": "1.0e-10", "rel_tol": "1.0e-7"}
 SPLITS = {"enabled": True, "training_scope": "per_split", "refit": True, "multisite": {"site_column": "site"}}
 # PhenoCluster gives every split and every refit the number of classes that it chose once.
-LIKE_PEER = {"classes_scope": "global", "refit_classes": "same"}
+PEER_CLASSES = {"classes_scope": "global", "refit_classes": "same"}
+PEER_STARTS = {"start_method": "stepmix"}
 
 
 def run(*command: object, folder: Path) -> None:
@@ -37,14 +38,17 @@ def outcome(folder: Path) -> tuple[int, float]:
     return len(sites[0]["derivation_distribution"]), sum(site["refit"]["ari"] for site in sites) / len(sites)
 
 
-def ours(folder: Path, changes: dict[str, str]) -> tuple[int, float]:
+def ours(folder: Path, like_peer: bool) -> tuple[int, float]:
     model = {"continuous": CONTINUOUS, "categorical": CATEGORICAL, "outcomes": OUTCOMES, "starts": STARTS}
     spec = {
         "title": "Benchmark",
         "simulated": True,
         "cohorts": [{"name": "cohort", "role": "source", "file": "cohort.csv"}],
-        "phenotypes": model | TOLERANCES | {"selection": {"min_classes": 2, "max_classes": 6}},
-        "generalizability": SPLITS | changes,
+        "phenotypes": model
+        | TOLERANCES
+        | {"selection": {"min_classes": 2, "max_classes": 6}}
+        | (PEER_STARTS if like_peer else {}),
+        "generalizability": SPLITS | (PEER_CLASSES if like_peer else {}),
     }
     YAML().dump(spec, folder / "spec.yaml")
     run(
@@ -106,8 +110,8 @@ if __name__ == "__main__":
         scratch = Path(name)
         simulate().drop(columns="truth").to_csv(scratch / "cohort.csv", index=False)
         rivals = {
-            "reportgen, the same fits": partial(ours, scratch, LIKE_PEER),
-            "reportgen, its defaults": partial(ours, scratch, {}),
+            "reportgen, the same fits": partial(ours, scratch, like_peer=True),
+            "reportgen, its defaults": partial(ours, scratch, like_peer=False),
         }
         if with_peer:
             install_peer(scratch)

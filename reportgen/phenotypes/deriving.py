@@ -31,7 +31,8 @@ class Fitter:
 
     @property
     def effort(self) -> Effort:
-        return Effort(self.plan.starts, self.plan.max_iterations, self.plan.abs_tol, self.plan.rel_tol)
+        plan = self.plan
+        return Effort(plan.starts, plan.max_iterations, plan.abs_tol, plan.rel_tol, plan.start_method == "mixed")
 
     def at(self, *names: str) -> "Fitter":
         return replace(self, place=(*self.place, *names))

@@ -13,7 +13,7 @@ from reportgen.stats.drift import Baseline, Feature, Values
 from reportgen.stats.intervals import UNIT
 from reportgen.stats.latent.choice import criteria, entropies
 from reportgen.stats.latent.em import Fit
-from reportgen.stats.latent.stability import largest_psi, psi_interval
+from reportgen.stats.latent.stability import largest_psi, with_limits
 from reportgen.stats.means import mean
 from reportgen.stats.measure import Measure, Measured, NotEstimable
 from reportgen.stats.proportions import proportion
@@ -117,7 +117,7 @@ def add_drift(sheet: Sheet, derivation: Patients, validation: Patients, bins: in
         if isinstance(psi := measures["psi"], Measure):
             sizes = before.recorded.design.patients, after.recorded.design.patients
             cells = len(values.categories) if isinstance(values, pd.Categorical) else bins
-            measures["psi"] = psi = replace(psi, interval=psi_interval(psi.value, *sizes, cells))
+            measures["psi"] = psi = with_limits(psi, *sizes, cells)
             indices.append(psi)
         for metric, measured in measures.items():
             sheet.add(metric, measured, name)

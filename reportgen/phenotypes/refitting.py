@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache, cached_property, partial
 
 import numpy as np
 
@@ -69,16 +69,21 @@ class Refitter:
     def _metrics(self) -> list[str]:
         return [metric for metric in OF_REFIT if self.tests.calibration.enabled or metric not in CALIBRATION]
 
+    @cached_property
+    def _held(self) -> Mask:
+        """The transferred classes that are not scarce in this cohort."""
+        here, there = (
+            np.bincount(side.labels, minlength=len(self.derived.numbers)) / len(side.labels)
+            for side in (self.validation, self.derivation)
+        )
+        return (here > 0) & (here >= _SCARCE * there)
+
     def _fit(self, features: Features) -> Fit:
         classes, rule = len(self.derived.numbers), self.fitter.plan.selection
         fit_here = partial(self.fitter.at("refit").fit, features)
         if self.tests.refit_classes == "same":
             return fit_here(classes)
-        here, there = (
-            np.bincount(side.labels, minlength=classes) / len(side.labels)
-            for side in (self.validation, self.derivation)
-        )
-        sizes = range(max(int((here >= _SCARCE * there).sum()), 1), classes + _MORE_CLASSES + 1)
+        sizes = range(max(int(self._held.sum()), 1), classes + _MORE_CLASSES + 1)
         sample = self.fitter.rng("control").permutation(len(self.derivation.labels))[: len(features)]
         fit_control = cache(partial(self.fitter.at("control").fit, self.derivation.features.take(sample)))
         return own_fit(fit_here, fit_control, sizes, classes, rule.criterion, rule.min_class_share)
@@ -143,12 +148,18 @@ class Refitter:
             members = own.labels == position
             sheet.add("class_share", proportion(members, self.validation.patients.design), CLASS, number, "novel")
             novel[number] = tuple(self._marks(members, int(agreement.table[:, position].argmax())))
+        empty = ~agreement.table.any(axis=1)
         matched = tuple(number for position, number in enumerate(numbers) if position in partner)
-        return Match(matched=matched, novel=novel, absent=tuple(each for each in numbers if each not in matched))
+        absent = tuple(number for number, none in zip(numbers, empty, strict=True) if none or number not in matched)
+        return Match(matched=matched, novel=novel, absent=absent)
 
     def _partners(self, table: Ints, own: Fit) -> Ints:
-        """Of two classes that share a transferred one, the one that the model fits worse is the novel one."""
-        partner = partners(table)
+        """A class stays unpaired only on evidence: a change in their number, or a transferred one that is scarce.
+
+        Of two classes that share a transferred one, the one that the model fits worse is the novel one.
+        """
+        always_paired = self._held | (self.tests.refit_classes == "same")
+        partner = np.where(own.sizes > 0, partners(table + always_paired[:, None]), -1)
         fitting = np.bincount(own.labels, self.validation.log_likelihood, len(partner)) / np.maximum(own.sizes, 1)
         for extra in np.flatnonzero((partner < 0) & (own.sizes > 0)):
             host = table[:, extra].argmax()

@@ -90,7 +90,7 @@ def temporal_cuts(times: Times, plan: Temporal) -> Iterator[Cut]:
         for window in range(1, windows + 1):
             yield cut(
                 f"{plan.scheme}_window_{window}_of_{windows}",
-                f"Window {window}, from {times.text(edges[window])}",
+                f"Window from {times.text(edges[window])}",
                 edges[window - 1 if plan.scheme == "sliding" else 0],
                 *edges[window : window + 2],
             )

@@ -10,7 +10,7 @@ from reportgen.results.phenotypes import DERIVATION, SPLITS, FitMode, Match, Sel
 from reportgen.spec.generalizability import CohortKind, Generalizability
 from reportgen.spec.phenotype_checks import selects_on_outcome
 from reportgen.stats.latent.agreement import adjusted_rand, cross_table
-from reportgen.stats.measure import Measure, NotEstimable
+from reportgen.stats.measure import Measure, Measured, NotEstimable
 from reportgen.stats.sample import Floats, Ints
 
 from . import describing
@@ -23,6 +23,8 @@ from .preparing import sides
 from .refitting import Refitter
 from .sheet import Sheet
 from .splitting import Cut
+
+_RECOVERED = 0.7
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,7 @@ class _Trained:
     fit_mode: FitMode
     selector_mode: SelectorMode
     seen_by: tuple[str, ...] = ()
+    recovery: Measured | None = None
 
 
 def run_task(task: tuple[Context, External | list[Cut]]) -> list[Validated]:
@@ -83,13 +86,7 @@ def run_task(task: tuple[Context, External | list[Cut]]) -> list[Validated]:
     else:
         seen = context.frozen_on_source or not context.fitter.plan.model
         trained = replace(_whole(context, patients), seen_by=("model fit",) * seen)
-    done = []
-    for cut in work:
-        validation = context.source.take(sides(cut, context.source)[1])
-        done.append(_validate(context, trained, validation, cut))
-        if context.per_split:
-            _add_recovery(done[-1].sheet, trained.scored, context.labels[derivation])
-    return done
+    return [_validate(context, trained, context.source.take(sides(cut, context.source)[1]), cut) for cut in work]
 
 
 def _whole(context: Context, patients: Patients) -> _Trained:
@@ -111,10 +108,12 @@ def _train(context: Context, patients: Patients, study_labels: Ints, label: str)
         classes = study_classes
         seen_by.append("choice of the number of classes")
     derived = renumbered(derive(patients, names, classes, fitter)[0], patients, study_labels, study_classes)
-    if derived.numbers != context.whole.numbers:
-        warnings.append("the derivation rows gave other classes than the whole source did")
+    scored = Scored.of(derived.model, patients)
+    recovery = _recovery(scored, study_labels)
+    if derived.numbers != context.whole.numbers or (isinstance(recovery, Measure) and recovery.value < _RECOVERED):
+        warnings.append("the derivation rows gave other classes than those of the whole source’s profiles")
     derived = replace(derived, warnings=(*warnings, *derived.warnings))
-    return _Trained(derived, Scored.of(derived.model, patients), "per_split", mode, tuple(seen_by))
+    return _Trained(derived, scored, "per_split", mode, tuple(seen_by), recovery)
 
 
 def _features(
@@ -135,15 +134,12 @@ def _features(
     return context.selected, "global_reused_with_warning", [f"{obstacle}, so the whole source's features were used"]
 
 
-def _add_recovery(sheet: Sheet, scored: Scored, study_labels: Ints) -> None:
+def _recovery(scored: Scored, study_labels: Ints) -> Measured:
     """How far the derivation rows alone give the whole source's classes."""
-    n, table = (
-        len(study_labels),
-        cross_table(study_labels, scored.labels, (study_labels.max() + 1, scored.posterior.shape[1])),
-    )
-    index = Measure(adjusted_rand(table), "against the whole source's model", n)
-    divided = np.count_nonzero(table) > 1
-    sheet.add("ari", index if divided else NotEstimable("there is only one class", n), term=DERIVATION)
+    table = cross_table(study_labels, scored.labels, (study_labels.max() + 1, scored.posterior.shape[1]))
+    if np.count_nonzero(table) == 1:
+        return NotEstimable("there is only one class", len(study_labels))
+    return Measure(adjusted_rand(table), "against the whole source's model", len(study_labels))
 
 
 def _measure(context: Context, trained: _Trained, scored: Scored, sheet: Sheet) -> tuple[Match | None, list[str]]:
@@ -153,6 +149,8 @@ def _measure(context: Context, trained: _Trained, scored: Scored, sheet: Sheet) 
     describing.add_sizes(sheet, derivation, derived.numbers, DERIVATION)
     describing.add_prevalence_test(sheet, derivation, scored)
     describing.add_certainty(sheet, scored, derived.numbers)
+    if trained.recovery:
+        sheet.add("ari", trained.recovery, term=DERIVATION)
     match, warnings = None, list[str]()
     if tests.refit:
         first_free = max(*derived.numbers, *context.whole.numbers) + 1

@@ -111,6 +111,9 @@ class Phenotypes(SpecPart):
     )
     model: Text | None = Field(None, description="A saved model's JSON file, to apply in place of a fit.")
     starts: Whole = Field(100, ge=1, le=MOST_STARTS, description="Random starts of every fit.")
+    start_method: Literal["mixed", "stepmix"] = Field(
+        "mixed", description="Mixed seeds half the starts from random patients, which finds optima that StepMix's miss."
+    )
     max_iterations: Whole = Field(1000, ge=1, le=100_000, description="The most EM iterations of a start.")
     abs_tol: Number = Field(
         1e-10, ge=0, lt=1, description="A start ends when its mean log-likelihood changes by less than this."

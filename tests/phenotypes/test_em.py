@@ -1,13 +1,14 @@
 """The batched EM, held to StepMix 3.0.0 from the same starts."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.phenotype_cohort import simulate
 from benchmarks.phenotype_fit import matrix, ours, theirs
-from reportgen.stats.latent import choice, em
+from reportgen.stats.latent import choice, starts
 from reportgen.stats.latent.em import Effort, fit
 from reportgen.stats.latent.mixture import Features
 
@@ -23,7 +24,7 @@ def numbers_only(x):
     ("separation", "missing", "classes"), [(1.0, 0.05, 4), (1.0, 0.0, 4), (0.4, 0.05, 3), (0.5, 0.3, 2), (1.0, 0.05, 5)]
 )
 def test_likelihood_posteriors_and_criteria_are_stepmix_s(separation, missing, classes):
-    x, effort = matrix(simulate(500, missing=missing, separation=separation)), Effort(starts=3)
+    x, effort = matrix(simulate(500, missing=missing, separation=separation)), Effort(starts=3, mixed_starts=False)
     fitted, reference = ours(x, classes, effort), theirs(x, classes, effort)
     expected = reference.predict_proba(x)
     order = np.argsort(-np.bincount(expected.argmax(axis=1)), kind="stable")
@@ -36,7 +37,7 @@ def test_likelihood_posteriors_and_criteria_are_stepmix_s(separation, missing, c
 
 
 def test_a_tight_tolerance_gives_stepmix_s_optimum_to_many_digits():
-    x, effort = matrix(simulate(300, separation=0.7)), Effort(starts=2, abs_tol=1e-13, rel_tol=0)
+    x, effort = matrix(simulate(300, separation=0.7)), Effort(starts=2, abs_tol=1e-13, rel_tol=0, mixed_starts=False)
     assert ours(x, 2, effort).log_likelihood == pytest.approx(theirs(x, 2, effort).score(x) * len(x), abs=1e-8)
 
 
@@ -47,8 +48,10 @@ def test_the_limit_on_iterations_is_reported():
 def test_a_large_cohort_draws_its_starts_from_a_sample(monkeypatch):
     x = matrix(simulate(1000))
     whole = ours(x, 4, Effort(starts=5))
-    monkeypatch.setattr(em, "ROWS_OF_A_START", 100)
-    assert ours(x, 4, Effort(starts=5)).log_likelihood == pytest.approx(whole.log_likelihood, abs=0.01)
+    monkeypatch.setattr(starts, "MOST_ROWS", 100)
+    assert ours(x, 4, Effort(starts=5, mixed_starts=False)).log_likelihood == pytest.approx(
+        whole.log_likelihood, abs=0.01
+    )
 
 
 def test_a_spike_on_one_outlier_does_not_win():
@@ -79,3 +82,13 @@ def test_any_small_table_gives_a_finite_fit_no_worse_than_one_class(seed, classe
     assert np.isfinite(fitted.log_likelihood)
     assert fitted.log_likelihood > single.log_likelihood - 0.01
     assert (np.diff(fitted.sizes) <= 0).all()
+
+
+def test_mixed_starts_find_an_optimum_in_the_stroke_trial_that_stepmix_s_miss(shared_data):
+    frame = pd.read_csv(shared_data / "ist_stroke" / "ist.csv")
+    numbers = frame[["age", "sbp", "delay_hours"]]
+    factors = frame.loc[:, "atrial_fib":"brainstem"].drop(columns=["prior_aspirin", "onset_on_waking"])
+    codes = frame[["sex", "consciousness"]].join(factors).apply(lambda column: pd.factorize(column)[0]).to_numpy()
+    features = Features(((numbers - numbers.mean()) / numbers.std()).to_numpy(), codes, tuple(codes.max(axis=0) + 1))
+    mixed, plain = (fit(features, 4, Effort(20, mixed_starts=on), np.random.default_rng(0)) for on in (True, False))
+    assert mixed.log_likelihood > plain.log_likelihood + 500

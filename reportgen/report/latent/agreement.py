@@ -20,7 +20,7 @@ _COLUMNS = {"nmi": "NMI", "matched_accuracy": "Matched accuracy", "class_brier":
 
 
 def blocks(view: StudyView) -> Iterator[Block]:
-    if refitted := [split for split in view.shown if split.match]:
+    if refitted := [split for split in view.charted if split.match]:
         yield Paragraph(
             "Each cohort was also fitted afresh. The adjusted Rand index (ARI) is 1 where the transferred and the "
             "refitted classes divide the patients alike, and about 0 where they are unrelated. A small cohort gives "
@@ -28,7 +28,7 @@ def blocks(view: StudyView) -> Iterator[Block]:
         )
         yield Bullets((shortfall_text(view), *novel_texts(view, _MOST_NAMED), *absent_texts(view)))
         yield _forest(view, refitted)
-        yield _table(view, refitted)
+        yield _table(view, [split for split in view.tabled if split.match] or refitted[:1])
         yield from _reliability(view)
     elif view.tests.refit:
         yield Paragraph("No cohort could be refitted, so agreement with a fresh fit was not assessed.")
@@ -67,7 +67,7 @@ def novel_texts(view: StudyView, most: int) -> Iterator[str]:
         size = counted(share.numerator if share else None, "patients")
         size += f" ({view.numbers.value('class_share', share.estimate)})" if share and share.estimate else ""
         words = joined(
-            f"{view.label(feature)} {mark}" if feature in view.study.categorical else f"{mark} {view.label(feature)}"
+            f"{view.label(feature)} = {mark}" if feature in view.study.categorical else f"{mark} {view.label(feature)}"
             for feature, mark in marks
         )
         yield f"A novel class in {name(split)} holds {size}" + (f", marked by {words}." if words else ".")
@@ -101,7 +101,7 @@ def _forest(view: StudyView, splits: list[Split]) -> Figure:
         "size that are drawn from the derivation rows." + " A dashed line marks a goal." * bool(goals)
     )
     return Figure(
-        "phenotypes/ari", caption + view.shown_note + _sparse_note(view, splits), Forest(columns, tuple(rows))
+        "phenotypes/ari", caption + view.note(view.charted) + _sparse_note(view, splits), Forest(columns, tuple(rows))
     )
 
 
@@ -121,7 +121,7 @@ def _table(view: StudyView, splits: list[Split]) -> Table:
         + " ECE: expected calibration error." * view.tests.calibration.enabled
         + " The refitted classes stand in for a truth that is not known."
     )
-    caption = f"Further measures of agreement between transferred and refitted classes.{view.shown_note}"
+    caption = f"Further measures of agreement between transferred and refitted classes.{view.note(view.tabled)}"
     header = ("Cohort", *(_COLUMNS[metric] for metric in metrics))
     return Table("phenotypes/agreement", caption, header, rows, notes=(note + _sparse_note(view, splits),))
 

@@ -99,7 +99,7 @@ def _table(view: StudyView) -> Table:
         return view.numbers.text(row and replace(row, lower=None, upper=None))
 
     rows = []
-    for split in view.shown:
+    for split in view.tabled:
         test = view.one(split, "chi_square", variable=CLASS)
         rows.append(
             (
@@ -118,15 +118,17 @@ def _table(view: StudyView) -> Table:
         "source’s, on the derivation rows. Log-likelihood is the mean for a row, and rises with missing values. "
         "Entropy is relative. Prevalence p: chi-square test of equal class shares on the two sides."
     )
-    caption = f"The validation cohorts, and how well the transferred model fits each.{view.shown_note}"
+    caption = f"The validation cohorts, and how well the transferred model fits each.{view.note(view.tabled)}"
     return Table("phenotypes/cohorts", caption, header, tuple(rows), notes=(note,))
 
 
 def _prevalence(view: StudyView) -> Figure:
-    classes = sorted({*range(view.study.classes), *(number for split in view.shown for number in split.classes)})
+    classes = sorted({*range(view.study.classes), *(number for split in view.charted for number in split.classes)})
     levels = list(map(str, classes))
     found = [[view.of_source("class_share", variable=CLASS, level=level) for level in levels]]
-    found += [[view.one(split, "class_share", variable=CLASS, level=level) for level in levels] for split in view.shown]
+    found += [
+        [view.one(split, "class_share", variable=CLASS, level=level) for level in levels] for split in view.charted
+    ]
 
     def text(row: Estimate | None) -> str:
         if row is None or row.estimate is None:
@@ -136,7 +138,7 @@ def _prevalence(view: StudyView) -> Figure:
         return f"{count(row.numerator)}: {share}%{gap}({lower}–{upper})"
 
     chart = HeatMap(
-        (capitalised(f"all of {view.source}"), *map(name, view.shown)),
+        (capitalised(f"all of {view.source}"), *map(name, view.charted)),
         tuple(map(class_name, classes)),
         tuple(tuple(row.estimate if row else None for row in rows) for rows in found),
         tuple(tuple(map(text, rows)) for rows in found),
@@ -145,4 +147,4 @@ def _prevalence(view: StudyView) -> Figure:
         f"Prevalence of each phenotype in each validation cohort: count, percentage and {view.numbers.interval_name}."
         + " A dash marks a class that the split’s model does not have." * any(None in rows for rows in found)
     )
-    return Figure("phenotypes/prevalence", caption + view.shown_note, chart)
+    return Figure("phenotypes/prevalence", caption + view.note(view.charted), chart)

@@ -16,7 +16,7 @@ from .view import StudyView, class_name, name
 
 _MOST_ROWS = 12
 _MOST_PANELS = 6
-_MOST_SUMMARIES = 18
+_MOST_SUMMARIES = 14
 _SUMMARIES = {
     "effect_pearson": "Pearson r", "effect_spearman": "Spearman ρ", "effect_ccc": "Lin’s CCC",
     "sign_agreement": "Same sign",
@@ -99,7 +99,7 @@ def blocks(view: StudyView) -> Iterator[Block]:
 
 
 def _scatter(view: StudyView, found: list[Comparison]) -> Figure:
-    shown = {split.label for split in view.shown}
+    shown = {split.label for split in view.charted}
     panels = []
     for outcome in view.plan.outcomes:
         own = [each for each in found if each.outcome == outcome and each.split.label in shown]
@@ -150,8 +150,8 @@ def _summaries(view: StudyView) -> Iterator[Table]:
         for outcome in view.plan.outcomes
         for split in view.study.splits
     }
-    lin = {key: rows[2].estimate for key, rows in found.items() if rows[2] and rows[2].estimate is not None}
-    chosen = set(sorted(lin, key=lin.__getitem__)[:_MOST_SUMMARIES])
+    sizes = {key: rows[2].n or 0 for key, rows in found.items() if rows[2] and rows[2].estimate is not None}
+    chosen = set(sorted(sizes, key=lambda key: -sizes[key])[:_MOST_SUMMARIES])
     rows: list[TableRow] = []
     for outcome in view.plan.outcomes:
         if splits := [split for split in view.study.splits if (outcome.label, split.label) in chosen]:
@@ -163,7 +163,7 @@ def _summaries(view: StudyView) -> Iterator[Table]:
             "CCC: concordance correlation. Signs count where both log ratios pass "
             f"{view.tests.outcome_concordance.effect_floor:g}."
         )
-        some = f" The {len(chosen)} lowest of {len(lin)} are shown." * (len(chosen) < len(lin))
+        some = " The largest cohorts are shown." * (len(chosen) < len(sizes))
         caption = f"Agreement of the phenotypes’ log ratios between derivation and validation.{some}"
         yield Table(
             "phenotypes/effect-agreement", caption, ("Cohort", *_SUMMARIES.values()), tuple(rows), notes=(note,)

@@ -14,7 +14,7 @@ _TABLE_ROWS = 10
 
 
 def _by_feature(view: StudyView) -> dict[str, list[tuple[Split, Drift]]]:
-    """Each feature's splits, from the largest PSI down. Those where chance alone could explain it come last."""
+    """Features and their splits, from the largest PSI down. Splits where chance could explain it come last."""
     features: dict[str, list[tuple[Split, Drift]]] = {}
     for split in view.study.splits:
         for psi in view.select(split, metric="psi", term=""):
@@ -23,7 +23,7 @@ def _by_feature(view: StudyView) -> dict[str, list[tuple[Split, Drift]]]:
                 features.setdefault(psi.variable, []).append((split, rows))
     for found in features.values():
         found.sort(key=lambda each: (not _drifted(each[1]), each[1]["psi"].sparse, -(each[1]["psi"].estimate or 0)))
-    return features
+    return dict(sorted(features.items(), key=lambda item: -(item[1][0][1]["psi"].estimate or 0)))
 
 
 def _drifted(drift: Drift) -> bool:
@@ -31,10 +31,8 @@ def _drifted(drift: Drift) -> bool:
 
 
 def drift_text(view: StudyView, most: int) -> str:
-    features = _by_feature(view)
     drifted = {
-        feature: [split for split, drift in features[feature] if _drifted(drift)]
-        for feature in sorted(features, key=lambda feature: -(features[feature][0][1]["psi"].estimate or 0))
+        feature: [split for split, drift in found if _drifted(drift)] for feature, found in _by_feature(view).items()
     }
     named = [
         f"{view.label(feature)} ({view.names(splits) if len(splits) <= 2 else counted(len(splits), 'cohorts')})"
@@ -60,6 +58,6 @@ def blocks(view: StudyView) -> Iterator[Block]:
         f"Population stability index of the features against the derivation rows, {where}. Lines mark 0.1 and 0.25."
     )
     yield Figure("phenotypes/drift", caption, drift_chart(bare, view.numbers, view.tests.drift.top_k))
-    largest = sorted(worst, key=lambda label: -(worst[label]["psi"].estimate or 0))[:_TABLE_ROWS]
-    caption = f"The features that drifted most, {where}. The index has its {view.numbers.interval_name}."
-    yield drift_table("phenotypes/drift-tests", caption, {label: worst[label] for label in largest}, view.numbers)
+    if drifted := dict([item for item in worst.items() if _drifted(item[1])][:_TABLE_ROWS]):
+        caption = f"The features that drifted most, {where}. The index has its {view.numbers.interval_name}."
+        yield drift_table("phenotypes/drift-tests", caption, drifted, view.numbers)

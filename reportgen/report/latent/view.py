@@ -12,7 +12,8 @@ from reportgen.spec.phenotypes import Phenotypes
 from ..numbers import Numbers
 from ..prose import joined
 
-MOST_SPLITS = 40
+_MOST_CHARTED = 40
+_MOST_TABLED = 12
 SEEN = "‡"
 SEEN_NOTE = f"{SEEN} The model had seen these rows, so its results (†) are optimistic and carry no claim."
 
@@ -58,19 +59,28 @@ class StudyView:
         return otherwise if row is None or row.estimate is None else row.estimate
 
     @cached_property
-    def shown(self) -> list[Split]:
-        """Every split or, of very many, those that agree least and have drifted most."""
-        return self.worst(MOST_SPLITS, lambda split: (-self.value(split, "ari", 2.0), self.value(split, "psi")))
+    def charted(self) -> list[Split]:
+        return self.worst(_MOST_CHARTED, self._difference)
+
+    @cached_property
+    def tabled(self) -> list[Split]:
+        return self.worst(_MOST_TABLED, self._difference)
+
+    def _difference(self, split: Split) -> tuple[float, float]:
+        """How far its ARI falls short of what to expect, and then how far it has drifted."""
+        expected = self.one(split, "ari", term="expected")
+        shortfall = (expected.estimate or 0) - self.value(split, "ari") if expected else -2.0
+        return shortfall, self.value(split, "psi")
 
     def worst(self, most: int, badness: Callable[[Split], tuple[float, ...]]) -> list[Split]:
         chosen = {split.label for split in sorted(self.study.splits, key=badness, reverse=True)[:most]}
         return [split for split in self.study.splits if split.label in chosen]
 
-    @property
-    def shown_note(self) -> str:
+    def note(self, shown: list[Split]) -> str:
         """The end of a caption."""
-        some = f" Of {len(self.study.splits):,} cohorts, the {MOST_SPLITS} that differ most are shown."
-        return some * (len(self.study.splits) > MOST_SPLITS) + f" {SEEN_NOTE}" * any(s.seen_by for s in self.shown)
+        total = len(self.study.splits)
+        some = f" Of {total:,} cohorts, the {len(shown)} that differ most are shown; the results files hold all."
+        return some * (len(shown) < total) + f" {SEEN_NOTE}" * any(split.seen_by for split in shown)
 
     def names(self, splits: Iterable[Split], most: int = 4) -> str:
         labels = {split.label: name(split) for split in splits}

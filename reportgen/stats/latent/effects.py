@@ -14,6 +14,7 @@ from ..measure import Measure, Measured, NotEstimable
 from ..sample import Design, Floats, Ints, Mask
 
 FEWEST_EVENTS = 5
+_FEWEST_EVENTS_IN_TIME = 10
 PENALISED = "penalised, because a class has no events or only events"
 
 
@@ -95,7 +96,7 @@ def log_hazard_ratios(groups: Groups, time: Floats, others: Sequence[int]) -> di
         if obstacle or fit is None:
             ratios[group] = obstacle or NotEstimable("the Cox model has no solution", int(groups.table(group)[0].sum()))
             continue
-        at, few = present.index(group), min(events[group], events[groups.reference]) < FEWEST_EVENTS
+        at, few = present.index(group), min(events[group], events[groups.reference]) < _FEWEST_EVENTS_IN_TIME
         value, variance = float(fit.coefficients[at]), float(fit.covariance[at, at])
         ratios[group] = groups.measure(
             group, value, variance, fit.influence[:, at], "Cox regression, Wald", few, not plain

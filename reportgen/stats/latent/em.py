@@ -11,10 +11,9 @@ import numpy as np
 
 from ..sample import Floats, Ints, Mask
 from .mixture import VARIANCE_FLOOR, Basis, Features, Mixture
+from .starts import Random, from_responsibilities, from_rows
 from .steps import Precision, Step, shared_step
 
-# Over more rows, random responsibilities average out to a saddle point, where a start can stall.
-ROWS_OF_A_START = 20_000
 _LARGEST_ROUGH_COEFFICIENT = 100.0
 _LEAST_ROUGH_GAIN = 1e-8
 _SPIKE_ROWS = 5
@@ -26,6 +25,8 @@ class Effort:
     max_iterations: int = 1000
     abs_tol: float = 1e-10
     rel_tol: float = 1e-7
+    mixed_starts: bool = True
+    """False for StepMix's kind of start alone."""
 
 
 @dataclass(frozen=True)
@@ -64,13 +65,15 @@ class Climbed:
         return merit
 
 
-def fit(features: Features, classes: int, effort: Effort, rng: np.random.Generator | np.random.RandomState) -> Fit:
-    """The best of several starts. Given StepMix's `RandomState`, they are the starts that StepMix draws."""
-    basis = features.basis
-    drawn = basis.matrix
-    if len(features) > ROWS_OF_A_START:
-        drawn = drawn[:, rng.choice(len(features), ROWS_OF_A_START, replace=False)]
-    starts = random_starts(drawn, classes, effort.starts if classes > 1 else 1, rng)
+def fit(features: Features, classes: int, effort: Effort, rng: Random) -> Fit:
+    """The best of several starts."""
+    basis, count = features.basis, effort.starts if classes > 1 else 1
+    seeded = (count + 1) // 2 if effort.mixed_starts else 0
+    parts = (
+        from_responsibilities(basis.matrix, classes, count - seeded, rng),
+        from_rows(basis.matrix, classes, seeded, rng),
+    )
+    starts = np.concatenate(parts, axis=1)
     ends = climb(basis, basis.coefficients(basis.maximise(starts)), partial(shared_step, basis.matrix), effort)
     best = int(ends.merit(basis, len(features)).argmax())
     mixture = basis.maximise(ends.sums[:, best])
@@ -84,16 +87,6 @@ def fit(features: Features, classes: int, effort: Effort, rng: np.random.Generat
         bool(ends.converged[best]),
         int((np.abs(ends.log_likelihood - ends.log_likelihood[best]) < 1e-4).sum()),
     )
-
-
-def random_starts(matrix: Floats, classes: int, count: int, rng: np.random.Generator | np.random.RandomState) -> Floats:
-    """Sums under uniform random responsibilities. As in StepMix, the classes start with equal weights."""
-    sums = np.empty((classes, count, len(matrix)))
-    for start in range(count):
-        responsibility = rng.random((matrix.shape[1], classes))
-        sums[:, start] = (responsibility.T / (responsibility @ np.ones(classes))) @ matrix.T
-    equal: Floats = sums / sums[..., :1]
-    return equal
 
 
 def climb(basis: Basis, coefficients: Floats, step_in: Callable[[Precision], Step], effort: Effort) -> Climbed:

@@ -8,8 +8,9 @@ import numpy as np
 from ..measure import Interval, Measure
 from ..proportions import wilson
 from ..sample import Design, Floats, Ints
-from .em import Effort, climb, random_starts
+from .em import Effort, climb
 from .mixture import Basis, Mixture
+from .starts import from_rows
 from .steps import separate_step
 
 FRESH_STARTS = 2
@@ -49,7 +50,7 @@ def _labels(
     starts = []
     for matrix, rows in zip(matrices, draws, strict=True):
         matrix[:, : len(rows)] = basis.matrix[:, rows]
-        fresh = basis.maximise(random_starts(matrix, len(mixture), FRESH_STARTS, rng))
+        fresh = basis.maximise(from_rows(matrix[:, : len(rows)], len(mixture), FRESH_STARTS, rng))
         starts += [basis.coefficients(mixture)[:, None], basis.coefficients(fresh)]
     ends = climb(basis, np.concatenate(starts, axis=1), partial(separate_step, matrices, 1 + FRESH_STARTS), effort)
     best = ends.merit(basis, matrices.shape[2]).reshape(len(draws), -1).argmax(axis=1) + (1 + FRESH_STARTS) * np.arange(

@@ -5,24 +5,24 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..distributions import normal_quantile
-from ..measure import Interval, IntervalRule, Measure, Measured, NotEstimable
+from ..measure import Interval, Measure, Measured, NotEstimable
 
 
-def psi_interval(psi: float, n: int, m: int, bins: int) -> IntervalRule:
+def with_limits(index: Measure, n: int, m: int, bins: int) -> Measure:
     """√PSI is close to the length of a normal vector, each of whose parts has variance s² = 1/n + 1/m.
 
     An estimated length is at least its part along the true vector, which gives the upper limit √PSI + z s. It
     passes the true length by at most the length of the error, which gives the lower, √PSI − s √χ²(bins).
     """
-    s = math.sqrt(1 / n + 1 / m)
+    root, s = math.sqrt(index.value), math.sqrt(1 / n + 1 / m)
 
     def limits(level: float) -> Interval:
         from scipy.special import chdtri
 
-        lower = max(math.sqrt(psi) - s * math.sqrt(chdtri(bins, (1 - level) / 2)), 0.0)
-        return lower**2, (math.sqrt(psi) + s * normal_quantile(level)) ** 2
+        lower = max(root - s * math.sqrt(chdtri(bins, (1 - level) / 2)), 0.0)
+        return lower**2, (root + s * normal_quantile(level)) ** 2
 
-    return limits
+    return replace(index, interval=limits)
 
 
 def largest_psi(indices: Sequence[Measure]) -> Measured:

@@ -1,0 +1,35 @@
+"""Where the EM algorithm starts, as classes × starts × means of the basis. Classes start with equal weights."""
+
+import numpy as np
+
+from ..sample import Floats
+
+Random = np.random.Generator | np.random.RandomState
+
+# Over more rows, random responsibilities average out to a saddle point, where a start can stall.
+MOST_ROWS = 20_000
+_SEED_ROWS = 8
+_AVERAGE_ROWS = 2
+
+
+def from_responsibilities(matrix: Floats, classes: int, count: int, rng: Random) -> Floats:
+    """Uniform random responsibilities. Given StepMix's `RandomState`, these are the starts that StepMix draws."""
+    if matrix.shape[1] > MOST_ROWS:
+        matrix = matrix[:, rng.choice(matrix.shape[1], MOST_ROWS, replace=False)]
+    sums = np.empty((classes, count, len(matrix)))
+    for start in range(count):
+        responsibility = rng.random((matrix.shape[1], classes))
+        sums[:, start] = (responsibility.T / (responsibility @ np.ones(classes))) @ matrix.T
+    means: Floats = sums / sums[..., :1]
+    return means
+
+
+def from_rows(matrix: Floats, classes: int, count: int, rng: Random) -> Floats:
+    """Each class from a few random rows, drawn a little towards the average row.
+
+    Random responsibilities all start near the average and leave it the same way, so in a large cohort they can all
+    miss the optimum. These starts lie far apart.
+    """
+    seeds = matrix.T[rng.choice(matrix.shape[1], (classes, count, _SEED_ROWS))].sum(axis=2)
+    means: Floats = (seeds + _AVERAGE_ROWS * matrix.mean(axis=1)) / (_SEED_ROWS + _AVERAGE_ROWS)
+    return means
