@@ -10,7 +10,7 @@ from .assets import read_assets
 from .data.building import build_studies
 from .data.cohort import Study
 from .data.sources import Sources
-from .errors import InputError, Problems
+from .errors import InputError, Problem, Problems
 from .planning import plan_record
 from .provenance import model_files
 from .report import authored
@@ -18,6 +18,8 @@ from .results import PlanRecord
 from .spec.loading import LoadedSpec, SpecError, SpecInput, load_spec
 
 Tables = Mapping[str, pd.DataFrame] | None
+
+_NOT_FOR_COHORTS = ("claims", "labels", "plan", "privacy", "report", "status")
 
 
 @dataclass
@@ -41,16 +43,26 @@ def prepare(spec: SpecInput, tables: Tables = None) -> Prepared:
         problems.found += error.problems
     prepared = Prepared(loaded, Sources(loaded, tables))
     if problems.found:
-        # A faulty spec cannot be trusted to build cohorts, but its columns can still be looked for.
-        for cohort in loaded.spec.cohorts:
-            with problems.collect():
-                if not cohort.published:
-                    prepared.sources.cohort_rows(cohort)
+        found_in_tables = Problems()
+        _read_what_is_sound(prepared, problems.found, found_in_tables)
+        problems.found += filter(loaded.as_written, found_in_tables.found)
     else:
         _read_everything(prepared, problems)
     if problems.found:
         raise InputError(*map(loaded.locate, problems.found))
     return prepared
+
+
+def _read_what_is_sound(prepared: Prepared, faults: list[Problem], problems: Problems) -> None:
+    """A faulty spec cannot be trusted to build cohorts, but its columns can still be looked for."""
+    loaded = prepared.loaded
+    for position, cohort in enumerate(loaded.spec.cohorts):
+        with problems.collect():
+            if not cohort.published and all(part[:2] != ("cohorts", position) for part in loaded.set_aside):
+                prepared.sources.cohort_rows(cohort)
+    if all(fault.key and fault.key[0] in _NOT_FOR_COHORTS for fault in faults):
+        with problems.collect():
+            build_studies(prepared.sources)
 
 
 def _read_everything(prepared: Prepared, problems: Problems) -> None:

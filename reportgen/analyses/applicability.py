@@ -2,47 +2,93 @@
 
 from collections.abc import Iterator, Sequence
 
-from reportgen.data.cohort import Study
+import numpy as np
+
+from reportgen.data.cohort import Cohort, Study
 from reportgen.errors import Problem, SpecPath, suggestion
-from reportgen.results.terms import REST, level_named
+from reportgen.results.terms import REST, level_named, of_claim
 from reportgen.spec import Claim
 
-from .scoring import Scorer, scorers
+from .published import published_measures
+from .scoring import Scorer
 
-_CHECKED_ELSEWHERE = ("phenotypes", "stability", "reliance", "reference")
+_CHECKED_BY_THE_SPEC = ("phenotypes", "stability", "reliance", "reference")
 
 
 def claim_problems(studies: Sequence[Study]) -> Iterator[Problem]:
-    for position, claim in enumerate(studies[0].spec.claims if studies else ()):
-        if studies[0].spec.metric(claim.metric).topic in _CHECKED_ELSEWHERE:
-            continue
-        key: SpecPath = ("claims", position)
-        for study in studies:
+    for study in studies:
+        for position, claim in enumerate(study.spec.claims):
+            key: SpecPath = ("claims", position)
+            topic = study.spec.metric(claim.metric).topic
+            if topic != "phenotypes":
+                yield from _level_problems(claim, study, key)
+            if topic in _CHECKED_BY_THE_SPEC or (claim.metric == "no_result_rate" and not claim.qualifiers):
+                continue
             for cohort in study.targets:
-                if claim.outcome in (None, study.endpoint.key) and claim.cohort in (None, cohort.name):
-                    named = [scorer for scorer in scorers(study, [cohort]) if claim.model in (None, scorer.model.name)]
-                    yield from _metric_problems(claim, named, key)
-        yield from _level_problems(claim, studies[0], key)
+                if claim.cohort in (None, cohort.name):
+                    yield from _metric_problems(claim, study, cohort, key)
 
 
-def _metric_problems(claim: Claim, named: list[Scorer], key: SpecPath) -> Iterator[Problem]:
-    if not named or claim.of_class or (claim.metric == "no_result_rate" and not claim.variable):
-        return
-    able = [scorer for scorer in named if claim.metric in scorer.metrics]
-    cohort, facts = named[0].cohort.spec, named[0].study.spec.metric(claim.metric)
-    if not able:
-        if "threshold" in facts.needs and all(s.model.threshold is None and s.model.kind != "label" for s in named):
-            remedy = "Give the model its frozen `threshold`."
-        else:
-            remedy = suggestion(claim.metric, named[0].metrics)
-        yield Problem(f"{claim.metric} does not apply to this model in {cohort.name!r}", remedy, key=key)
-    elif claim.threshold is not None and not any(claim.threshold in scorer.model.thresholds for scorer in able):
-        yield Problem("this is none of the model's further `thresholds`", "Add it there, or remove it here.", key=key)
+def _metric_problems(claim: Claim, study: Study, cohort: Cohort, key: SpecPath) -> Iterator[Problem]:
+    named = [Scorer(study, cohort, model) for model in study.spec.claimed_models(claim, study.endpoint)]
+    able = [scorer for scorer in named if claim.metric in _offered(scorer, of_claim(claim))]
+    if named and not able:
+        of_outcome = f" for {study.endpoint.name!r}" if study.endpoint.name else ""
+        message = f"{claim.metric} does not apply to this model{of_outcome} in {cohort.name!r}"
+        yield Problem(message, _remedy(claim, named), key=key)
+    for scorer in able:
+        if lacking := _lacking_subtrahend(claim, scorer):
+            message = f"there is no {claim.metric} of {lacking} to subtract"
+            yield Problem(message, "Claim a metric that both sides have, or name a `model` that has it.", key=key)
+
+
+def _offered(scorer: Scorer, term: str) -> Sequence[str]:
+    """The metrics that the analyses will give under this term. That depends on no case."""
+    if not term:
+        return scorer.metrics
+    nobody = scorer.cohort.sample(scorer.model.name, np.arange(0))
+    return [metric for metric, its_term, _ in scorer.assessor.details(nobody) if its_term == term]
+
+
+def _remedy(claim: Claim, named: list[Scorer]) -> str:
+    models, facts = [scorer.model for scorer in named], named[0].study.spec.metric(claim.metric)
+    if claim.threshold is not None:
+        if not any(claim.threshold in model.thresholds for model in models):
+            return "Add this `threshold` to the model's further `thresholds`, or remove it here."
+    elif "threshold" in facts.needs and all(
+        m.threshold is None and m.kind != "label" and not m.columns for m in models
+    ):
+        if named[0].study.endpoint.outcome.positive:
+            return "Give the model its frozen `threshold`."
+    offered = [metric for scorer in named for metric in _offered(scorer, of_claim(claim))]
+    if of_claim(claim):
+        return f"Remove `{claim.qualifiers[0]}`, or change the metric. {suggestion('', offered) if offered else ''}"
+    return suggestion(claim.metric, offered)
+
+
+def _lacking_subtrahend(claim: Claim, scorer: Scorer) -> str | None:
+    study, minus = scorer.study, claim.minus
+    if minus and minus.model:
+        other = next(model for model in study.models if model.name == minus.model)
+        if claim.metric not in Scorer(study, scorer.cohort, other).metrics:
+            return repr(other.name)
+    if minus and minus.cohort:
+        at_source = Scorer(study, study.source, scorer.model).metrics if study.source else ()
+        if claim.metric not in at_source and (scorer.model.name, claim.metric) not in published_measures(study):
+            return f"{scorer.model.name!r} in {minus.cohort!r}"
+    return None
 
 
 def _level_problems(claim: Claim, study: Study, key: SpecPath) -> Iterator[Problem]:
-    for grouping in study.cohorts[0].groupings:
-        levels = grouping.variable.levels
-        for name in (claim.level, claim.minus and claim.minus.level != REST and claim.minus.level):
-            if grouping.name == claim.variable and name and not level_named(name, levels):
-                yield Problem(f"{claim.variable!r} has no level {name!r}", suggestion(name, levels), key=key)
+    grouping = next((grouping for grouping in study.cohorts[0].groupings if grouping.name == claim.variable), None)
+    if grouping is None or claim.outcome not in (None, study.endpoint.key):
+        return
+    levels, subtracted = grouping.variable.levels, claim.minus.level if claim.minus else None
+    for name in (claim.level, None if subtracted == REST else subtracted):
+        if name and not level_named(name, levels):
+            yield Problem(f"{claim.variable!r} has no level {name!r}", suggestion(name, levels), key=key)
+    if subtracted == REST and (alike := level_named(REST, levels)):
+        message = f"`{REST}` could mean all other cases, or the level {alike!r}"
+        yield Problem(message, f"Write {alike!r} for the level; otherwise rename it in the table.", key=key)
+    elif claim.level and subtracted and level_named(subtracted, levels) in {level_named(claim.level, levels)} - {None}:
+        yield Problem("a level is subtracted from itself", "Correct `level` or `minus`.", key=key)

@@ -1,12 +1,12 @@
 """A search of two-way intersections for weak ones. What it finds are hypotheses."""
 
 from collections.abc import Iterator
-from itertools import combinations, product
+from itertools import combinations
 
 import numpy as np
 
 from reportgen.data.cohort import Grouping, Study
-from reportgen.results import MISSING_LEVEL
+from reportgen.results import MISSING_LEVEL, MIXED_LEVEL
 from reportgen.stats.contrasts import difference
 from reportgen.stats.measure import Measure
 from reportgen.stats.sample import Ints
@@ -28,7 +28,7 @@ def analyse(study: Study) -> Iterator[Recorded]:
         groupings = [grouping for grouping in scorer.cohort.subgroups if grouping.name in plain]
         for first, second in combinations(groupings, 2):
             variable = f"{first.name} × {second.name}"
-            for level, rows in _cells(first, second):
+            for level, rows in _cells(first, second, len(scorer.cohort)):
                 if not FEWEST_CASES <= len(rows) < len(scorer.cohort):
                     continue
                 for metric, measured in scorer.measure(rows, metrics).items():
@@ -39,7 +39,10 @@ def analyse(study: Study) -> Iterator[Recorded]:
                         yield scorer.record("scan", change, versus="whole cohort", **key)
 
 
-def _cells(first: Grouping, second: Grouping) -> Iterator[tuple[str, Ints]]:
-    for (one, rows), (other, other_rows) in product(first.members.items(), second.members.items()):
-        if MISSING_LEVEL not in (one, other):
-            yield f"{one} × {other}", rows[np.isin(rows, other_rows, assume_unique=True)]
+def _cells(first: Grouping, second: Grouping, cases: int) -> Iterator[tuple[str, Ints]]:
+    for one, rows in first.members.items():
+        inside = np.zeros(cases, bool)
+        inside[rows] = True
+        for other, other_rows in second.members.items():
+            if not {one, other} & {MISSING_LEVEL, MIXED_LEVEL}:
+                yield f"{one} × {other}", other_rows[inside[other_rows]]

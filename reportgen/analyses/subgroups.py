@@ -1,6 +1,6 @@
 """Every metric in every group and site, and how groups differ."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import chain
 
@@ -8,8 +8,9 @@ import numpy as np
 
 from reportgen.data.cohort import Grouping, Study
 from reportgen.parallel import parallel_map
-from reportgen.results import MISSING_LEVEL
+from reportgen.results import MISSING_LEVEL, MIXED_LEVEL
 from reportgen.results.terms import ABSENT, REST, level_named, of_claim
+from reportgen.spec import Claim
 from reportgen.stats.contrasts import difference, heterogeneity
 from reportgen.stats.measure import Measure, Measured, NotEstimable
 from reportgen.stats.sample import Ints
@@ -33,30 +34,37 @@ class _Groups:
 
     def rows(self) -> Iterator[Recorded]:
         compared: dict[str, dict[str, Measured]] = {}
-        claims = [claim for claim in self.scorer.study.spec.claims if claim.variable == self.grouping.name]
-        claimed_terms = {of_claim(claim) for claim in claims} - {""}
         for level, rows in self.grouping.members.items():
-            if not len(rows):
-                if level in self.grouping.variable.covered:
-                    for metric in self.scorer.metrics:
-                        yield self._record("performance", NotEstimable(ABSENT, 0), level=level, metric=metric)
-                continue
-            measures = self.scorer.measure(rows)
-            compared[level] = {metric: measures[metric] for metric in self.scorer.compared()}
-            for metric, measured in measures.items():
-                yield self._record("performance", measured, level=level, metric=metric)
-            if claimed_terms:
-                sample = self.scorer.cohort.sample(self.scorer.model.name, rows)
-                for metric, term, measured in self.scorer.assessor.details(sample):
-                    if term in claimed_terms:
-                        yield self._record("performance", measured, level=level, metric=metric, term=term)
+            if len(rows):
+                measures = self.scorer.measure(rows)
+                compared[level] = {metric: measures[metric] for metric in self.scorer.compared()}
+                yield from self._performance(level, measures)
+                yield from self._claimed_details(level, rows)
+            elif level in self.grouping.variable.covered:
+                yield from self._performance(level, dict.fromkeys(self.scorer.metrics, NotEstimable(ABSENT, 0)))
         if self.scorer.cohort.spec.role != "target":
             return
         yield from self._heterogeneity(compared)
-        if self.grouping is not self.scorer.cohort.sites or any(claim.minus for claim in claims):
+        if self.grouping is not self.scorer.cohort.sites or any(claim.minus for claim in self._claims):
             yield from self._differences(compared)
             yield from self._composition()
             yield from self._interactions(list(compared))
+
+    @property
+    def _claims(self) -> list[Claim]:
+        return [claim for claim in self.scorer.study.spec.claims if claim.variable == self.grouping.name]
+
+    def _performance(self, level: str, measures: Mapping[str, Measured]) -> Iterator[Recorded]:
+        for metric, measured in measures.items():
+            yield self._record("performance", measured, level=level, metric=metric)
+
+    def _claimed_details(self, level: str, rows: Ints) -> Iterator[Recorded]:
+        """Further thresholds, prevalences and classes are given by group only where a claim asks."""
+        if terms := {of_claim(claim) for claim in self._claims} - {""}:
+            sample = self.scorer.cohort.sample(self.scorer.model.name, rows)
+            for metric, term, measured in self.scorer.assessor.details(sample):
+                if term in terms:
+                    yield self._record("performance", measured, level=level, metric=metric, term=term)
 
     def _record(self, analysis: str, measured: Measured, **key: str) -> Recorded:
         return self.scorer.record(analysis, measured, variable=self.grouping.name, **key)
@@ -98,7 +106,7 @@ class _Groups:
             if p_value is not None:
                 test = Measure(p_value, "chi-square test of one common value", n, p_value=p_value)
             yield self._record("subgroups", test, metric=metric, term="heterogeneity_p")
-            named = [level for level in usable if level != MISSING_LEVEL]
+            named = [level for level in usable if level not in (MISSING_LEVEL, MIXED_LEVEL)]
             if len(named) > 1 and facts.better is not None:
                 worst = max(named, key=lambda level: facts.shortfall(usable[level].value))
                 chosen = replace(

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
-from reportgen.results import MISSING_LEVEL, MIXED_LEVEL, Key, Results, Verdict, terms
+from reportgen.results import MISSING_LEVEL, MIXED_LEVEL, Key, Results, Variable, Verdict, terms
 from reportgen.results.appraisal import VerdictName
 from reportgen.spec import Claim, Spec
 from reportgen.stats.measure import Interval
@@ -61,7 +61,7 @@ def _verdict(evidence: Evidence, position: int, key: Key, family_size: int) -> V
     )
     interval = evidence.interval(row, size)
     if row is None or interval is None:
-        return replace(undecided, note=(row and row.note) or "there is no estimate with an interval")
+        return replace(undecided, note=(row and row.note) or _why_undecided(results, key))
     lower, upper, bound = (
         float(limit) if math.isfinite(limit) else None for limit in (*interval, facing(claim, interval)[0])
     )
@@ -71,19 +71,29 @@ def _verdict(evidence: Evidence, position: int, key: Key, family_size: int) -> V
     return replace(bounded, verdict=judge(claim, interval))
 
 
+def _why_undecided(results: Results, key: Key) -> str:
+    if key.variable not in (variable.name for variable in results.variables) or key.analysis == "robustness":
+        return "there is no estimate with an interval"
+    if not key.level:
+        return "the cohort has no level of this variable to hold the claim against"
+    rows = results.index.select(
+        analysis="performance", cohort=key.cohort, variable=key.variable, level=key.level, outcome=key.outcome
+    )
+    return "there is no estimate with an interval" if any(row.note != terms.ABSENT for row in rows) else terms.ABSENT
+
+
 def _places(results: Results, claim: Claim) -> Iterator[Key]:
     spec = results.spec
     if spec.metric(claim.metric).topic == "phenotypes" or not spec.models:
         yield from _phenotype_places(results, claim)
         return
     for endpoint in spec.endpoints:
+        models = [model.name for model in spec.claimed_models(claim, endpoint)]
         for cohort in spec.targets:
-            if claim.outcome in (None, endpoint.key) and claim.cohort in (None, cohort.name):
-                yield from _places_in(
-                    results,
-                    claim,
-                    Key(analysis="", cohort=cohort.name, metric=claim.metric, outcome=endpoint.name),
-                )
+            if models and claim.cohort in (None, cohort.name):
+                wanted = Key(cohort=cohort.name, metric=claim.metric, outcome=endpoint.name, **_kind(spec, claim))
+                for whole in _whole_cohort(results, claim, wanted, models):
+                    yield from _subtracted(results, claim, _levels(results, claim, whole))
 
 
 def _phenotype_places(results: Results, claim: Claim) -> Iterator[Key]:
@@ -94,59 +104,55 @@ def _phenotype_places(results: Results, claim: Claim) -> Iterator[Key]:
     return iter(keys or [Key(analysis="phenotypes", cohort=claim.cohort or "", metric=claim.metric)])
 
 
-def _places_in(results: Results, claim: Claim, place: Key) -> Iterator[Key]:
-    topic = results.spec.metric(claim.metric).topic
+def _kind(spec: Spec, claim: Claim) -> dict[str, str]:
+    """The key fields that tell which rows decide a claim."""
+    topic = spec.metric(claim.metric).topic
     if claim.perturbation:
-        yield from _matching(
-            results, claim, replace(place, analysis="robustness", variable=claim.perturbation), "variable"
-        )
-    elif claim.adapted:
-        yield from _matching(results, claim, replace(place, analysis="adaptation", term="adapted"), "variable")
-    elif topic == "reference":
-        yield from _matching(results, claim, replace(place, analysis="reference"))
-    else:
-        analysis = (
-            "reliance" if topic == "reliance" else "accounting" if claim.metric == "no_result_rate" else "performance"
-        )
-        for whole in _matching(
-            results, claim, replace(place, analysis=analysis, term=terms.of_claim(claim)), "variable"
-        ):
-            yield from _differences(results, claim, list(_levels(results, claim, whole)))
+        return {"analysis": "robustness", "variable": claim.perturbation}
+    if claim.adapted:
+        return {"analysis": "adaptation", "term": "adapted"}
+    if topic in ("reference", "reliance"):
+        return {"analysis": topic}
+    analysis = "accounting" if claim.metric == "no_result_rate" else "performance"
+    return {"analysis": analysis, "term": terms.of_claim(claim)}
 
 
-def _matching(results: Results, claim: Claim, wanted: Key, *further: str) -> list[Key]:
-    """The rows of each model that has the metric. Without any, the claim still gets its verdict."""
-    fields = ("analysis", "cohort", "metric", "term", "outcome", "versus", *further)
-    rows = results.index.select(**{name: getattr(wanted, name) for name in fields})
-    keys = [row.key for row in rows if not row.model or claim.model in (None, row.model)]
-    has_outcome = results.index.select(cohort=wanted.cohort, outcome=wanted.outcome, model=claim.model or "")
-    return keys or ([replace(wanted, model=claim.model or "")] if has_outcome or not claim.model else [])
+def _whole_cohort(results: Results, claim: Claim, wanted: Key, models: list[str]) -> list[Key]:
+    """The rows of each model that has the metric, at every severity and for every second reference."""
+    open_fields = ("model", "level", "variable") if wanted.analysis == "reference" else ("model", "level")
+    rows = results.index.select(**{name: value for name, value in wanted.key_fields.items() if name not in open_fields})
+    # Without any row, the claim still gets its verdict.
+    return [row.key for row in rows if row.model in ("", *models)] or [replace(wanted, model=claim.model or "")]
 
 
-def _levels(results: Results, claim: Claim, whole: Key) -> Iterator[Key]:
+def _levels(results: Results, claim: Claim, whole: Key) -> list[Key]:
+    """Never empty: a variable that has no level to claim of leaves the claim open."""
     if not claim.variable:
-        yield whole
-        return
-    variable = next(variable for variable in results.variables if variable.name == claim.variable)
+        return [whole]
+    variable = _variable(results, claim)
     if claim.level:
         levels = [terms.level_named(claim.level, variable.levels) or claim.level]
     else:
         rows = results.index.select(
             analysis="performance", cohort=whole.cohort, variable=variable.name, outcome=whole.outcome
         )
-        seen = dict.fromkeys(row.level for row in rows if row.level not in (MISSING_LEVEL, MIXED_LEVEL))
-        levels = list(variable.covered or seen)
-    yield from (replace(whole, variable=variable.name, level=level) for level in levels)
+        seen = dict.fromkeys(row.level for row in rows if row.level != MISSING_LEVEL and MIXED_LEVEL not in row.level)
+        levels = list(variable.covered or seen) or [""]
+    return [replace(whole, variable=variable.name, level=level) for level in levels]
 
 
-def _differences(results: Results, claim: Claim, keys: list[Key]) -> list[Key]:
+def _subtracted(results: Results, claim: Claim, keys: list[Key]) -> list[Key]:
     minus = claim.minus
     if minus is None:
         return keys
     if minus.model:
-        return [replace(key, analysis="comparison", versus=minus.model) for key in keys if key.model != minus.model]
+        return [replace(key, analysis="comparison", versus=minus.model) for key in keys]
     if minus.cohort:
         return [replace(key, analysis="transfer", versus=minus.cohort) for key in keys]
-    levels = next(variable.levels for variable in results.variables if variable.name == claim.variable)
-    baseline = terms.level_named(minus.level or "", levels) or terms.REST
-    return [replace(key, analysis="subgroups", versus=baseline) for key in keys if key.level != baseline]
+    baseline = terms.level_named(minus.level or "", _variable(results, claim).levels) or terms.REST
+    others = [key for key in keys if key.level != baseline] or [replace(keys[0], level="")]
+    return [replace(key, analysis="subgroups", versus=baseline) for key in others]
+
+
+def _variable(results: Results, claim: Claim) -> Variable:
+    return next(variable for variable in results.variables if variable.name == claim.variable)

@@ -78,7 +78,7 @@ def _with_groups(spec: Spec, cohorts: list[Cohort], describer: Describer, proble
     for position, subgroup in enumerate(spec.subgroups):
         with problems.collect():
             subgroups.append(describer.subgroup(subgroup, ("subgroups", position)))
-            if subgroup.column and subgroup.column != spec.columns.site:
+            if subgroup.column and not spec.is_site(subgroup.column):
                 described.setdefault(subgroup.column, ("subgroups", position))
     for column, key in described.items():
         with problems.collect():

@@ -16,7 +16,6 @@ from reportgen.tables import Table
 
 from .cases import id_codes, id_frame
 from .cohort import Cohort
-from .needs import outcome_in
 from .periods import calendar
 from .perturbed import agreement, has_columns, perturbed_tables, shares
 from .rules import satisfies
@@ -153,7 +152,7 @@ class _Reader:
 
     def references(self) -> Found:
         for position, reference in enumerate(second_references(self.cohort)):
-            outcome = reference.applied_to(outcome_in(self.cohort, self.endpoint.outcome))
+            outcome = reference.applied_to(self.cohort.recorded(self.endpoint.outcome))
             self._need(outcome.column, "reference_standard", "second", position, "column")
             yield ("reference", reference.name), Extra(read_outcome(self.table, outcome), "outcome")
 
@@ -173,7 +172,7 @@ class _Reader:
 
     def _beside(self, original: Floats, table: Table, model: Model, columns: tuple[str, ...]) -> Floats:
         """Outputs in other columns, read as the model's own are, on the rows for which it gave a result."""
-        outcome, scored = outcome_in(self.cohort, self.endpoint.outcome), present(original)
+        outcome, scored = self.cohort.recorded(self.endpoint.outcome), present(original)
         source = (
             {"columns": dict(zip(outcome.classes, columns, strict=True))} if model.columns else {"column": columns[0]}
         )

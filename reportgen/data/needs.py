@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
-from pydantic import BaseModel
-
 from reportgen.errors import SpecPath
-from reportgen.spec import CohortSpec, Outcome, Rule, Spec
+from reportgen.spec import CohortSpec, Spec
+from reportgen.spec.rules import rules_in
 
 
 def needed_columns(spec: Spec, cohort: CohortSpec) -> dict[str, SpecPath]:
@@ -15,10 +14,6 @@ def needed_columns(spec: Spec, cohort: CohortSpec) -> dict[str, SpecPath]:
         if column:
             needed.setdefault(column, key)
     return needed
-
-
-def outcome_in(cohort: CohortSpec, outcome: Outcome) -> Outcome:
-    return cohort.outcome.applied_to(outcome) if cohort.outcome else outcome
 
 
 def _named(spec: Spec, cohort: CohortSpec) -> Iterator[tuple[str | None, SpecPath]]:
@@ -32,7 +27,7 @@ def _named(spec: Spec, cohort: CohortSpec) -> Iterator[tuple[str | None, SpecPat
     yield from ((column, ("columns", role)) for role, column in spec.columns)
     for position, outcome in enumerate([spec.outcome] if spec.outcome else spec.outcomes):
         key: SpecPath = ("outcome",) if spec.outcome else ("outcomes", position)
-        yield outcome_in(cohort, outcome).column, (*at, "outcome") if cohort.outcome else (*key, "column")
+        yield cohort.recorded(outcome).column, (*at, "outcome") if cohort.outcome else (*key, "column")
         yield outcome.time, (*key, "time")
     for position, model in enumerate(spec.models):
         yield model.column, ("models", position, "column")
@@ -54,11 +49,4 @@ def _named(spec: Spec, cohort: CohortSpec) -> Iterator[tuple[str | None, SpecPat
 
 
 def _in_rules(node: object, key: SpecPath) -> Iterator[tuple[str, SpecPath]]:
-    if isinstance(node, Rule):
-        yield node.column, (*key, "column")
-    elif isinstance(node, BaseModel | dict):
-        for name, child in dict(node).items():
-            yield from _in_rules(child, (*key, name))
-    elif isinstance(node, tuple):
-        for position, child in enumerate(node):
-            yield from _in_rules(child, (*key, position))
+    return ((rule.column, (*at, "column")) for rule, at in rules_in(node, key))

@@ -2,12 +2,10 @@
 
 import operator
 from collections.abc import Iterable
-from datetime import date
 
 import numpy as np
 import pandas as pd
 
-from reportgen.errors import InputError, Problem
 from reportgen.spec.rules import ORDERINGS, Rule
 from reportgen.stats.sample import Mask
 from reportgen.tables import Table
@@ -32,17 +30,22 @@ def _test(table: Table, rule: Rule) -> tuple[Mask, Mask]:
     missing = table.missing(rule.column)
     if rule.comparison in ("missing", "present"):
         return missing == (rule.comparison == "missing"), np.zeros(len(table), bool)
-    matches = table.matches(rule.column, rule.value)
+    if rule.dates and not table.not_dates(rule.column).any():
+        matches = _days(table, rule).isin(pd.DatetimeIndex(rule.dates))
+    else:
+        matches = table.matches(rule.column, rule.value)
     return matches == (rule.comparison == "is"), missing & ~matches
 
 
 def _compare(table: Table, rule: Rule) -> tuple[Mask, Mask]:
-    compare, written = _OPERATORS[rule.comparison], rule.value[0]
-    try:
-        limit = float(written) if written.count("-") < 2 else pd.Timestamp(date.fromisoformat(written))
-    except ValueError:
-        message = f"the rule on {rule.column!r} compares with {written!r}, which is no number or date"
-        raise InputError(Problem(message, "Write a number, or a date as YYYY-MM-DD.")) from None
-    # A date covers its whole day.
-    values = table.numbers(rule.column) if isinstance(limit, float) else table.dates(rule.column).normalize()
-    return np.asarray(compare(values, limit)), np.asarray(pd.isna(values))
+    values = _days(table, rule) if rule.dates else table.numbers(rule.column)
+    limit = pd.Timestamp(rule.dates[0]) if rule.dates else rule.number
+    if limit is None:
+        # The spec's checks have refused this rule, and the tables are read only to find further faults.
+        return np.ones(len(table), bool), np.zeros(len(table), bool)
+    return np.asarray(_OPERATORS[rule.comparison](values, limit)), np.asarray(pd.isna(values))
+
+
+def _days(table: Table, rule: Rule) -> pd.DatetimeIndex:
+    """A date covers its whole day."""
+    return table.dates(rule.column).normalize()

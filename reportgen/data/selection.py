@@ -1,5 +1,8 @@
 """Reads one cohort's outcomes and predictions, and counts the cases that leave."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
+
 import numpy as np
 
 from reportgen.errors import InputError, Problem, Problems
@@ -13,7 +16,6 @@ from reportgen.tables import Table
 from .cases import Cases, id_codes, id_frame
 from .cohort import Cohort, had_event
 from .equation import predict
-from .needs import outcome_in
 from .rules import satisfies
 from .sources import Sources
 from .values import read_outcome, read_predictions, read_time
@@ -22,13 +24,68 @@ from .weights import case_weights
 _NO_RESULT: tuple[FlowKind, ...] = ("not_assessable", "abstained", "missing_prediction")
 
 
+@dataclass(frozen=True)
+class _Read:
+    """What a table says of each case, whether or not it has a reference result."""
+
+    cases: Cases
+    patient: Ints | None
+    outcome: Floats
+    time: Floats | None
+    row_outputs: dict[str, Floats]
+    predictions: dict[str, Floats]
+
+    @property
+    def verified(self) -> Mask:
+        return present(self.outcome) if self.time is None else present(self.outcome) & present(self.time)
+
+
 def select(sources: Sources, endpoint: Endpoint, declared: CohortSpec) -> tuple[Cohort, Cases]:
     """The cohort without its groups, and the cases that it was made of."""
-    spec, models = sources.spec, sources.spec.models_for(endpoint)
+    spec = sources.spec
     table, flow = sources.cohort_rows(declared)
-    outcome = outcome_in(declared, endpoint.outcome)
-    assessable = ~_marked(table, spec.not_assessable)
+    read = _read(spec, table, endpoint, declared)
+    weight = case_weights(spec, table, read.cases, read.verified, _calls(spec, endpoint, declared, read.predictions))
+    kept = read.verified & present(weight)
+    if not kept.any():
+        column = declared.recorded(endpoint.outcome).column
+        message = f"no case of {declared.name!r} has a reference result in {column!r}"
+        raise InputError(Problem(message, "Check the column, its codes and any weights.", key=sources.key(declared)))
+    flow += _reference_steps(spec, len(table), read.verified, kept)
 
+    order = _canonical_order(read, weight, kept)
+    cases, outcome, time = (
+        read.cases.choose(order),
+        read.outcome[order],
+        None if read.time is None else read.time[order],
+    )
+    design = Design(np.arange(len(order)) if read.patient is None else read.patient[order], weight[order])
+    predictions = {name: values[order] for name, values in read.predictions.items()}
+    assessable_rows = ~_marked(table, spec.not_assessable)
+    assessable = cases.any(assessable_rows)
+    for model in spec.models_for(endpoint):
+        abstained = cases.any(assessable_rows & _marked(table, model.abstained))
+        flow += _no_result_steps(model.name, present(predictions[model.name]), assessable, abstained)
+    summary = CohortSummary(
+        name=declared.name,
+        outcome=endpoint.name,
+        cases=len(order),
+        patients=design.patients,
+        events=int(had_event(outcome, time, endpoint.horizon).sum()) if endpoint.outcome.positive else None,
+        clustered=design.clustered,
+        weighted=design.weighted,
+        flow=tuple(flow),
+        unmatched_predictions=sources.unmatched.get(declared.name, 0),
+    )
+    unused = {
+        name: cases.rows_within(~present(outputs), present(predictions[name]))
+        for name, outputs in read.row_outputs.items()
+    }
+    return Cohort(declared, summary, design, outcome, time, predictions, assessable, unused), cases
+
+
+def _read(spec: Spec, table: Table, endpoint: Endpoint, declared: CohortSpec) -> _Read:
+    models, outcome = spec.models_for(endpoint), declared.recorded(endpoint.outcome)
     problems, outputs = Problems(), {}
     for model in models:
         with problems.collect():
@@ -38,58 +95,23 @@ def select(sources: Sources, endpoint: Endpoint, declared: CohortSpec) -> tuple[
         patient = _patients(table, spec, cases)
     with problems.collect():
         row_outcome = read_outcome(table, outcome)
+    with problems.collect():
+        time = read_time(table, outcome.time) if outcome.time else None
     problems.raise_any()
-
-    if spec.aggregate:
-        flow.append(FlowStep(kind="aggregated", removed=len(table) - len(cases), remaining=len(cases)))
-    observed = combine_outcomes(spec, table, cases, row_outcome, outcome)
-    time = (
-        cases.same(read_time(table, outcome.time), table, outcome.time, "Give a case one time.")
-        if outcome.time
-        else None
-    )
+    if time is not None:
+        time = cases.same(time, table, outcome.time or "", "Give a case one time.")
     predictions = {model.name: cases.by_rule(outputs[model.name], model.aggregation) for model in models}
-    verified = present(observed) if time is None else present(observed) & present(time)
-    weight = case_weights(spec, table, cases, verified, _calls(spec, endpoint, declared, predictions))
+    return _Read(cases, patient, combine_outcomes(spec, table, cases, row_outcome, outcome), time, outputs, predictions)
 
-    kept = verified & present(weight)
-    removed = int((~verified).sum())
-    flow.append(
-        FlowStep(
-            kind="unverified" if spec.verification else "missing_reference",
-            removed=removed,
-            remaining=len(cases) - removed,
-        )
-    )
-    if unweighted := int((verified & ~kept).sum()):
-        flow.append(FlowStep(kind="missing_weight", removed=unweighted, remaining=int(kept.sum())))
-    if not kept.any():
-        message = f"no case of {declared.name!r} has a reference result in {outcome.column!r}"
-        raise InputError(Problem(message, "Check the column, its codes and any weights.", key=sources.key(declared)))
 
-    order = _canonical_order(
-        kept, patient, [observed, weight, *predictions.values(), *([] if time is None else [time])]
-    )
-    cases = cases.choose(order)
-    design = Design(np.arange(len(order)) if patient is None else patient[order], weight[order])
-    predictions = {name: values[order] for name, values in predictions.items()}
-    for model in models:
-        abstained = cases.any(assessable & _marked(table, model.abstained))
-        flow += _no_result_steps(model.name, present(predictions[model.name]), cases.any(assessable), abstained)
-    summary = CohortSummary(
-        name=declared.name,
-        outcome=endpoint.name,
-        cases=len(order),
-        patients=design.patients,
-        events=int(had_event(observed, time, endpoint.horizon)[kept].sum()) if outcome.positive else None,
-        clustered=design.clustered,
-        weighted=design.weighted,
-        flow=tuple(flow),
-        unmatched_predictions=sources.unmatched.get(declared.name, 0),
-    )
-    unused = {name: cases.rows_within(~present(outputs[name]), present(predictions[name])) for name in outputs}
-    times = None if time is None else time[order]
-    return Cohort(declared, summary, design, observed[order], times, predictions, cases.any(assessable), unused), cases
+def _reference_steps(spec: Spec, rows: int, verified: Mask, kept: Mask) -> Iterator[FlowStep]:
+    cases, with_reference, weighted = len(verified), int(verified.sum()), int(kept.sum())
+    if spec.aggregate:
+        yield FlowStep(kind="aggregated", removed=rows - cases, remaining=cases)
+    kind: FlowKind = "unverified" if spec.verification else "missing_reference"
+    yield FlowStep(kind=kind, removed=cases - with_reference, remaining=with_reference)
+    if weighted < with_reference:
+        yield FlowStep(kind="missing_weight", removed=with_reference - weighted, remaining=weighted)
 
 
 def combine_outcomes(spec: Spec, table: Table, cases: Cases, values: Floats, outcome: Outcome) -> Floats:
@@ -105,7 +127,9 @@ def row_outputs(spec: Spec, table: Table, model: Model, endpoint: Endpoint, coho
     if model.equation:
         read = model.sign * predict(rows, model, endpoint)
     else:
-        read = read_predictions(rows, model, outcome_in(cohort, endpoint.outcome) if model.column else endpoint.outcome)
+        # A risk must be one, though a vote among frames later makes it a score.
+        as_read = model.model_copy(update={"kind": next(m.kind for m in spec.models if m.name == model.name)})
+        read = read_predictions(rows, as_read, cohort.recorded(endpoint.outcome) if model.column else endpoint.outcome)
     values = np.full((len(table), *read.shape[1:]), np.nan)
     values[usable] = read
     return values
@@ -130,11 +154,12 @@ def _calls(spec: Spec, endpoint: Endpoint, cohort: CohortSpec, predictions: dict
     return None if calls is None else np.where(present(predictions[model.name]), calls, np.nan)
 
 
-def _canonical_order(kept: Mask, patient: Ints | None, values: list[Floats]) -> Ints:
+def _canonical_order(read: _Read, weight: Floats, kept: Mask) -> Ints:
     """The kept cases by patient and then by content, so that shuffling a table changes no sum and no resample."""
     rows = np.flatnonzero(kept)
+    values = [read.outcome, weight, *read.predictions.values(), *([] if read.time is None else [read.time])]
     keys = [column for array in values for column in array[rows].reshape(len(rows), -1).T]
-    return rows[np.lexsort(keys if patient is None else [*keys, patient[rows]])]
+    return rows[np.lexsort(keys if read.patient is None else [*keys, read.patient[rows]])]
 
 
 def _no_result_steps(model: str, scored: Mask, assessable: Mask, abstained: Mask) -> list[FlowStep]:

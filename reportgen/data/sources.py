@@ -10,12 +10,13 @@ import pandas as pd
 
 from reportgen.errors import InputError, Problem, Problems, SpecPath, suggestion
 from reportgen.results import FlowStep, InputFile
+from reportgen.results.description import FlowKind
 from reportgen.spec import CohortSpec, Spec, TableFormat
 from reportgen.spec.cohort import JoinedTable
 from reportgen.spec.loading import LoadedSpec
 from reportgen.spec.redaction import id_columns
 from reportgen.stats.sample import Ints, Mask
-from reportgen.tables import Table, from_frame, read_table
+from reportgen.tables import Table, fold_header, from_frame, read_table
 
 from .needs import needed_columns
 from .rules import satisfies
@@ -89,14 +90,14 @@ class Sources:
 
     def _whole_table(self, cohort: CohortSpec) -> Table:
         needed = needed_columns(self.spec, cohort)
-        expected = [cohort.columns.get(column, column) for column in needed]
+        renames = {fold_header(new): old for new, old in cohort.columns.items()}
+        expected = [renames.get(fold_header(column), column) for column in needed]
         parts = [self.read(self._table_name(cohort), cohort.format, expected)]
         if cohort.predictions:
             parts.append(self.read(cohort.predictions.file, cohort.predictions.format, expected))
         problems = Problems()
         headers = [header for part in parts for header in part.headers]
-        for column, key in needed.items():
-            written = cohort.columns.get(column, column)
+        for written, key in zip(expected, needed.values(), strict=True):
             if not any(part.has(written) for part in parts):
                 remedy = (
                     f"{suggestion(written, headers)} If only this table calls it otherwise, map it under the cohort's"
@@ -115,26 +116,20 @@ class Sources:
 
     def _eligible(self, cohort: CohortSpec, table: Table) -> tuple[Table, list[FlowStep]]:
         flow = [FlowStep(kind="read", removed=0, remaining=len(table) + table.empty_rows)]
-        if table.empty_rows:
-            flow.append(FlowStep(kind="empty", removed=table.empty_rows, remaining=len(table)))
+        _leave(flow, "empty", table.empty_rows)
         if cohort.where:
             self._check_where(cohort, table)
             members = _members(table, cohort.where)
-            kept, taken = int(members.sum()), int((self._in_any_cohort(cohort) & ~members).sum())
-            unused = len(table) - kept - taken
-            flow += [FlowStep(kind="other_cohort", removed=taken, remaining=kept + unused)] * bool(taken)
-            flow += [FlowStep(kind="no_cohort", removed=unused, remaining=kept)] * bool(unused)
+            taken = self._in_any_cohort(cohort)
+            _leave(flow, "other_cohort", int((taken & ~members).sum()))
+            _leave(flow, "no_cohort", int((~taken).sum()))
             table = table.take(members)
         for criterion in (cohort.eligibility and cohort.eligibility.criteria) or ():
-            if criterion.rule is None:
-                continue
-            holds, unknown = satisfies(table, [criterion.rule])
-            kept, open_rows, detail = int(holds.sum()), int(unknown.sum()), criterion.description
-            failed = len(table) - kept - open_rows
-            flow.append(FlowStep(kind="ineligible", removed=failed, remaining=kept + open_rows, detail=detail))
-            if open_rows:
-                flow.append(FlowStep(kind="eligibility_unknown", removed=open_rows, remaining=kept, detail=detail))
-            table = table.take(holds)
+            if criterion.rule:
+                holds, unknown = satisfies(table, [criterion.rule])
+                _leave(flow, "ineligible", int((~holds & ~unknown).sum()), criterion.description)
+                _leave(flow, "eligibility_unknown", int(unknown.sum()), criterion.description)
+                table = table.take(holds)
         if not len(table):
             message = f"no row of {table.name} is in the cohort {cohort.name!r} and eligible"
             raise InputError(Problem(message, "Check its table, `where` and criteria.", key=self.key(cohort)))
@@ -153,15 +148,21 @@ class Sources:
     def _check_where(self, cohort: CohortSpec, table: Table) -> None:
         problems = Problems()
         for column, codes in cohort.where.items():
-            if column.casefold() in id_columns(self.spec):
+            if fold_header(column) in id_columns(self.spec):
                 continue
-            levels = table.categories(column, keep=codes, site=True).remove_unused_categories().categories
+            levels = table.categories(column, keep=codes, site=True).categories
             for code in codes:
                 if not table.matches(column, [code]).any():
                     message = f"no row of {table.name} has {code!r} in the column {column!r}"
                     key = (*self.key(cohort), "where", column)
                     problems.found.append(Problem(message, suggestion(code, levels), key=key))
         problems.raise_any()
+
+
+def _leave(flow: list[FlowStep], kind: FlowKind, removed: int, detail: str = "") -> None:
+    """Adds a step that removes rows. A criterion is shown even if it removes none."""
+    if removed or kind == "ineligible":
+        flow.append(FlowStep(kind=kind, removed=removed, remaining=(flow[-1].remaining or 0) - removed, detail=detail))
 
 
 def _members(table: Table, where: Mapping[str, Collection[str]]) -> Mask:

@@ -13,18 +13,9 @@ from reportgen.tables import Table, fold
 _PLAIN_NEGATIVES = {fold(code) for code in ("0", "no", "n", "negative", "neg", "absent")}
 # Codes that could be the only other one in a column and still not mean "no".
 _NEVER_NEGATIVE = {
-    "unknown",
-    "unclear",
-    "indeterminate",
-    "equivocal",
-    "pending",
-    "?",
-    "9",
-    "99",
-    "-9",
-    "-99",
-    "999",
-}
+    "unknown", "unclear", "indeterminate", "inconclusive", "equivocal", "pending", "not done", "?",
+    "9", "99", "-9", "-99", "999", "-999",
+}  # fmt: skip
 # Probabilities that were rounded to two decimals can miss one by this much for each class.
 _ROUNDING = 0.005
 
@@ -60,28 +51,30 @@ def read_predictions(table: Table, model: Model, outcome: Outcome) -> Floats:
     if model.column is None:
         return _class_probabilities(table, model, [model.columns[code] for code in outcome.classes])
     if model.kind != "label":
-        return model.sign * _scores(table, model, model.column)
+        return model.sign * _scores(table, model, [model.column])[:, 0]
     if outcome.classes:
         return _class_positions(table, model.column, outcome.classes)
-    positive, negative = (model.positive, model.negative) if model.positive else (outcome.positive, outcome.negative)
-    return _yes_or_no(table, model.column, positive, negative, (), "model")
+    negative = model.negative if model.positive or model.negative else outcome.negative
+    return _yes_or_no(table, model.column, model.positive or outcome.positive, negative, (), "model")
 
 
-def _scores(table: Table, model: Model, column: str) -> Floats:
-    values = table.numbers(column)
-    if model.percent and not table.has_percent_signs(column):
-        low = (values <= 1) & bool(np.nan_to_num(values).max(initial=0) <= 1)
-        refuse(table, low, column, "`percent: true` is set, but no risk is above 1", "Remove `percent`.")
+def _scores(table: Table, model: Model, columns: list[str]) -> Floats:
+    values = np.column_stack([table.numbers(column) for column in columns])
+    if model.percent and not (signed := np.array([table.has_percent_signs(column) for column in columns])).all():
+        if not (values > 1).any():
+            message = "`percent: true` is set, but no risk is above 1"
+            refuse(table, ~np.isnan(values[:, 0]), columns[0], message, "Remove `percent`.")
         # Rounded, so that 29 becomes the 0.29 that a threshold is written as.
-        values = np.round(values / 100, 15)
+        values = np.where(signed, values, np.round(values / 100, 15))
     if model.kind == "probability":
         remedy = "If risks run from 0 to 100, set the model's `percent: true`. If they only rank, set `kind: score`."
-        refuse(table, (values < 0) | (values > 1), column, "a risk lies outside 0 to 1", remedy)
+        for column, risks in zip(columns, values.T, strict=True):
+            refuse(table, (risks < 0) | (risks > 1), column, "a risk lies outside 0 to 1", remedy)
     return values
 
 
 def _class_probabilities(table: Table, model: Model, columns: list[str]) -> Floats:
-    risks = np.column_stack([_scores(table, model, column) for column in columns])
+    risks = _scores(table, model, columns)
     missing = np.isnan(risks)
     message = f"the probabilities in {listing(columns)} do not sum to one"
     off = (np.abs(np.nansum(risks, axis=1) - 1) > min(_ROUNDING * len(columns), 0.02) + 1e-9) | missing.any(axis=1)

@@ -49,6 +49,7 @@ def _share_verified(weight: Floats, verified: Mask, strata: list[Floats]) -> Flo
         raise InputError(Problem(message, "Give `probability` or `strata`, or a threshold.", key=("verification",)))
     sums = pd.DataFrame({"all": weight, "verified": weight * verified}).groupby(strata).transform("sum")
     if ((sums["verified"] == 0) & (sums["all"] > 0)).any():
-        message = "in one stratum of model result and `strata`, nobody got the reference standard"
-        raise InputError(Problem(message, "Use fewer `strata`; no weight can stand in for it.", key=("verification",)))
+        message = "nobody got the reference standard in one stratum of `strata` and model result (or lack of one)"
+        remedy = "No weight can stand in for them. Use fewer `strata`, or exclude these cases by a criterion."
+        raise InputError(Problem(message, remedy, key=("verification",)))
     return (sums["verified"] / sums["all"]).to_numpy()

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
+from reportgen.codes import fold
 from reportgen.spec import Claim
 
 REST = "rest"
@@ -11,8 +12,8 @@ ABSENT = "no cases in this group"
 
 def level_named(name: str, levels: Sequence[str]) -> str | None:
     """The level that a spec means, though it be typed in another case, or with >= for ≥ and x for ×."""
-    wanted = name.replace(">=", "≥").replace(" x ", " × ").casefold()
-    return name if name in levels else next((level for level in levels if level.casefold() == wanted), None)
+    wanted = {fold(name), fold(name.replace(">=", "≥").replace(" x ", " × "))}
+    return name if name in levels else next((level for level in levels if fold(level) in wanted), None)
 
 
 def plain(number: float) -> str:

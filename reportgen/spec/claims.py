@@ -44,6 +44,12 @@ class Claim(SpecPart):
     exploratory: bool = Field(False, description="True to keep the claim out of the confirmatory family.")
     expected: Number | None = Field(None, description="The value assumed when the sample size is planned.")
 
+    @property
+    def qualifiers(self) -> list[str]:
+        """The keys given that make it a claim on something other than the metric itself."""
+        names = ("minus", "threshold", "prevalence", "of_class", "perturbation")
+        return [name for name in names if getattr(self, name) is not None] + ["adapted"] * self.adapted
+
     @model_validator(mode="after")
     def _is_complete(self) -> Self:
         if self.at_least is None and self.at_most is None:
@@ -52,17 +58,6 @@ class Claim(SpecPart):
             raise invalid("`at_least` must be below `at_most`", "Swap or correct them.")
         if (self.level or (self.minus and self.minus.level)) and not self.variable:
             raise invalid("a level needs its variable", "Add `variable`.")
-        qualifiers = (
-            self.minus,
-            self.threshold,
-            self.prevalence,
-            self.of_class,
-            self.perturbation,
-            self.adapted or None,
-        )
-        if sum(qualifier is not None for qualifier in qualifiers) > 1:
-            raise invalid(
-                "`minus`, `threshold`, `prevalence`, `of_class`, `perturbation` and `adapted` do not combine",
-                "Keep one of them.",
-            )
+        if len(self.qualifiers) > 1:
+            raise invalid(f"`{'` and `'.join(self.qualifiers)}` do not combine", "Keep one of them.")
         return self

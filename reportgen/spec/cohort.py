@@ -6,7 +6,7 @@ from pydantic import Field
 
 from .adaptation import DeclaredAdaptation
 from .base import Code, Column, Number, Several, SpecPart, Text, Whole
-from .outcome import OutcomeCoding
+from .outcome import Outcome, OutcomeCoding
 from .statements import Acquisition, Eligibility, ReferenceStandard, Workflow, statement
 from .table_format import TableFormat
 
@@ -66,6 +66,10 @@ class CohortSpec(SpecPart):
     adaptation: DeclaredAdaptation | None = statement(
         "Adaptation", "For a target: `none`, or what was revised with its data and on which cases.", "none"
     )
+
+    def recorded(self, outcome: Outcome) -> Outcome:
+        """The outcome with this table's column and codes."""
+        return self.outcome.applied_to(outcome) if self.outcome else outcome
 
     @property
     def enriched(self) -> bool:

@@ -25,6 +25,12 @@ class LoadedSpec:
     name: str
     sha256: str
     lines: Mapping[SpecPath, int] = field(default_factory=dict)
+    set_aside: tuple[SpecPath, ...] = ()
+    """The faulty parts of a mended spec."""
+
+    def as_written(self, problem: Problem) -> bool:
+        """False for a problem that comes from the mending."""
+        return not any(problem.key[: len(part)] == part for part in self.set_aside)
 
     def locate(self, problem: Problem) -> Problem:
         return _located(problem, self.name, self.lines)
@@ -62,13 +68,12 @@ def parse_spec(text: str, name: str, folder: Path) -> LoadedSpec:
 
 
 def _checked(parsed: ParsedYaml, name: str, folder: Path, raw: bytes | None) -> LoadedSpec:
-    spec, problems = typed(parsed.value)
-    problems += parsed.problems
-    loaded = None
-    if spec:
-        digest = hashlib.sha256(raw or spec.model_dump_json().encode()).hexdigest()
-        loaded = LoadedSpec(spec, folder, name, digest, parsed.lines)
-        problems += cross_check(spec)
+    found, loaded = typed(parsed.value), None
+    problems = found.problems + parsed.problems
+    if found.spec:
+        digest = hashlib.sha256(raw or found.spec.model_dump_json().encode()).hexdigest()
+        loaded = LoadedSpec(found.spec, folder, name, digest, parsed.lines, found.set_aside)
+        problems += filter(loaded.as_written, cross_check(found.spec))
     if loaded and not problems:
         return loaded
     located = [_located(problem, name, parsed.lines) for problem in problems]

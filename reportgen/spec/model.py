@@ -4,6 +4,8 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from reportgen.codes import fold
+
 from .base import Code, Column, Number, Several, SpecPart, Text, invalid
 from .equation import Equation
 from .rules import Rule
@@ -56,6 +58,12 @@ class Model(SpecPart):
         """The factor that turns output and thresholds so that higher means more likely."""
         return 1.0 if self.direction == "higher" else -1.0
 
+    @property
+    def cuts(self) -> list[float]:
+        """Every threshold that is declared."""
+        cuts = (self.threshold, *self.thresholds, *self.threshold_by_outcome.values())
+        return [cut for cut in cuts if cut is not None]
+
     @model_validator(mode="after")
     def _keys_fit_kind(self) -> Self:
         if sum(map(bool, (self.column, self.columns, self.equation))) != 1:
@@ -74,7 +82,8 @@ class Model(SpecPart):
         for key, kinds in takers.items():
             if self.kind not in kinds and getattr(self, key) != type(self).model_fields[key].default:
                 raise invalid(f"`{key}` has no meaning for a {self.kind}", "Remove it, or change `kind`.")
-        cuts = [self.threshold, *self.thresholds, *self.threshold_by_outcome.values()]
-        if self.kind == "probability" and any(cut is not None and not 0 <= cut < 1 for cut in cuts):
+        if set(map(fold, self.positive)) & set(map(fold, self.negative)):
+            raise invalid("a code is both positive and negative", "List each once, under one key.")
+        if self.kind == "probability" and not all(0 <= cut < 1 for cut in self.cuts):
             raise invalid("the threshold of a risk must be from 0 to below 1", "Write 20% as `threshold: 0.2`.")
         return self

@@ -5,6 +5,7 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from reportgen import limits
+from reportgen.codes import fold
 
 from .base import Code, Column, Positive, Several, SpecPart, Text, invalid
 
@@ -51,7 +52,7 @@ class Outcome(SpecPart):
             raise invalid(f"a {self.kind} outcome needs {', '.join(lacking)}", f"Add `{lacking[0]}`.")
         if surplus := sorted(given - needed - optional):
             raise invalid(f"a {self.kind} outcome takes no {', '.join(surplus)}", "Remove it, or set `kind`.")
-        codes = [code.casefold() for code in (*self.positive, *self.negative, *self.competing, *self.classes)]
+        codes = [fold(code) for code in (*self.positive, *self.negative, *self.competing, *self.classes)]
         if len(set(codes)) < len(codes) or len(set(self.horizon)) < len(self.horizon):
             raise invalid("a code or a horizon is listed twice", "List each once, under one key.")
         if len(self.classes) == 1:
@@ -69,7 +70,7 @@ class OutcomeCoding(SpecPart):
     classes: tuple[Code, ...] = Field((), description="This table's class codes, in the study's order.")
 
     def applied_to(self, outcome: Outcome) -> Outcome:
-        changes = {key: value for key, value in self if value}
+        changes = {key: getattr(self, key) for key in OutcomeCoding.model_fields if getattr(self, key)}
         if self.positive:
             changes["negative"] = self.negative
         return outcome.model_copy(update=changes)

@@ -1,8 +1,14 @@
 """Conditions on rows, written as data."""
 
+import math
+import re
+from collections.abc import Iterator
+from datetime import date
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BaseModel, BeforeValidator, Field, model_validator
+
+from reportgen.errors import SpecPath
 
 from .base import Code, Column, Several, SpecPart, invalid
 
@@ -32,6 +38,25 @@ class Rule(SpecPart):
         description="A number, a date (YYYY-MM-DD) or a code. `is` and `is_not` also take a list of codes.",
     )
 
+    @property
+    def number(self) -> float | None:
+        """The first value, if it is a number."""
+        try:
+            number = float(self.value[0])
+        except ValueError:
+            return None
+        return number if math.isfinite(number) else None
+
+    @property
+    def dates(self) -> list[date]:
+        """The values, if every one is a date."""
+        if not all(re.fullmatch(r"\d{4}-\d\d-\d\d", written) for written in self.value):
+            return []
+        try:
+            return list(map(date.fromisoformat, self.value))
+        except ValueError:
+            return []
+
     @model_validator(mode="after")
     def _value_fits_comparison(self) -> Self:
         if self.comparison in ("missing", "present"):
@@ -40,3 +65,15 @@ class Rule(SpecPart):
         elif not self.value or (self.comparison in ORDERINGS and len(self.value) > 1):
             raise invalid(f"`{self.comparison}` needs one value", "Write it as in `value: 18`.")
         return self
+
+
+def rules_in(node: object, key: SpecPath) -> Iterator[tuple[Rule, SpecPath]]:
+    """Every rule in a part of the spec, with its key."""
+    if isinstance(node, Rule):
+        yield node, key
+    elif isinstance(node, BaseModel | dict):
+        for name, child in dict(node).items():
+            yield from rules_in(child, (*key, name))
+    elif isinstance(node, tuple):
+        for position, child in enumerate(node):
+            yield from rules_in(child, (*key, position))

@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from reportgen.codes import fold_header
 from reportgen.metrics import METRICS, Metric
 from reportgen.metrics.metric import ANY
 
@@ -73,6 +74,13 @@ class Endpoint:
         """What a model's `columns` and a claim's `outcome` call it."""
         return self.name or (f"{self.horizon:g}" if self.horizon else self.outcome.label)
 
+    def column_names(self, model: Model) -> tuple[str, ...]:
+        """What stands for it in this model's `columns`: the classes, or else its key."""
+        return self.outcome.classes if self.outcome.classes and model.kind == "probability" else (self.key,)
+
+    def is_predicted_by(self, model: Model) -> bool:
+        return not model.columns or any(name in model.columns for name in self.column_names(model))
+
 
 class Spec(SpecPart):
     """The scope of one validation study."""
@@ -134,20 +142,23 @@ class Spec(SpecPart):
 
     def models_for(self, endpoint: Endpoint) -> tuple[Model, ...]:
         """The models that predict this endpoint, each as it applies there."""
-        by_class = bool(endpoint.outcome.classes)
-        return tuple(
-            self._as_applied(model, endpoint)
-            for model in self.models
-            if by_class or not model.columns or endpoint.key in model.columns
-        )
+        return tuple(self._as_applied(model, endpoint) for model in self.models if endpoint.is_predicted_by(model))
+
+    def claimed_models(self, claim: Claim, endpoint: Endpoint) -> list[Model]:
+        """The models that a claim may be about at this endpoint. A model that is subtracted must be there too."""
+        models = {model.name: model for model in self.models_for(endpoint)}
+        subtracted = claim.minus.model if claim.minus else None
+        if claim.outcome not in (None, endpoint.key) or (subtracted and subtracted not in models):
+            return []
+        return [model for name, model in models.items() if claim.model in (None, name) and name != subtracted]
 
     def _as_applied(self, model: Model, endpoint: Endpoint) -> Model:
         changes: dict[str, object] = {"threshold": model.threshold_by_outcome.get(endpoint.key, model.threshold)}
-        if model.columns and not endpoint.outcome.classes:
+        if model.columns and endpoint.column_names(model) == (endpoint.key,):
             changes |= {"column": model.columns[endpoint.key], "columns": {}}
         if self.aggregate:
             changes["aggregation"] = rule = model.aggregation or self.aggregate.rule
-            if rule in ("any", "majority") and model.kind == "probability":
+            if rule in ("any", "majority") and model.kind == "probability" and not endpoint.outcome.classes:
                 # A vote ranks cases, but what it yields is no longer a risk.
                 changes["kind"] = "score"
         return model.model_copy(update=changes)
@@ -164,6 +175,9 @@ class Spec(SpecPart):
 
     def label(self, column: str) -> str:
         return self.labels.get(column, column)
+
+    def is_site(self, column: str | None) -> bool:
+        return bool(column and self.columns.site and fold_header(column) == fold_header(self.columns.site))
 
     def reference_level(self, variable: str) -> str | None:
         """The level that the variable's other levels are compared with, as its subgroup or a claim names it."""

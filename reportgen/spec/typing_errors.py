@@ -1,8 +1,11 @@
 """Types plain values as a spec, and rewords what pydantic finds wrong."""
 
+import datetime
+import os
 import re
 import types
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Annotated, Any, Union, get_args, get_origin
 
@@ -12,6 +15,7 @@ from pydantic_core import ErrorDetails
 from reportgen import limits
 from reportgen.errors import InputError, Problem, SpecPath, suggestion
 
+from .mending import set_aside
 from .study import Spec
 
 _REMEDIES = {
@@ -27,50 +31,74 @@ _REMEDIES = {
 }
 
 
-def typed(value: Any) -> tuple[Spec | None, list[Problem]]:
-    """The spec and its problems. A faulty spec is mended where that is easy, so that later checks can run too."""
-    value = _without_blanks(value, Spec, depth=0)
+@dataclass(frozen=True)
+class Typed:
+    spec: Spec | None
+    """Mended if it has problems, so that later checks can run too. None if it is beyond that."""
+    problems: list[Problem]
+    set_aside: tuple[SpecPath, ...] = ()
+    """The parts of a mended spec that are not as written."""
+
+
+def typed(value: Any) -> Typed:
+    value = _plain(value, Spec, depth=0)
+    spec, errors = _validated(value)
+    problems = [_reworded(error, value) for error in errors]
+    aside: list[SpecPath] = []
+    # Taking a key out can leave its part incomplete, so that the part goes in the next round.
+    for _ in range(limits.SPEC_DEPTH):
+        if not errors or not isinstance(value, dict) or not _mend(value, errors, aside):
+            break
+        spec, errors = _validated(value)
+    return Typed(spec, problems, tuple(aside))
+
+
+def _validated(value: Any) -> tuple[Spec | None, list[ErrorDetails]]:
     try:
         return Spec.model_validate(value), []
     except ValidationError as error:
-        errors = [found for found in error.errors() if not _follows_from_another(found, error.errors())]
-    problems = [_reworded(found, value) for found in errors]
-    for found in errors:
-        _mend(value, found)
-    try:
-        return Spec.model_validate(value), problems
-    except ValidationError:
-        return None, problems
+        errors = error.errors()
+    return None, [found for found in errors if not _follows_from_another(found, errors)]
 
 
-def _without_blanks(value: Any, kind: type[BaseModel] | None, depth: int) -> Any:
+def _plain(value: Any, kind: Any, depth: int) -> Any:
     """A copy in which a known key without a value is left out, as a prompt that is not yet answered is."""
     if depth > limits.SPEC_DEPTH:
         raise InputError(Problem(f"the spec is nested more than {limits.SPEC_DEPTH} deep", "Flatten it."))
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, datetime.date):
+        return value.isoformat()
     if isinstance(value, list | tuple):
-        return [_without_blanks(item, kind, depth + 1) for item in value]
+        return [_plain(item, kind, depth + 1) for item in value]
     if not isinstance(value, Mapping):
         return value
-    known = kind.model_fields if kind else {}
+    known = _keys(kind)
     return {
-        key: _without_blanks(item, _part_under(kind, key), depth + 1)
+        key: _plain(item, _under(kind, key), depth + 1)
         for key, item in value.items()
         # An unquoted colour is a YAML comment, which must not pass for a blank.
         if item is not None or key not in known or key == "colour"
     }
 
 
-def _part_under(kind: type[BaseModel] | None, key: str) -> type[BaseModel] | None:
-    field = kind.model_fields.get(key) if kind else None
-    return next(_parts(field.annotation), None) if field else None
-
-
-def _parts(annotation: Any) -> Iterator[type[BaseModel]]:
+def _mappings(annotation: Any) -> Iterator[Any]:
+    """The parts of the spec, and the dict types, that an annotation allows alone or in a list."""
     if get_origin(annotation) in (Union, types.UnionType, Annotated, tuple):
         for argument in get_args(annotation):
-            yield from _parts(argument)
-    elif isinstance(annotation, type) and issubclass(annotation, BaseModel):
+            yield from _mappings(argument)
+    elif get_origin(annotation) is dict or (isinstance(annotation, type) and issubclass(annotation, BaseModel)):
         yield annotation
+
+
+def _keys(kind: Any) -> list[str]:
+    return list(kind.model_fields) if kind and get_origin(kind) is not dict else []
+
+
+def _under(kind: Any, key: str) -> Any:
+    if get_origin(kind) is dict:
+        return next(_mappings(get_args(kind)[1]), None)
+    return next(_mappings(kind.model_fields[key].annotation), None) if key in _keys(kind) else None
 
 
 def _follows_from_another(error: ErrorDetails, errors: list[ErrorDetails]) -> bool:
@@ -86,10 +114,10 @@ def _follows_from_another(error: ErrorDetails, errors: list[ErrorDetails]) -> bo
 def _choices(error: ErrorDetails) -> list[str]:
     if error["type"] == "literal_error":
         return re.findall(r"'([^']*)'", error["ctx"]["expected"])
-    kind: type[BaseModel] | None = Spec
+    kind = Spec
     for key in error["loc"][:-1]:
-        kind = kind if isinstance(key, int) else _part_under(kind, key)
-    return list(kind.model_fields) if kind and error["type"] == "extra_forbidden" else []
+        kind = kind if isinstance(key, int) else _under(kind, key)
+    return _keys(kind) if error["type"] == "extra_forbidden" else []
 
 
 def _closest(error: ErrorDetails) -> str | None:
@@ -105,8 +133,7 @@ def _reworded(error: ErrorDetails, value: Any) -> Problem:
     if kind == "missing":
         return Problem(f"`{error['loc'][-1]}` is missing", f"Add `{error['loc'][-1]}`.", key=key)
     if kind == "extra_forbidden":
-        cut_off = " Inside {braces}, put quotes around text that holds a comma." if written is None else ""
-        return Problem("this key is unknown", suggestion(str(error["loc"][-1]), _choices(error)) + cut_off, key=key)
+        return Problem("this key is unknown", _key_remedy(error), key=key)
     if kind == "literal_error":
         return Problem(
             f"{str(written)[:60]!r} is not a choice here", suggestion(str(written), _choices(error)), key=key
@@ -119,6 +146,17 @@ def _reworded(error: ErrorDetails, value: Any) -> Problem:
     return Problem(message, remedy, key=key)
 
 
+def _key_remedy(error: ErrorDetails) -> str:
+    name, choices = str(error["loc"][-1]), _choices(error)
+    outer, dot, inner = name.partition(".")
+    if dot and outer in choices:
+        return f"Nest it, as in `{outer}: {{{inner}: ...}}`."
+    if (outer := name.partition(":")[0]) in choices:
+        return f"Put an ordinary space after `{outer}:`."
+    cut_off = " Inside {braces}, put quotes around text that holds a comma." if error["input"] is None else ""
+    return suggestion(name, choices) + cut_off
+
+
 def _written_path(value: Any, location: SpecPath) -> SpecPath:
     """The part of pydantic's location that is in the file: it also holds positions in lists of one."""
     path: list[str | int] = []
@@ -129,14 +167,34 @@ def _written_path(value: Any, location: SpecPath) -> SpecPath:
     return tuple(path)
 
 
-def _mend(value: Any, error: ErrorDetails) -> None:
-    path = _written_path(value, error["loc"])
-    if not path or path != error["loc"] or not isinstance(key := path[-1], str):
-        return
+def _mend(value: dict[str, Any], errors: list[ErrorDetails], aside: list[SpecPath]) -> bool:
+    """Corrects slips of spelling, and then sets aside what is still faulty. False if something cannot be."""
+    if sum(_respelt(value, error) for error in errors):
+        return True
+    # The deepest first, while their paths still lead somewhere.
+    paths = sorted({_written_path(value, error["loc"]) for error in errors}, key=len, reverse=True)
+    gone: list[SpecPath] = []
+    for path in paths:
+        if not any(path[: len(part)] == part for part in gone):
+            if (part := set_aside(value, path)) is None:
+                return False
+            gone.append(part)
+    aside += gone
+    return True
+
+
+def _respelt(value: Any, error: ErrorDetails) -> bool:
+    """Takes an unknown key or choice for the one that it is close to, and drops a key that is close to none."""
+    path, closest = _written_path(value, error["loc"]), _closest(error) if error["loc"] else None
+    is_choice = error["type"] == "literal_error"
+    if not (closest if is_choice else error["type"] == "extra_forbidden") or path[-1:] != error["loc"][-1:]:
+        return False
     for part in path[:-1]:
         value = value[part]
-    written, closest = value.pop(key), _closest(error)
-    if closest and error["type"] == "literal_error":
-        value[key] = closest
+    if is_choice:
+        value[path[-1]] = closest
     elif closest:
-        value.setdefault(closest, written)
+        value.setdefault(closest, value.pop(path[-1]))
+    else:
+        del value[path[-1]]
+    return True

@@ -42,6 +42,15 @@ def parse_yaml(text: str, name: str) -> ParsedYaml:
     return ParsedYaml(documents[0], reader.lines, reader.problems)
 
 
+def _merged(own: dict[str, Any]) -> dict[str, Any]:
+    """With the keys of `<<`, a mapping or a list of them, of which the earlier win."""
+    bases = own.get("<<")
+    bases = bases if isinstance(bases, list) else [bases]
+    if not all(isinstance(base, dict) for base in bases):
+        return own
+    return {key: value for part in (*reversed(bases), own) for key, value in part.items() if key != "<<"}
+
+
 def _starts_document(event: Any) -> bool:
     return isinstance(event, events.DocumentStartEvent)
 
@@ -94,8 +103,7 @@ class _Reader:
                 self.problems.append(Problem(message, "Keep one of them.", self.name, line, place))
             self.lines[place] = line
             own[event.value] = self.node(next(self.stream), place)
-        merged = own.pop("<<") if isinstance(own.get("<<"), dict) else {}
-        return merged | own
+        return _merged(own)
 
     def _grow(self, event: Any, values: int) -> None:
         self.size += values
