@@ -37,6 +37,10 @@ def run_to_folder(
 ) -> tuple[Results, list[Path]]:
     recipe = Recipe(command="run", formats=checked_formats(formats), layout=layout, exports=exports)
     prepared = prepare(spec)
+    if "pdf" in recipe.formats:
+        from .rendering.pdf import printer
+
+        printer()  # A missing Pango is reported before the analyses, not after them.
     _check_assignments(prepared, assignments)
     run = execute(prepared, assignments=assignments is not None)
     written = _deliver(run.results, out, recipe, _inputs(prepared))
