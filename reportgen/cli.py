@@ -1,6 +1,7 @@
 """The command line. Each command imports what it needs, so that help and errors come at once."""
 
 import argparse
+import gc
 import json
 import logging
 import sys
@@ -9,8 +10,18 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from .errors import InputError
+from .garbage import collecting_rarely
 
 DONE, DIFFERENT, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
+
+
+def console() -> int:
+    """The installed command."""
+    with collecting_rarely():
+        status = main()
+        # Otherwise the interpreter searches every object for garbage on its way out.
+        gc.freeze()
+    return status
 
 
 def main(argv: Sequence[str] | None = None) -> int:

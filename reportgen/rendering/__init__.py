@@ -1,9 +1,8 @@
 """Turns a document's blocks into HTML, PDF and DOCX files."""
 
-import gc
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection
 
+from reportgen.garbage import collecting_rarely
 from reportgen.progress import progress
 from reportgen.report.blocks import Document
 
@@ -19,18 +18,7 @@ from .word import write_word
 __all__ = ["print_html", "render_files", "template_names"]
 
 
-@contextmanager
-def _collecting_rarely() -> Iterator[None]:
-    """A layout is millions of long-lived objects, and searching them for garbage is a fifth of its time."""
-    usual = gc.get_threshold()
-    gc.set_threshold(500_000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
-
-
-@_collecting_rarely()
+@collecting_rarely()
 def render_files(
     document: Document,
     formats: Collection[str],
