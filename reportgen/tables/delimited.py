@@ -79,11 +79,13 @@ def _as_utf8(raw: bytes, name: str, declared: str | None) -> tuple[bytes, str]:
 
 def _sniff(data: bytes, expected: Collection[str]) -> str:
     """The sniffer's choice among the separators that bring out most of the expected names."""
-    import clevercsv
-
     sample = data[:_SNIFFED_BYTES].decode(errors="ignore").replace("\0", "")
     found = {mark: names_found(re.split(f'[{mark}"\n]', sample), expected) for mark in ",;\t|"}
     marks = [mark for mark, count in found.items() if count == max(found.values())]
+    if len(marks) == 1:
+        return marks[0]
+    import clevercsv
+
     dialect = clevercsv.Sniffer().sniff(sample, delimiters=marks) if sample.strip() else None
     return (dialect and dialect.delimiter) or marks[0]
 
