@@ -22,7 +22,7 @@ def claim_problems(studies: Sequence[Study]) -> Iterator[Problem]:
             topic = study.spec.metric(claim.metric).topic
             if topic != "phenotypes":
                 yield from _level_problems(claim, study, key)
-            if topic in _CHECKED_BY_THE_SPEC or (claim.metric == "no_result_rate" and not claim.qualifiers):
+            if topic in _CHECKED_BY_THE_SPEC or claim.metric == "no_result_rate":
                 continue
             for cohort in study.targets:
                 if claim.cohort in (None, cohort.name):
@@ -51,19 +51,15 @@ def _offered(scorer: Scorer, term: str) -> Sequence[str]:
 
 
 def _remedy(claim: Claim, named: list[Scorer]) -> str:
-    models, facts = [scorer.model for scorer in named], named[0].study.spec.metric(claim.metric)
-    if claim.threshold is not None:
-        if not any(claim.threshold in model.thresholds for model in models):
-            return "Add this `threshold` to the model's further `thresholds`, or remove it here."
-    elif "threshold" in facts.needs and all(
-        m.threshold is None and m.kind != "label" and not m.columns for m in models
-    ):
-        if named[0].study.endpoint.outcome.positive:
-            return "Give the model its frozen `threshold`."
-    offered = [metric for scorer in named for metric in _offered(scorer, of_claim(claim))]
+    study, models = named[0].study, [scorer.model for scorer in named]
+    if claim.threshold is not None and not any(claim.threshold in model.thresholds for model in models):
+        return "Add this `threshold` to the model's further `thresholds`, or remove it here."
+    needs_threshold = study.endpoint.outcome.positive and "threshold" in study.spec.metric(claim.metric).needs
+    if needs_threshold and claim.threshold is None and all(m.threshold is None and m.kind != "label" for m in models):
+        return "Give the model its frozen `threshold`."
     if of_claim(claim):
-        return f"Remove `{claim.qualifiers[0]}`, or change the metric. {suggestion('', offered) if offered else ''}"
-    return suggestion(claim.metric, offered)
+        return f"Remove `{claim.qualifiers[0]}`, or claim a metric that depends on it."
+    return suggestion(claim.metric, [metric for scorer in named for metric in scorer.metrics])
 
 
 def _lacking_subtrahend(claim: Claim, scorer: Scorer) -> str | None:

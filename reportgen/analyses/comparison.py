@@ -28,21 +28,19 @@ def analyse(study: Study) -> Iterator[Recorded]:
 
 def model_pairs(study: Study) -> list[tuple[Model, Model]]:
     """Later minus earlier models, or each minus the first if there are many; and the pairs that claims name."""
-    models = study.models
+    models = {model.name: model for model in study.models}
     pairs = [(later, earlier) for earlier, later in combinations(models, 2)]
     if len(models) > _MOST_MODELS_FOR_ALL_PAIRS:
         pairs = pairs[: len(models) - 1]
-    for claim in study.spec.claims:
-        other = next((model for model in models if claim.minus and claim.minus.model == model.name), None)
-        for model in models:
-            if other and model != other and claim.model in (None, model.name) and (model, other) not in pairs:
-                pairs = [pair for pair in pairs if pair != (other, model) or _is_claimed(study, *pair)]
-                pairs.append((model, other))
-    return pairs
-
-
-def _is_claimed(study: Study, model: Model, other: Model) -> bool:
-    return any(c.minus and c.minus.model == other.name and c.model in (None, model.name) for c in study.spec.claims)
+    claimed = [
+        (model.name, claim.minus.model)
+        for claim in study.spec.claims
+        if claim.minus and claim.minus.model
+        for model in study.spec.claimed_models(claim, study.endpoint)
+    ]
+    # A pair that is claimed the other way round is not given twice.
+    pairs = [(name, other) for name, other in pairs if (name, other) in claimed or (other, name) not in claimed]
+    return [(models[name], models[other]) for name, other in dict.fromkeys(pairs + claimed)]
 
 
 def paired_differences(

@@ -10,7 +10,6 @@ from reportgen.data.cohort import Grouping, Study
 from reportgen.parallel import parallel_map
 from reportgen.results import MISSING_LEVEL, MIXED_LEVEL
 from reportgen.results.terms import ABSENT, REST, level_named, of_claim
-from reportgen.spec import Claim
 from reportgen.stats.contrasts import difference, heterogeneity
 from reportgen.stats.measure import Measure, Measured, NotEstimable
 from reportgen.stats.sample import Ints
@@ -40,30 +39,29 @@ class _Groups:
                 compared[level] = {metric: measures[metric] for metric in self.scorer.compared()}
                 yield from self._performance(level, measures)
                 yield from self._claimed_details(level, rows)
-            elif level in self.grouping.variable.covered:
+            elif self.grouping.expects(level):
                 yield from self._performance(level, dict.fromkeys(self.scorer.metrics, NotEstimable(ABSENT, 0)))
         if self.scorer.cohort.spec.role != "target":
             return
         yield from self._heterogeneity(compared)
-        if self.grouping is not self.scorer.cohort.sites or any(claim.minus for claim in self._claims):
+        claimed = any(claim.minus and claim.variable == self.grouping.name for claim in self.scorer.study.spec.claims)
+        if claimed or self.grouping is not self.scorer.cohort.sites:
             yield from self._differences(compared)
             yield from self._composition()
             yield from self._interactions(list(compared))
-
-    @property
-    def _claims(self) -> list[Claim]:
-        return [claim for claim in self.scorer.study.spec.claims if claim.variable == self.grouping.name]
 
     def _performance(self, level: str, measures: Mapping[str, Measured]) -> Iterator[Recorded]:
         for metric, measured in measures.items():
             yield self._record("performance", measured, level=level, metric=metric)
 
     def _claimed_details(self, level: str, rows: Ints) -> Iterator[Recorded]:
-        """Further thresholds, prevalences and classes are given by group only where a claim asks."""
-        if terms := {of_claim(claim) for claim in self._claims} - {""}:
+        """Further thresholds, prevalences and classes are given by group only where a goal rests on them."""
+        claims = [claim for claim in self.scorer.study.spec.claims if claim.variable in (None, self.grouping.name)]
+        wanted = {(claim.metric, of_claim(claim)) for claim in claims if of_claim(claim)}
+        if wanted and self.scorer.cohort.spec.role == "target":
             sample = self.scorer.cohort.sample(self.scorer.model.name, rows)
             for metric, term, measured in self.scorer.assessor.details(sample):
-                if term in terms:
+                if (metric, term) in wanted:
                     yield self._record("performance", measured, level=level, metric=metric, term=term)
 
     def _record(self, analysis: str, measured: Measured, **key: str) -> Recorded:

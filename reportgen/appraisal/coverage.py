@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from reportgen.results import Coverage, Estimate, Index, Key, Results, Verdict
-from reportgen.results.appraisal import FEWEST_CASES
+from reportgen.results.appraisal import FEWEST_CASES, CoverageStatus, VerdictName
 from reportgen.results.terms import ABSENT
 from reportgen.spec import Claim
 
@@ -20,6 +20,11 @@ _COUNTED_WITHOUT_GOALS = (
     "positive_percent_agreement",
     "negative_percent_agreement",
 )
+_BY_VERDICT: dict[VerdictName, CoverageStatus] = {
+    "met": "supported",
+    "not_met": "below_goal",
+    "inconclusive": "too_sparse",
+}
 _BEYOND_REACH = 100_000
 
 
@@ -39,13 +44,12 @@ def coverage(evidence: Evidence) -> tuple[Coverage, ...]:
     explored = sum(cell.verdict is None for goals in cells.values() for cell in goals)
     found: list[Coverage] = []
     for place, goals in cells.items():
+        statuses = [_status(evidence, cell, explored) for cell in goals] + list(_differences(results, verdicts, place))
         by_topic: dict[str, list[Coverage]] = {}
-        for cell in goals:
-            by_topic.setdefault(results.spec.metric(cell.row.metric).topic, []).append(
-                _status(evidence, cell, explored)
-            )
-        found += [replace(min(statuses, key=_severity), term=topic) for topic, statuses in by_topic.items()]
-        if not goals:
+        for status in statuses:
+            by_topic.setdefault(results.spec.metric(status.metric).topic, []).append(status)
+        found += [replace(min(of_topic, key=_severity), term=topic) for topic, of_topic in by_topic.items()]
+        if not statuses:
             found.append(_without_goal(results, place))
     return tuple(found)
 
@@ -77,10 +81,23 @@ def _cells(results: Results, verdicts: Index[Verdict], place: Key) -> Iterator[_
     }
     own = verdicts.select(**where, variable=place.variable, level=place.level)
     claimed = {(verdict.metric, verdict.term) for verdict in own}
-    general = [v for v in verdicts.select(**where, variable="", level="") if (v.metric, v.term) not in claimed]
+    whole = verdicts.select(**where, variable="", level="")
+    # A goal for the cohort's prevalence says nothing of how the model does in a group.
+    general = [v for v in whole if (v.metric, v.term) not in claimed and v.metric != "prevalence"]
     for verdict in (*own, *general):
         if row := results.index.one(**replace(place, metric=verdict.metric, term=verdict.term).key_fields):
             yield _Cell(row, results.spec.claims[verdict.claim], verdict if verdict in own else None)
+
+
+def _differences(results: Results, verdicts: Index[Verdict], place: Key) -> Iterator[Coverage]:
+    """A claim on a difference is a goal of the place that it is about. It is no yardstick for others."""
+    where = {name: getattr(place, name) for name in ("cohort", "model", "outcome", "variable", "level")}
+    for verdict in verdicts.select(**where):
+        if verdict.versus and (row := results.index.one(**replace(place, metric=verdict.metric).key_fields)):
+            status = "absent" if row.note == ABSENT else _BY_VERDICT[verdict.verdict]
+            yield Coverage(
+                **row.key_fields, status=status, confirmatory=verdict.confirmatory, cases=_count(results, row)
+            )
 
 
 def _status(evidence: Evidence, cell: _Cell, explored: int) -> Coverage:

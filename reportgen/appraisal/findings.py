@@ -10,7 +10,8 @@ from reportgen.spec.statements import wording
 from .evidence import Evidence
 
 _RANKING = ("auroc", "harrell_c")
-_GRAVEST = (*_RANKING, "sensitivity", "specificity", "balanced_accuracy", "mae")
+_AGREEMENT = ("positive_percent_agreement", "negative_percent_agreement")
+_GRAVEST = (*_RANKING, "sensitivity", "specificity", *_AGREEMENT, "balanced_accuracy", "mae")
 
 
 def findings(evidence: Evidence) -> tuple[Finding, ...]:

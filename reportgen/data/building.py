@@ -15,6 +15,7 @@ from .grouping import Describer
 from .independence import check_independent
 from .selection import combine_outcomes, select
 from .sources import Sources
+from .values import check_one_coding
 
 
 def build_studies(sources: Sources) -> list[Study]:
@@ -41,17 +42,13 @@ def _build(sources: Sources, endpoint: Endpoint) -> Study:
         with problems.collect():
             cohort, cases = select(sources, endpoint, declared)
             table = sources.cohort_rows(declared)[0]
-            extras = read_extras(sources, endpoint, declared, table)
-            extras |= {("loss", loss.column): Extra(table.numbers(loss.column), "mean") for loss in spec.losses}
-            cohort = replace(
-                cohort,
-                # Codes of different cohorts must differ, or their patients would seem to be shared.
-                design=replace(cohort.design, patient=cohort.design.patient + sum(len(t) for t, _ in rows)),
-                dates=cases.first_date(table.dates(spec.columns.date)) if spec.columns.date else None,
-                extras={key: _combined(spec, endpoint, table, cases, key, extra) for key, extra in extras.items()},
-            )
-            cohorts.append(cohort)
+            # Codes of different cohorts must differ, or their patients would seem to be shared.
+            design = replace(cohort.design, patient=cohort.design.patient + sum(len(earlier) for earlier, _ in rows))
+            cohorts.append(_with_extras(sources, endpoint, replace(cohort, design=design), table, cases))
             rows.append((table, cases))
+    with problems.collect():
+        alike = [sources.cohort_rows(cohort.spec)[0] for cohort in cohorts if not cohort.spec.outcome]
+        check_one_coding(alike, endpoint.outcome)
     if cohorts:
         cohorts = _with_groups(spec, cohorts, Describer(spec, rows), problems)
     problems.raise_any()
@@ -60,6 +57,17 @@ def _build(sources: Sources, endpoint: Endpoint) -> Study:
             check_cohort(spec, cohort)
     problems.raise_any()
     return Study(spec, endpoint, tuple(_with_sites(spec, cohort, cohorts) for cohort in cohorts))
+
+
+def _with_extras(sources: Sources, endpoint: Endpoint, cohort: Cohort, table: Table, cases: Cases) -> Cohort:
+    spec = sources.spec
+    extras = read_extras(sources, endpoint, cohort.spec, table)
+    extras |= {("loss", loss.column): Extra(table.numbers(loss.column), "mean") for loss in spec.losses}
+    return replace(
+        cohort,
+        dates=cases.first_date(table.dates(spec.columns.date)) if spec.columns.date else None,
+        extras={key: _combined(spec, endpoint, table, cases, key, extra) for key, extra in extras.items()},
+    )
 
 
 def _combined(spec: Spec, endpoint: Endpoint, table: Table, cases: Cases, key: tuple[str, ...], extra: Extra) -> Floats:

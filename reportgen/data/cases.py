@@ -101,16 +101,10 @@ def id_frame(table: Table, spec: Spec, further: Sequence[str] = ()) -> pd.DataFr
     if ids and spec.ids == "site" and spec.columns.site:
         ids[spec.columns.site] = table.categories(spec.columns.site, site=True)
     for column, values in ids.items():
-        refuse(
-            table,
-            values.isna(),
-            column,
-            "the id is missing",
-            "Fill it in, or exclude such rows by a criterion.",
-        )
+        refuse(table, values.isna(), column, "the id is missing", "Fill it in, or exclude such rows by a criterion.")
     return pd.DataFrame(ids)
 
 
 def id_codes(ids: pd.DataFrame) -> Ints:
     """A number for each distinct id, from 0, whatever the order of the rows."""
-    return ids.groupby(list(ids.columns), observed=True, sort=True).ngroup().to_numpy(np.intp)
+    return np.asarray(ids.groupby(list(ids.columns), observed=True, sort=True).ngroup(), dtype=np.intp)

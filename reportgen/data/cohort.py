@@ -17,10 +17,16 @@ class Grouping:
     variable: Variable
     members: dict[str, Ints]
     """Each level's rows, in rising order."""
+    recruited: tuple[str, ...] = ()
+    """The sites that have eligible rows in this cohort, with a reference result or without."""
 
     @property
     def name(self) -> str:
         return self.variable.name
+
+    def expects(self, level: str) -> bool:
+        """Whether having no case of this level is a gap in the evidence."""
+        return level in self.variable.covered or level in self.recruited
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
@@ -54,6 +54,9 @@ class Describer:
         for name in (*subgroup.levels, *filter(None, [subgroup.reference])):
             if level_named(name, levels) is None:
                 raise InputError(Problem(f"there is no level {name!r}", suggestion(name, levels), key=key))
+        if subgroup.column and self.spec.is_site(subgroup.column) and not subgroup.cuts:
+            tables = (table for table, _ in self.cohorts)
+            return [_with_recruited(*pair, subgroup.column) for pair in zip(groupings, tables, strict=True)]
         return groupings
 
     def _levels(self, subgroup: Subgroup, key: SpecPath) -> tuple[list[pd.Categorical], tuple[str, ...]]:
@@ -86,7 +89,7 @@ class Describer:
         for table, cases in self.cohorts:
             masks, undecided = {}, np.zeros(len(cases), bool)
             for name, rules in subgroup.groups.items():
-                holds, unknown = map(cases.any, satisfies(table, rules))
+                holds, unknown = map(cases.any, satisfies(table, rules, self.spec.columns.site))
                 masks[_shown(name)] = holds
                 undecided |= unknown & ~holds
             masks[MISSING_LEVEL] = undecided | masks.get(MISSING_LEVEL, False)
@@ -136,6 +139,11 @@ class Describer:
         return [
             values.rename_categories(lambda level: spelling[fold(level)]).set_categories(levels) for values in cohorts
         ]
+
+
+def _with_recruited(sites: Grouping, table: Table, column: str) -> Grouping:
+    recruited = set(map(fold, table.categories(column, site=True).categories)) - {MISSING_LEVEL, MIXED_LEVEL}
+    return replace(sites, recruited=tuple(level for level in sites.members if fold(level) in recruited))
 
 
 def _of_cases(rows: pd.Categorical, cases: Cases) -> pd.Categorical:

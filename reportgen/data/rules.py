@@ -8,26 +8,29 @@ import pandas as pd
 
 from reportgen.spec.rules import ORDERINGS, Rule
 from reportgen.stats.sample import Mask
-from reportgen.tables import Table
+from reportgen.tables import Table, fold_header
 
 _OPERATORS = dict(zip(ORDERINGS, (operator.lt, operator.le, operator.gt, operator.ge), strict=True))
 
 
-def satisfies(table: Table, rules: Iterable[Rule]) -> tuple[Mask, Mask]:
-    """The rows that satisfy every rule, and those for which a missing value leaves that open."""
+def satisfies(table: Table, rules: Iterable[Rule], site: str | None = None) -> tuple[Mask, Mask]:
+    """The rows that satisfy every rule, and those for which a missing value leaves that open.
+
+    In the column `site`, NA is a name.
+    """
     fails = np.zeros(len(table), bool)
     unknown = np.zeros(len(table), bool)
     for rule in rules:
-        holds, missing = _test(table, rule)
+        holds, missing = _test(table, rule, is_site=fold_header(rule.column) == fold_header(site or ""))
         fails |= ~holds & ~missing
         unknown |= missing
     return ~fails & ~unknown, unknown & ~fails
 
 
-def _test(table: Table, rule: Rule) -> tuple[Mask, Mask]:
+def _test(table: Table, rule: Rule, is_site: bool) -> tuple[Mask, Mask]:
     if rule.comparison in ORDERINGS:
         return _compare(table, rule)
-    missing = table.missing(rule.column)
+    missing = table.categories(rule.column, site=True).isna() if is_site else table.missing(rule.column)
     if rule.comparison in ("missing", "present"):
         return missing == (rule.comparison == "missing"), np.zeros(len(table), bool)
     if rule.dates and not table.not_dates(rule.column).any():

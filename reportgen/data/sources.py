@@ -126,7 +126,7 @@ class Sources:
             table = table.take(members)
         for criterion in (cohort.eligibility and cohort.eligibility.criteria) or ():
             if criterion.rule:
-                holds, unknown = satisfies(table, [criterion.rule])
+                holds, unknown = satisfies(table, [criterion.rule], self.spec.columns.site)
                 _leave(flow, "ineligible", int((~holds & ~unknown).sum()), criterion.description)
                 _leave(flow, "eligibility_unknown", int(unknown.sum()), criterion.description)
                 table = table.take(holds)

@@ -34,6 +34,24 @@ def read_outcome(table: Table, outcome: Outcome) -> Floats:
     return _yes_or_no(table, outcome.column, outcome.positive, outcome.negative, outcome.competing, "outcome")
 
 
+def check_one_coding(tables: Sequence[Table], outcome: Outcome) -> None:
+    """Tables that imply different negative codes, as 0 and 1 against 1 and 2, may differ in the positive one too."""
+    if outcome.negative or not outcome.positive:
+        return
+    implied: dict[str, tuple[Table, Mask]] = {}
+    for table in tables:
+        other = _coded(table, outcome.column, [outcome.positive, outcome.competing])[1]
+        for code in table.take(other).categories(outcome.column).categories:
+            implied.setdefault(fold(code), (table, other))
+    for code, (table, rows) in implied.items():
+        if len(implied) > 1 and code not in _PLAIN_NEGATIVES:
+            message = (
+                f"the cohorts code the outcome differently: besides the positive code, there is {listing(implied)}"
+            )
+            remedy = "Give this cohort its own `outcome`, or list the codes under the outcome's `negative`."
+            refuse(table, rows, outcome.column, message, remedy)
+
+
 def read_time(table: Table, column: str) -> Floats:
     time = table.numbers(column)
     refuse(

@@ -18,6 +18,8 @@ _DISPENSABLE = (
     "version", "status", "simulated", "labels", "not_assessable", "verification", "features", "scan_intersections",
     "mixtures", "period", "privacy", "plan", "report",
 )  # fmt: skip
+# Only claims refer to these. If one goes, what the checks say of claims cannot be trusted.
+FOR_CLAIMS = ("perturbations", "reliance", "losses", "statistics")
 # Without these, the checks of other parts would find faults that are none.
 _REFERRED_TO = ("name", "role", "reference_standard", "adaptation")
 
@@ -27,6 +29,9 @@ def set_aside(spec: dict[str, Any], path: SpecPath) -> SpecPath | None:
     if not path:
         return None
     top = path[0]
+    if top in FOR_CLAIMS:
+        del spec[str(top)]
+        return (top,)
     if top in _STAND_INS and len(path) > 1 and isinstance(path[1], int):
         if len(path) == 2 or (top != "cohorts" and path[2] not in _OPTIONAL):
             items = spec[str(top)]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from reportgen.codes import fold_header
 from reportgen.errors import Problem, SpecPath, listing, unknown
 
 from .model import Model
@@ -58,6 +59,10 @@ def _columns(spec: Spec, model: Model, key: SpecPath) -> Iterator[Problem]:
 
 
 def _settings(spec: Spec, model: Model, key: SpecPath) -> Iterator[Problem]:
+    outcomes = {fold_header(endpoint.outcome.column) for endpoint in spec.endpoints}
+    for column in (model.column, *model.columns.values()):
+        if column and fold_header(column) in outcomes:
+            yield Problem(f"{column!r} is the outcome itself", "Name the column with the model's output.", key=key)
     if model.aggregation and not spec.aggregate:
         yield Problem("nothing is aggregated", "Add `aggregate` to the spec.", key=(*key, "aggregation"))
     if model.kind == "label" and not model.positive and any(c.outcome and c.outcome.positive for c in spec.cohorts):

@@ -174,7 +174,7 @@ class Spec(SpecPart):
         return METRICS[name]
 
     def label(self, column: str) -> str:
-        return self.labels.get(column, column)
+        return self.labels.get(column) or column.replace("_", " ").strip() or column
 
     def is_site(self, column: str | None) -> bool:
         return bool(column and self.columns.site and fold_header(column) == fold_header(self.columns.site))

@@ -15,7 +15,7 @@ from pydantic_core import ErrorDetails
 from reportgen import limits
 from reportgen.errors import InputError, Problem, SpecPath, suggestion
 
-from .mending import set_aside
+from .mending import FOR_CLAIMS, set_aside
 from .study import Spec
 
 _REMEDIES = {
@@ -50,6 +50,8 @@ def typed(value: Any) -> Typed:
         if not errors or not isinstance(value, dict) or not _mend(value, errors, aside):
             break
         spec, errors = _validated(value)
+    if any(part[0] in FOR_CLAIMS for part in aside):
+        aside.append(("claims",))
     return Typed(spec, problems, tuple(aside))
 
 

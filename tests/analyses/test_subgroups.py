@@ -159,3 +159,29 @@ def test_adding_a_subgroup_changes_no_other_estimate(run_table, table):
 
     few = numbers(run_table(table, subgroups=[{"column": "sex"}]))
     assert few.items() <= numbers(run_table(table, subgroups=[{"column": "ward"}, {"column": "sex"}])).items()
+
+
+def test_a_level_called_rest_is_not_taken_for_all_other_cases(run_table):
+    table = "test,outcome,score / rest,1,0.9 / exercise,1,0.9 / exercise,1,0.1 / drug,1,0.1 / drug,1,0.1 / drug,1,0.1"
+    found = rows(run_table(table, subgroups=[{"column": "test"}]), "subgroups", metric="sensitivity", term="")
+    assert {level: row.estimate for level, row in found.items()} == pytest.approx(
+        {"Rest": 1 - 1 / 5, "exercise": 1 / 2 - 1 / 4, "drug": 0 - 2 / 3}
+    )
+
+
+def test_a_table_may_spell_out_the_missing_level(run_table):
+    table = "sex,outcome,score / F,1,0.9 / (Missing),1,0.9 / (missing),1,0.1 / ,1,0.1"
+    found = rows(run_table(table, subgroups=[{"column": "sex"}]), variable="sex", metric="sensitivity")
+    assert {level: (row.numerator, row.n) for level, row in found.items()} == {"F": (1, 1), "(missing)": (1, 3)}
+
+
+def test_a_source_site_is_no_gap_in_a_target_under_any_name(run_table):
+    results = run_table(
+        "site,sex,outcome,score / A,F,1,0.9 / B,F,1,0.9",
+        columns={"site": "site"},
+        cohorts=[
+            {"name": role, "role": role, "where": {"site": at}} for role, at in (("source", "A"), ("target", "B"))
+        ],
+        subgroups=[{"column": "site", "name": "centre"}, {"column": "sex"}, {"intersection": ["centre", "sex"]}],
+    )
+    assert {row.level for row in results.coverage} == {"", "B", "F", "B × F"}

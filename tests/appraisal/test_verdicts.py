@@ -166,3 +166,81 @@ def test_without_a_fault_findings_keep_their_error_rate(run_table):
         }
         alarms = {kind: count + (kind in raised) for kind, count in alarms.items()}
     assert max(alarms.values()) <= 9
+
+
+@pytest.mark.parametrize(
+    ("claim", "expected"),
+    [
+        ({"metric": "auroc", "threshold": 0.3}, "Remove `threshold`"),
+        ({"metric": "sensitivity", "prevalence": 0.1}, "Remove `prevalence`"),
+        ({"metric": "brier", "minus": {"model": "rank"}}, "no brier of 'rank' to subtract"),
+        ({"metric": "auroc", "minus": {"cohort": "paper"}}, "no auroc of 'm' in 'paper' to subtract"),
+        ({"metric": "auroc", "variable": "ward", "level": "bad", "minus": {"level": "BAD"}}, "from itself"),
+    ],
+)
+def test_a_claim_on_a_row_that_no_analysis_gives_is_refused(run_table, claim, expected):
+    paper = {"figures": [{"metric": "ppv", "model": "m", "estimate": 0.8}]}
+    with pytest.raises(InputError, match=expected):
+        run_table(
+            WARDS,
+            models=[
+                {"name": "m", "column": "score", "kind": "probability", "threshold": 0.5, "thresholds": 0.3},
+                {"name": "rank", "column": "score", "kind": "score"},
+            ],
+            cohorts=[{"name": "paper", "role": "source", "published": paper}, {"name": "target", "role": "target"}],
+            statistics={"prevalences": 0.1},
+            subgroups=[{"column": "ward"}],
+            claims=[claim | {"at_least": 0.5}],
+        )
+
+
+def test_a_further_threshold_needs_no_frozen_one(run_table):
+    model = {"name": "m", "column": "score", "kind": "probability", "thresholds": 0.5}
+    claims = [{"metric": "sensitivity", "threshold": 0.5, "at_least": 0.7}]
+    assert run_table(TABLE_T, models=[model], claims=claims).claims[0].bound == pytest.approx(LOWER)
+
+
+@pytest.mark.parametrize(("code", "claim"), [("", {}), ("a", {"minus": {"level": "a"}})])
+def test_a_claim_with_no_level_to_hold_in_still_gets_a_verdict(run_table, code, claim):
+    (found,) = run_table(
+        f"ward,outcome,score / {code},1,0.9",
+        subgroups=[{"column": "ward"}],
+        claims=[{"metric": "sensitivity", "at_least": 0.1, "variable": "ward", **claim}],
+    ).claims
+    assert (found.verdict, "no level" in found.note) == ("inconclusive", True)
+
+
+@pytest.mark.parametrize("keys", [{"subgroups": [{"column": "ward"}]}, {"columns": {"site": "ward"}}])
+def test_a_level_without_any_reference_result_leaves_a_claim_on_every_level_open(run_table, keys):
+    table = counted("ward,outcome,score", {"a,1,0.9": 50, "b,,0.9": 50})
+    results = run_table(table, claims=[{"metric": "sensitivity", "at_least": 0.8, "variable": "ward"}], **keys)
+    assert {claim.level: claim.verdict for claim in results.claims} == {"a": "met", "b": "inconclusive"}
+    assert [row.level for row in results.coverage if row.status == "absent"] == ["b"]
+
+
+def test_a_group_that_fails_its_margin_is_not_supported(run_table):
+    claims = [
+        {"metric": "sensitivity", "at_least": 0.3},
+        {"metric": "sensitivity", "variable": "ward", "level": "bad", "minus": {"level": "good"}, "at_least": -0.1},
+    ]
+    coverage = {
+        row.level: row.status for row in run_table(WARDS, subgroups=[{"column": "ward"}], claims=claims).coverage
+    }
+    assert (coverage["good"], coverage["bad"]) == ("supported", "below_goal")
+
+
+def test_a_goal_at_a_further_threshold_is_a_yardstick_too(run_table):
+    results = run_table(
+        WARDS,
+        models=[{"name": "m", "column": "score", "kind": "probability", "threshold": 0.05, "thresholds": 0.5}],
+        subgroups=[{"column": "ward"}],
+        claims=[{"metric": "sensitivity", "at_least": 0.7, **at} for at in ({}, {"threshold": 0.5})],
+    )
+    assert [row.level for row in results.coverage if row.status == "below_goal"] == ["bad"]
+
+
+def test_a_weak_group_is_found_against_a_comparator(run_table):
+    cohort = {"name": "target", "role": "target", "reference_standard": {"comparator_only": True}}
+    model = {"name": "m", "column": "score", "kind": "label", "positive": 0.9}
+    results = run_table(WARDS, cohorts=[cohort], models=[model], subgroups=[{"column": "ward"}])
+    assert [finding.level for finding in results.findings if finding.kind == "weak_group"] == ["bad"]

@@ -239,3 +239,87 @@ def test_a_source_may_be_known_only_by_its_published_figures(run_table):
     change = row(results, "sensitivity", analysis="transfer", versus="paper")
     # Newcombe 1998, method 10: 56/70 - 48/80.
     assert (change.estimate, change.lower, change.upper) == pytest.approx((0.2, 0.052431, 0.333873), abs=1e-5)
+
+
+def test_a_vote_does_not_let_percentages_pass_for_risks(run_table):
+    with pytest.raises(InputError, match="outside 0 to 1"):
+        run_table("exam,outcome,score / a,1,90 / b,0,10", aggregate={"by": "exam", "rule": "any"})
+
+
+def test_a_rare_class_may_stay_below_one_percent(run_table):
+    model = {"name": "m", "kind": "probability", "percent": True, "columns": {code: code for code in "abc"}}
+    outcome = {"kind": "multiclass", "column": "grade", "classes": list("abc")}
+    results = run_table("grade,a,b,c / a,90,9.5,0.5 / b,60,39,1 / b,20,80,0", outcome=outcome, models=[model])
+    assert fraction(results, "accuracy") == (2, 3)
+
+
+def test_a_label_takes_its_negative_codes_without_positive_ones(run_table):
+    model = {"name": "m", "column": "call", "kind": "label", "negative": ["normal", "benign"]}
+    assert fraction(run_table("outcome,call / 1,1 / 0,normal / 0,benign", models=[model]), "specificity") == (2, 2)
+
+
+def test_labels_of_several_graded_findings_are_named_by_finding(run_table):
+    outcomes = [{"kind": "ordinal", "column": eye, "classes": [0, 1, 2]} for eye in ("left", "right")]
+    model = {"name": "m", "kind": "label", "columns": {"left": "l", "right": "r"}}
+    results = run_table("left,right,l,r / 0,1,0,2 / 2,2,2,2", outcomes=outcomes, models=[model])
+    assert [fraction(results, "accuracy", outcome=eye) for eye in ("left", "right")] == [(2, 2), (1, 2)]
+
+
+def test_cohorts_that_code_the_outcome_differently_must_say_so(run_table):
+    table = "set,outcome,score / a,1,0.9 / a,0,0.1 / b,2,0.8 / b,1,0.3"
+    with pytest.raises(InputError, match="code the outcome differently"):
+        run_table(table, cohorts=SOURCE_AND_TARGET)
+    results = run_table(table, cohorts=[SOURCE_AND_TARGET[0], SOURCE_AND_TARGET[1] | {"outcome": {"positive": 2}}])
+    assert fraction(results, "sensitivity") == (1, 1)
+
+
+def test_an_examination_in_source_and_target_is_an_error_without_a_patient_column(run_table):
+    table = "set,exam,outcome,score / a,1,1,0.9 / a,2,0,0.1 / b,2,0,0.8"
+    keys = {"cohorts": SOURCE_AND_TARGET, "aggregate": {"by": "exam", "rule": "max"}}
+    with pytest.raises(InputError, match="in both the source"):
+        run_table(table, **keys)
+    assert run_table(table, ids="cohort", **keys).cohorts[1].cases == 1
+
+
+def test_part_of_a_cases_key_may_be_a_subgroup(run_table):
+    table = "id,eye,outcome,score / p,L,1,0.9 / p,L,1,0.1 / p,R,1,0.2 / q,L,1,0.7"
+    results = run_table(table, aggregate={"by": ["id", "eye"], "rule": "max"}, subgroups=[{"column": "eye"}])
+    assert fraction(results, "sensitivity", variable="eye", level="L") == (2, 2)
+
+
+def test_a_renamed_column_is_found_in_any_spelling(run_table):
+    cohorts = [TARGET | {"columns": {"Age Group": "Alter"}}]
+    results = run_table("Alter,outcome,score / old,1,0.9", cohorts=cohorts, subgroups=[{"column": "age_group"}])
+    assert results.variables[0].levels == ("old",)
+
+
+@pytest.mark.parametrize(
+    ("rule", "eligible"),
+    [
+        ({"column": "seen", "comparison": "is_not", "value": "2021-03-14"}, 2),
+        ({"column": "seen", "value": ["2021-03-14", "2021-03-15"]}, 2),
+        ({"column": "site", "comparison": "is_not", "value": "Paris"}, 2),
+        ({"column": "score", "comparison": "above", "value": "-1e-5"}, 3),
+    ],
+)
+def test_rules_read_dates_as_dates_and_na_as_a_site(run_table, rule, eligible):
+    table = "seen,site,outcome,score / 14.03.2021,NA,1,0.9 / 15.03.2021,Boston,1,0.9 / 16.03.2021,Paris,0,0.1"
+    cohort = TARGET | {"eligibility": {"criteria": [{"description": "Rule", "rule": rule}]}}
+    assert run_table(table, cohorts=[cohort], columns={"site": "site"}).cohorts[0].cases == eligible
+
+
+def test_faults_of_the_spec_and_of_the_table_come_together(run_table):
+    with pytest.raises(InputError) as raised:
+        run_table("outcome,score / 1,90 / 0,10", claims=[{"metric": "auroc"}])
+    assert [problem.message.split(": ")[-1][:20] for problem in raised.value.problems] == [
+        "a claim needs a goal",
+        "a risk lies outside ",
+    ]
+
+
+def test_weights_verification_and_frames_combine(run_table):
+    """Verified: a (weight 2, of the positives' 2 + 6) and c, d (all the negatives). So a stands for 8."""
+    table = "exam,w,outcome,score / a,2,1,0.9 / a,2,1,0.1 / b,6,,0.8 / b,6,,0.7 / c,3,1,0.2 / c,3,,0.1 / d,5,0,0.3"
+    results = run_table(table, aggregate={"by": "exam", "rule": "max"}, columns={"weight": "w"}, verification={})
+    assert row(results, "sensitivity").estimate == pytest.approx(8 / 11)
+    assert row(results, "prevalence").estimate == pytest.approx(11 / 16)

@@ -168,3 +168,75 @@ def test_an_editor_accepts_the_examples(examples):
     for text in (CORE, *(path.read_text() for path in examples.glob("*/spec.yaml"))):
         as_an_editor_reads_it = json.loads(json.dumps(YAML(typ="safe").load(text), default=str))
         assert [error.message for error in validator.iter_errors(as_an_editor_reads_it)] == []
+
+
+def test_a_faulty_item_hides_no_other_fault_and_causes_none():
+    text = (
+        CORE.replace("threshold: 0.5", "threshold: 50").replace("[50, 65]", "[65, 50]").replace(", at_least: 0.70", "")
+        + "  - {metric: auroc, at_least: 0.7, variable: age, model: clinical}\n"
+        + "  - {metric: aurok, at_least: 0.7}\n"
+        + "features: [id]\n"
+    )
+    assert [problem.line for problem in problems(text)] == [5, 11, 13, 15, 16]
+    text = CORE + "  - {metric: dice, at_least: 0.7}\nlosses: [{column: dice, better: 1}]\nfeatures: [id]\n"
+    assert [problem.line for problem in problems(text)] == [15, 16]
+
+
+@pytest.mark.parametrize(
+    ("added", "expected"),
+    [
+        ("  - {metric: auroc, at_least: 0.7, perturbation: blur}", "no perturbation called 'blur'"),
+        ("  - {metric: auroc, at_least: 0, minus: {model: clinical}}", "no other model"),
+        ("  - {metric: no_result_rate, at_most: 0.1, minus: {cohort: development}}", "takes no `minus`"),
+        ("  - {metric: reference_kappa, at_least: 0.5, variable: sex}", "holds for a whole cohort"),
+        ("not_assessable: {column: quality, comparison: below, value: poor}", "no number or date"),
+        ("verification: {probability: chance, strata: sex}", "without effect"),
+        ("features: [age, age]", "used twice"),
+        ("statistics.level: 0.9", "`statistics: {level: ...}`"),
+        ("status:\u00a0final: 1", "ordinary space"),
+    ],
+)
+def test_what_would_have_no_effect_is_refused_at_its_line(added, expected):
+    (problem,) = [problem for problem in problems(f"{CORE}{added}\n") if expected in str(problem)]
+    assert problem.line == 14
+
+
+@pytest.mark.parametrize(
+    ("change", "expected"),
+    [
+        (("column: risk", "column: Disease"), "the outcome itself"),
+        (("site: hospital", "site: ID"), "holds ids"),
+        (("{column: sex}", "{column: sex, name: hospital}"), "the sites' name"),
+        (("{column: sex}", "{name: g, groups: {old: {colum: age, value: 1}}}"), "Did you mean 'column'"),
+        (("positive: 1", "positive: 1, negative: [0, TRUE]"), "listed twice"),
+        (("role: target", "role: target, outcome: {negative: 1.0}"), "listed twice"),
+        (("role: target", "role: target, outcome: {classes: [a, b]}"), "takes no classes"),
+        ((", date: seen_on}", "}\nperiod: year"), "periods need dates"),
+        (("file: heart.csv", "published: {figures: [{metric: auroc, estimate: 0.8}]}"), "has no rows"),
+        (("file: heart.csv", "published: {figures: [{metric: auroc, estimate: 0.8, outcome: x}]}"), "no outcome"),
+        (("file: heart.csv", "published: {figures: [&f {metric: auroc, estimate: 0.8}, *f]}"), "given twice"),
+    ],
+)
+def test_settings_that_contradict_each_other_are_refused(change, expected):
+    assert any(expected in str(problem) for problem in problems(CORE.replace(*change, 1)))
+
+
+@pytest.mark.parametrize("column", ["Patient ID", "mrn"])
+def test_ids_are_withheld_under_every_name_of_their_column(column):
+    text = CORE.replace("patient: id", "patient: patient_id").replace(
+        "where: {hospital: [Cleveland]}", f"columns: {{patient_id: MRN}}, where: {{{column}: [P17]}}"
+    )
+    assert "P17" not in redacted(parse(text)).model_dump_json()
+
+
+def test_a_spec_from_python_may_hold_paths_and_dates(tmp_path):
+    spec = YAML(typ="safe").load(CORE + "not_assessable: {column: seen_on, comparison: below, value: 2020-01-31}")
+    spec["cohorts"][0]["file"] = tmp_path / "heart.csv"
+    loaded = load_spec(spec).spec
+    assert (loaded.cohorts[0].file, loaded.not_assessable.value) == (str(tmp_path / "heart.csv"), ("2020-01-31",))
+
+
+def test_several_mappings_merge_and_the_earlier_wins():
+    text = CORE + "  - &a {metric: auroc, at_least: 0.7}\n  - &b {metric: ppv, at_most: 0.9}\n  - {<<: [*a, *b]}\n"
+    claim = parse(text).claims[-1]
+    assert (claim.metric, claim.at_least, claim.at_most) == ("auroc", 0.7, 0.9)
