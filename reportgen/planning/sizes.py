@@ -13,7 +13,7 @@ from reportgen.spec.planning import Planning
 from reportgen.stats.distributions import normal_quantile
 
 from . import precision
-from .family import family_size, level_count, places, verdict_count
+from .family import family_size, level_count, verdict_count
 from .power import MOST_CASES, Trial, design_effect
 from .precision import RiskDistribution
 
@@ -99,7 +99,7 @@ def _problems(spec: Spec) -> Iterator[Problem]:
 
 
 def _unpowered(spec: Spec, claim: Claim, expected: float, key: SpecPath) -> Iterator[Problem]:
-    binary = all(endpoint.outcome.kind == "binary" for endpoint, _ in places(spec, claim))
+    binary = all(end.outcome.kind == "binary" for end in spec.endpoints if spec.claimed_models(claim, end))
     if claim.metric not in _POWERED or claim.minus or not binary:
         message = "power is calculated only for the sensitivity, specificity or agreement of a binary outcome"
         yield Problem(message, "Remove `expected`.", key=key)
