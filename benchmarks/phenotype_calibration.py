@@ -13,7 +13,7 @@ from .phenotype_cohort import CATEGORICAL, CONTINUOUS, OUTCOMES, simulate
 
 SITES = 10
 # The classes' separation, and the patients at a site.
-SCENARIOS = [(1.5, 150), (1.0, 120), (1.0, 400), (0.6, 150), (0.6, 400)]
+SCENARIOS = [(1.5, 220), (1.0, 120), (1.0, 220), (1.0, 400), (0.6, 220)]
 AGREEMENT = ["ari", "nmi", "matched_accuracy", "class_brier", "class_ece"]
 
 
@@ -37,7 +37,12 @@ def summarise(rows: pd.DataFrame) -> dict[str, float]:
     """An agreement's true value is its mean over all the sites."""
     whole = rows[rows.variable == ""].set_index(["metric", "term", "study", "cohort"]).sort_index()
     ari, expected = whole.loc["ari", ""], whole.loc["ari", "expected"]
-    summary = {"sites": len(ari), "mean ARI": ari.estimate.mean(), "expected ARI": expected.estimate.mean()}
+    summary = {
+        "sites": len(ari),
+        "can carry a claim": 1 - ari["sparse"].mean(),
+        "mean ARI": ari.estimate.mean(),
+        "expected ARI": expected.estimate.mean(),
+    }
     for metric in AGREEMENT:
         found = whole.loc[metric, ""]
         truth = found.estimate.mean()
@@ -53,7 +58,7 @@ def summarise(rows: pd.DataFrame) -> dict[str, float]:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--studies", type=int, default=20)
+    parser.add_argument("--studies", type=int, default=12)
     seeds = range(parser.parse_args().studies)
     table = {
         f"{separation}, n = {size}": summarise(pd.concat(study(separation, size, seed) for seed in seeds))

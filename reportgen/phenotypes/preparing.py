@@ -176,7 +176,7 @@ def _add_scheme(prepared: Prepared, cuts: list[Cut], scheme: str, size_key: str)
         if validation.sum() < cut.least or derivation.sum() < max(cut.least, prepared.plan.classes or 0):
             side = "validation" if validation.sum() < cut.least else "derivation"
             reason = f"too few rows on the {side} side"
-            prepared.skipped.append(Skipped(label=cut.label, kind=cut.kind, title=cut.title, reason=reason))
+            prepared.skipped.append(Skipped(label=cut.label, kind=cut.kind, reason=reason))
             prepared.counts[cut.label, "skipped"] = int(validation.sum())
         else:
             _refuse_copy(cut.label, patients.fingerprints[derivation], patients.fingerprints[validation])

@@ -10,6 +10,7 @@ from reportgen.metrics.phenotypes import CALIBRATION, CLASS, OF_REFIT
 from reportgen.results import Curve
 from reportgen.results.phenotypes import Match
 from reportgen.spec.generalizability import Generalizability
+from reportgen.stats.influence import sparse_if
 from reportgen.stats.latent.agreement import Agreement, Bins, adjusted_rand, cross_table, partners
 from reportgen.stats.latent.choice import own_fit
 from reportgen.stats.latent.em import Fit
@@ -25,6 +26,7 @@ from .sheet import Sheet
 
 _MORE_CLASSES = 2
 _SCARCE = 0.25  # of its share at derivation
+_PATIENTS_A_PARAMETER = 2
 _MARKS = 3
 _MARKED = 0.5  # standardised difference
 
@@ -108,7 +110,8 @@ class Refitter:
                 expected = self._expected()
                 measure = replace(measure, p_value=(1 + int((expected <= measure.value).sum())) / (1 + len(expected)))
                 sheet.add("ari", _central_range(expected, len(design)), term="expected")
-            sheet.add(metric, measure)
+            few = design.patients < _PATIENTS_A_PARAMETER * own.parameters
+            sheet.add(metric, sparse_if(few, measure, "fewer than two patients for each parameter of the refit"))
 
     def _expected(self) -> Floats:
         """The index in cohorts drawn from the derivation rows.

@@ -36,12 +36,12 @@ class Cut:
 
     label: str
     kind: CohortKind
-    title: str
     values: Floats
     """Each row's time, or the number of its site; NaN where it has none."""
     derivation: Side
     validation: Side
     least: int
+    since: str = ""
 
 
 @dataclass(frozen=True)
@@ -71,26 +71,25 @@ def read_times(table: Table, plan: Temporal) -> Times:
 def temporal_cuts(times: Times, plan: Temporal) -> Iterator[Cut]:
     """Every cut falls between distinct times: rows that tie with the first later row go with it."""
 
-    def cut(label: str, title: str, first: float, middle: float, last: float) -> Cut:
+    def cut(label: str, first: float, middle: float, last: float) -> Cut:
         sides = Side(first, middle), Side(middle, last)
-        return Cut(label, "temporal", title, times.values, *sides, plan.min_validation_size)
+        since = "" if plan.time_cutoff else times.text(middle)
+        return Cut(label, "temporal", times.values, *sides, plan.min_validation_size, since)
 
     ordered = np.sort(times.values[~np.isnan(times.values)])
     if not len(ordered):
         raise InputError(_problem("no row has a time", "Check `time_column`.", "temporal", "time_column"))
     if plan.time_cutoff:
         last = _cutoff(plan.time_cutoff, times.dated)
-        text = times.text(last)
-        yield cut(f"cutoff={text}", f"After {text}", -np.inf, np.nextafter(last, np.inf), np.inf)
+        yield cut(f"cutoff={times.text(last)}", -np.inf, np.nextafter(last, np.inf), np.inf)
     elif fraction := plan.time_test_fraction:
         start = ordered[-max(round(len(ordered) * fraction), 1)]
-        yield cut(f"fraction={fraction:.2f}", f"From {times.text(start)}", -np.inf, start, np.inf)
+        yield cut(f"fraction={fraction:.2f}", -np.inf, start, np.inf)
     elif windows := plan.n_windows:
         edges = [-np.inf, *ordered[len(ordered) // (windows + 1) * np.arange(1, windows + 1)], np.inf]
         for window in range(1, windows + 1):
             yield cut(
                 f"{plan.scheme}_window_{window}_of_{windows}",
-                f"Window from {times.text(edges[window])}",
                 edges[window - 1 if plan.scheme == "sliding" else 0],
                 *edges[window : window + 2],
             )
@@ -103,8 +102,7 @@ def site_cuts(sites: pd.Categorical, plan: Multisite) -> Iterator[Cut]:
     def cut(name: str, values: Floats, site: int, at: int | None = None) -> Cut:
         derivation = Side(site, site + 1, outside=True) if at is None else Side(at, at + 1)
         sides = derivation, Side(site, site + 1)
-        title = name if name[0].isalpha() else f"{plan.site_column} {name}"
-        return Cut(f"{plan.site_column}={name}", "site", title, values, *sides, plan.min_site_size)
+        return Cut(f"{plan.site_column}={name}", "site", values, *sides, plan.min_site_size)
 
     splits = len(names) * (len(names) - 1 if plan.scheme == "pairwise" else 1)
     if len(names) < 2 or (splits > MOST_SPLITS and plan.scheme != "holdout"):

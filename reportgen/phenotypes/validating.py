@@ -180,7 +180,7 @@ def _validate(context: Context, trained: _Trained, patients: Patients, cohort: C
     split = Split(
         label=cohort.label,
         kind=cohort.kind,
-        title=cohort.label if isinstance(cohort, External) else cohort.title,
+        since=cohort.since if isinstance(cohort, Cut) else "",
         table=cohort.table if isinstance(cohort, External) else "",
         fit_mode=trained.fit_mode,
         feature_selector_mode=trained.selector_mode,

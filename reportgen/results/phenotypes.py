@@ -82,8 +82,8 @@ class Split:
 
     label: str
     kind: CohortKind
-    title: str
-    """What a document calls it."""
+    since: str = ""
+    """The first time of its rows, where the data and not the spec decided that."""
     table: str = ""
     """The file of an external cohort. It is empty for a split of the source."""
     fit_mode: FitMode
@@ -112,7 +112,6 @@ class Skipped:
 
     label: str
     kind: CohortKind
-    title: str
     reason: str
 
 

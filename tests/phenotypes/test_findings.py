@@ -7,7 +7,6 @@ import pytest
 import reportgen
 from benchmarks.phenotype_cohort import CONTINUOUS, OUTCOMES, simulate
 from reportgen.errors import InputError
-from reportgen.phenotypes import exchange
 
 REFIT = {"refit": True}
 DRIFT = {"drift": {"enabled": True}}
@@ -150,7 +149,7 @@ def test_fault_15_drift_is_measured_on_raw_values(study):
 
 def test_fault_18_imputation_keeps_categories_as_categories(study, cohort):
     results = study(cohort, {"imputation": "iterative", "continuous": []}, {"enabled": False}).results
-    codes = exchange.stepmix_input(results, cohort)
+    codes = reportgen.stepmix_input(results, cohort)
     assert [sorted(set(column)) for column in codes.T] == [[0, 1], [0, 1], [0, 1, 2], [0, 1, 2, 3]]
 
 

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import reportgen
 from benchmarks.phenotype_cohort import CATEGORICAL, CONTINUOUS, LEVELS, OUTCOMES, simulate
 from benchmarks.phenotype_fit import matrix, theirs
 from reportgen.errors import InputError
-from reportgen.phenotypes import exchange
 from reportgen.stats.latent.em import Effort
 
 # StepMix has one in a docstring.
@@ -159,7 +159,7 @@ def test_a_damaged_model_is_refused(study, cohort, saved, damage, message):
 def test_the_api_gives_a_stepmix_with_the_same_posteriors(study, cohort, tmp_path, model):
     results = study(cohort, model, {"enabled": False}, assignments=tmp_path / "a.csv").results
     usable = cohort.dropna(subset=results.phenotypes.model.features, how="all")
-    posterior = exchange.to_stepmix(results).predict_proba(exchange.stepmix_input(results, usable))
+    posterior = reportgen.to_stepmix(results).predict_proba(reportgen.stepmix_input(results, usable))
     assert posterior == pytest.approx(pd.read_csv(tmp_path / "a.csv").filter(like="_prob_").to_numpy(), abs=1e-10)
 
 
@@ -169,12 +169,12 @@ def test_the_api_takes_a_stepmix(study, tmp_path, missing):
     x = matrix(frame)
     frame[CONTINUOUS] = x[:, :8]
     stepmix, path = theirs(x, 3, Effort(starts=1)), tmp_path / "model.json"
-    exchange.save_stepmix(stepmix, path, CONTINUOUS, {name: "abcd"[:size] for name, size in LEVELS.items()})
+    reportgen.save_stepmix(stepmix, path, CONTINUOUS, {name: "abcd"[:size] for name, size in LEVELS.items()})
     study(frame, FROZEN | {"model": str(path)}, assignments=tmp_path / "a.csv")
     found = pd.read_csv(tmp_path / "a.csv").query("cohort == 'all'").filter(like="_prob_")
     assert found.to_numpy() == pytest.approx(stepmix.predict_proba(x), abs=1e-9)
     with pytest.raises(InputError, match="8 continuous and 4 categorical"):
-        exchange.save_stepmix(stepmix, path, CONTINUOUS)
+        reportgen.save_stepmix(stepmix, path, CONTINUOUS)
 
 
 def test_a_minimum_cell_size_reaches_the_files_and_the_section(study, looked_up):

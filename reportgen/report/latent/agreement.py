@@ -12,7 +12,7 @@ from ..charts import Axis, Forest, ForestColumn, ForestRow, Panel, Plot, Series
 from ..numbers import SPARSE_NOTE, count, percent
 from ..prose import counted, joined
 from ..tabulating import TableRow
-from .view import StudyView, name
+from .view import StudyView
 
 _MOST_CURVES = 6
 _MOST_NAMED = 8
@@ -70,7 +70,7 @@ def novel_texts(view: StudyView, most: int) -> Iterator[str]:
             f"{view.label(feature)} = {mark}" if feature in view.study.categorical else f"{mark} {view.label(feature)}"
             for feature, mark in marks
         )
-        yield f"A novel class in {name(split)} holds {size}" + (f", marked by {words}." if words else ".")
+        yield f"A novel class in {view.name(split)} holds {size}" + (f", marked by {words}." if words else ".")
     if rest := novel[most:]:
         yield f"There are further novel classes in {view.names(split for split, *_ in rest)}."
 
@@ -88,7 +88,9 @@ def _forest(view: StudyView, splits: list[Split]) -> Figure:
     rows = []
     for split in splits:
         seen, expected = (view.one(split, "ari", term=term) for term in ("", "expected"))
-        rows.append(ForestRow(name(split), (view.numbers.mark(seen), replace(view.numbers.mark(expected), count=""))))
+        rows.append(
+            ForestRow(view.name(split), (view.numbers.mark(seen), replace(view.numbers.mark(expected), count="")))
+        )
     domain = (min(0.0, *(mark.lower or 0 for row in rows for mark in row.marks)), 1.0)
     goals = tuple(claim.at_least for claim in view.results.spec.claims if claim.metric == "ari" and claim.at_least)
     columns = (
@@ -113,7 +115,7 @@ def _sparse_note(view: StudyView, splits: list[Split]) -> str:
 def _table(view: StudyView, splits: list[Split]) -> Table:
     metrics = [metric for metric in _COLUMNS if view.one(splits[0], metric)]
     rows: tuple[TableRow, ...] = tuple(
-        (name(split), *(view.numbers.cell(view.one(split, metric), counts=False) for metric in metrics))
+        (view.name(split), *(view.numbers.cell(view.one(split, metric), counts=False) for metric in metrics))
         for split in splits
     )
     note = (
@@ -137,7 +139,7 @@ def _reliability(view: StudyView) -> Iterator[Figure]:
                 Series("", "points", curve.x, curve.y, labels=labels),
             )
             axes = (Axis(title, (0.0, 1.0)) for title in ("Probability of the class", "Share that the refit confirms"))
-            panels.append(Panel(name(split), series, *axes))
+            panels.append(Panel(view.name(split), series, *axes))
     if panels:
         which = f" The {len(panels)} cohorts with the largest calibration error are shown."
         caption = (

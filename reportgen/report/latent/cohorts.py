@@ -12,7 +12,7 @@ from ..charts import HeatMap
 from ..numbers import NOT_APPLICABLE, capitalised, count, p_value, percent
 from ..prose import counted, joined
 from ..sections.participants import excluded
-from .view import StudyView, class_name, name
+from .view import StudyView, class_name
 
 _MOST_WARNINGS = 10
 _MOST_NAMED = 12
@@ -32,6 +32,8 @@ def design_sentences(view: StudyView) -> Iterator[str]:
             "sliding": f"Each of {temporal.n_windows} windows in time was set against the block of rows before it.",
             "expanding": f"Each of {temporal.n_windows} windows in time was set against all earlier rows.",
         }[temporal.scheme]
+    if since := [split.since for split in view.study.splits if split.since]:
+        yield f"{'They start' if len(since) > 1 else 'Validation starts'} at {joined(since, 6)}."
     if sites:
         label = view.label(sites.site_column)
         yield {
@@ -39,7 +41,7 @@ def design_sentences(view: StudyView) -> Iterator[str]:
             "holdout": f"The rows with {label} {joined(sites.holdout_sites, 6, 'or')} were held out together.",
             "pairwise": f"Each {label} was set against each other one.",
         }[sites.scheme]
-    if external := [split.title for split in view.study.splits if split.table]:
+    if external := [split.label for split in view.study.splits if split.table]:
         yield f"{joined(external, 6)} {'was' if len(external) == 1 else 'were'} set against the whole of {view.source}."
 
 
@@ -53,13 +55,12 @@ def left_out(view: StudyView) -> Iterator[Text]:
     for row in (row for row in rows if row.term in _ON_NEITHER_SIDE):
         scheme = "site" if row.term == "no_site" else "time"
         yield f"On neither side of the splits by {scheme}: {counted(row.n, 'rows')} with {_ON_NEITHER_SIDE[row.term]}."
-    titles = {each.label: each.title for each in view.study.splits} | {s.label: s.title for s in view.study.skipped}
 
     def listed(term: str, cohorts: set[str]) -> str:
         found = (row for row in rows if row.term == term and row.cohort in cohorts)
-        return joined((f"{titles[row.cohort]} ({counted(row.n, 'rows')})" for row in found), _MOST_NAMED)
+        return joined((f"{view.title(row.cohort)} ({counted(row.n, 'rows')})" for row in found), _MOST_NAMED)
 
-    if shared := listed("shared", set(titles)):
+    if shared := listed("shared", {row.cohort for row in rows}):
         yield f"Kept out of validation, because the patient is on the derivation side too: {shared}."
     for reason in dict.fromkeys(each.reason for each in view.study.skipped):
         labels = {each.label for each in view.study.skipped if each.reason == reason}
@@ -84,11 +85,11 @@ def _remarks(view: StudyView) -> Iterator[Text]:
         yield f"In {view.names(by_warning[warning], _MOST_NAMED)}, {warning}."
     if rest := warnings[_MOST_WARNINGS:]:
         yield f"The cohorts’ JSON files hold {counted(len(rest), 'further remarks')}."
-    titles = {split.label: split.title for split in view.study.splits}
     unseen = view.results.index.select(analysis=SPLITS, metric="unseen", term="scoring")
     if unseen:
         counts = (
-            f"{view.label(row.variable)}, {counted(row.numerator, 'rows')} in {titles[row.cohort]}" for row in unseen
+            f"{view.label(row.variable)}, {counted(row.numerator, 'rows')} in {view.title(row.cohort)}"
+            for row in unseen
         )
         yield f"Rows with a category that the model never saw: {'; '.join(list(counts)[:_MOST_NAMED])}."
 
@@ -103,7 +104,7 @@ def _table(view: StudyView) -> Table:
         test = view.one(split, "chi_square", variable=CLASS)
         rows.append(
             (
-                name(split),
+                view.name(split),
                 f"{plain(split, 'count')} ({plain(split, 'count', DERIVATION)})",
                 str(len(split.classes)),
                 plain(split, "ari", DERIVATION),
@@ -138,7 +139,7 @@ def _prevalence(view: StudyView) -> Figure:
         return f"{count(row.numerator)}: {share}%{gap}({lower}–{upper})"
 
     chart = HeatMap(
-        (capitalised(f"all of {view.source}"), *map(name, view.charted)),
+        (capitalised(f"all of {view.source}"), *map(view.name, view.charted)),
         tuple(map(class_name, classes)),
         tuple(tuple(row.estimate if row else None for row in rows) for rows in found),
         tuple(tuple(map(text, rows)) for rows in found),

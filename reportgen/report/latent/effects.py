@@ -12,7 +12,7 @@ from ..charts import Axis, Panel, Plot, Series
 from ..numbers import NOT_APPLICABLE, SPARSE_NOTE, capitalised, p_value
 from ..prose import counted, joined
 from ..tabulating import TableRow
-from .view import StudyView, class_name, name
+from .view import StudyView, class_name
 
 _MOST_ROWS = 12
 _MOST_PANELS = 6
@@ -69,7 +69,8 @@ def effects_text(view: StudyView, most: int) -> str:
 
     def named(chosen: list[Comparison]) -> str:
         return joined(
-            (f"phenotype {c.after.level} with {view.label(c.outcome.label)} in {name(c.split)}" for c in chosen), most
+            (f"phenotype {c.after.level} with {view.label(c.outcome.label)} in {view.name(c.split)}" for c in chosen),
+            most,
         )
 
     text = f"Of {tested} compared, {len(differing)} {'differs' if len(differing) == 1 else 'differ'} from derivation."
@@ -111,7 +112,7 @@ def _scatter(view: StudyView, found: list[Comparison]) -> Figure:
         for level in sorted({each.after.level for each in own}, key=int):
             points = [each for each in own if each.after.level == level]
             x, y = tuple(c.before.estimate or 1.0 for c in points), tuple(c.after.estimate for c in points)
-            labels = tuple(f"{name(c.split)}: {view.numbers.text(c.after)}" for c in points)
+            labels = tuple(f"{view.name(c.split)}: {view.numbers.text(c.after)}" for c in points)
             series.append(Series(class_name(level), "points", x, y, labels=labels))
         ratio = capitalised(view.numbers.label(outcome.metric))
         axes = (Axis(f"{ratio} at {side}", span, log=True) for side in ("derivation", "validation"))
@@ -131,7 +132,7 @@ def _differences(view: StudyView, chosen: list[Comparison], total: int) -> Table
             rows.append(Heading(f"{capitalised(view.label(outcome.label))}: {numbers.label(outcome.metric)}s"))
             for each in own:
                 cells = numbers.cell(each.before), numbers.cell(each.after), p_value(each.difference.p_adjusted)
-                rows.append((name(each.split), each.after.level, *cells))
+                rows.append((view.name(each.split), each.after.level, *cells))
     which = f" Shown: {len(chosen)} of {total}, by strength of evidence for a difference." * (len(chosen) < total)
     notes = [f"In parentheses, {numbers.interval_name}. Wald tests, with the Benjamini–Hochberg adjustment."]
     sparse = [row for c in chosen for row in (c.before, c.after) if row.sparse and not c.split.seen_by]
@@ -156,7 +157,7 @@ def _summaries(view: StudyView) -> Iterator[Table]:
     for outcome in view.plan.outcomes:
         if splits := [split for split in view.study.splits if (outcome.label, split.label) in chosen]:
             rows.append(Heading(capitalised(view.label(outcome.label))))
-            rows += [(name(split), *map(text, found[outcome.label, split.label])) for split in splits]
+            rows += [(view.name(split), *map(text, found[outcome.label, split.label])) for split in splits]
     if rows:
         note = (
             "Each figure rests on one point for each class besides the reference, so it describes and does not test. "

@@ -51,6 +51,7 @@ def _model(view: StudyView) -> Iterator[Span]:
     )
     yield _STEPMIX
     yield f". Every fit used the EM algorithm from {counted(plan.starts, 'random starts')} and kept the best. "
+    yield "Half the starts were seeded from a few random patients. " * (plan.start_method == "mixed")
     if plan.model:
         yield "The saved model, with its preprocessing, was applied without change. "
     else:

@@ -8,7 +8,7 @@ from reportgen.results.phenotypes import Split
 from ..blocks import Block, Figure, Paragraph
 from ..drift import PSI_GUIDES, Drift, drift_chart, drift_table
 from ..prose import counted, joined
-from .view import StudyView, name
+from .view import StudyView
 
 _TABLE_ROWS = 10
 
@@ -48,11 +48,11 @@ def blocks(view: StudyView) -> Iterator[Block]:
         return
     several = len(view.study.splits) > 1
     worst = {
-        view.label(feature) + f" ({name(split)})" * several: drift
+        view.label(feature) + f" ({view.name(split)})" * several: drift
         for feature, ((split, drift), *_) in _by_feature(view).items()
     }
     bare = {label: {"psi": replace(drift["psi"], lower=None, upper=None)} for label, drift in worst.items()}
-    where = "each in the cohort where it drifted most" if several else f"in {name(view.study.splits[0])}"
+    where = "each in the cohort where it drifted most" if several else f"in {view.name(view.study.splits[0])}"
     yield Paragraph(drift_text(view, 12))
     caption = (
         f"Population stability index of the features against the derivation rows, {where}. Lines mark 0.1 and 0.25."

@@ -11,6 +11,7 @@ from reportgen.spec.phenotypes import Phenotypes
 
 from ..numbers import Numbers
 from ..prose import joined
+from .titles import split_title
 
 _MOST_CHARTED = 40
 _MOST_TABLED = 12
@@ -82,13 +83,15 @@ class StudyView:
         some = f" Of {total:,} cohorts, the {len(shown)} that differ most are shown; the results files hold all."
         return some * (len(shown) < total) + f" {SEEN_NOTE}" * any(split.seen_by for split in shown)
 
+    def title(self, label: str) -> str:
+        return split_title(self.results.spec, label)
+
+    def name(self, split: Split) -> str:
+        return self.title(split.label) + SEEN * bool(split.seen_by)
+
     def names(self, splits: Iterable[Split], most: int = 4) -> str:
-        labels = {split.label: name(split) for split in splits}
+        labels = {split.label: self.name(split) for split in splits}
         return "every cohort" if len(labels) == len(self.study.splits) > 2 else joined(labels.values(), most)
-
-
-def name(split: Split) -> str:
-    return split.title + SEEN * bool(split.seen_by)
 
 
 def class_name(number: int | str) -> str:

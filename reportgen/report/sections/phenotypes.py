@@ -64,7 +64,7 @@ def _facts(view: StudyView) -> Iterator[tuple[str, Text]]:
     if view.plan.outcomes and view.tests.outcome_concordance.enabled:
         yield "Outcomes", effects.effects_text(view, _MOST_IN_SUMMARY)
     gaps = {
-        "validate": joined((each.title for each in view.study.skipped), 6),
+        "validate": joined((view.title(each.label) for each in view.study.skipped), 6),
         "refit": view.names(split for split in view.study.splits if view.tests.refit and not split.match),
     }
     if any(gaps.values()):
