@@ -61,7 +61,7 @@ def ordered_share(
 ) -> Measure:
     """A share of rightly ordered pairs: a guarded logit t interval, or Newcombe's where the pairs do not vary."""
     value = min(max(round(value, 12), 0.0), 1.0)
-    varies = 0 < value < 1 and np.abs(rows).max() > 1e-13
+    varies = 0 < value < 1 and np.abs(design.by_patient(rows)).max() > 1e-13
     measure = from_influence(
         value, rows * varies, design, "guarded logit t", scale="logit", events=support.events, leverage=leverage
     )

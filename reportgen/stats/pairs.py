@@ -32,7 +32,7 @@ def concordant_pairs(slot: Ints, rank: Ints, earlier: Floats, later: Floats) -> 
     # A slot's rows stand in rising rank, and a rank's in rising slot, so that no tie counts as a descent.
     by_rank = np.argsort(rank * (slot.max() + 1) + slot)
     slot, rank, earlier, later = slot[by_rank], rank[by_rank], earlier[by_rank], later[by_rank]
-    lower_after, higher_before = _descents(np.sort(slot * n + np.arange(n)) % n, earlier, later)
+    lower_after, higher_before = _descents(np.sort(slot * n + np.arange(n)) % n, rank, earlier, later)
 
     new_rank = np.diff(rank, prepend=-1) != 0
     rank_start, rank_end = _runs(new_rank)
@@ -44,30 +44,33 @@ def concordant_pairs(slot: Ints, rank: Ints, earlier: Floats, later: Floats) -> 
     return sums
 
 
-def _descents(sequence: Ints, earlier: Floats, later: Floats) -> tuple[Floats, Floats]:
+def _descents(sequence: Ints, rank: Ints, earlier: Floats, later: Floats) -> tuple[Floats, Floats]:
     """For each value of a permutation, the weight of the lower values after it and the higher ones before it.
 
     A radix sort from the top bit: each pass splits every block into its low and high half, keeping their
-    order, and one cumulative sum for each half counts the pairs that this bit decides.
+    order, and one cumulative sum for each half counts the pairs that this bit decides. The values of one `rank`
+    already rise, so a block that holds no other is dropped.
     """
     n, bits = len(sequence), max(len(sequence) - 1, 1).bit_length()
     padding = (1 << bits) - n
     values = np.concatenate([sequence, np.arange(n, n + padding)])
     earlier, later = np.pad(earlier, (0, padding)), np.pad(later, (0, padding))
     lower_after, higher_before = np.zeros(n + padding), np.zeros(n + padding)
+    rank = np.pad(rank, (0, padding), mode="edge")
     for bit in reversed(range(bits)):
         half = 1 << bit
-        blocks = -(-n // (2 * half))
-        values = values[: blocks * 2 * half]
+        least = values[:: 2 * half] & -2 * half
+        if not (mixed := rank[least] != rank[least + 2 * half - 1]).all():
+            values = values.reshape(-1, 2 * half).compress(mixed, axis=0).ravel()
         is_high = (values & half) != 0
         low_at, high_at = np.flatnonzero(~is_high), np.flatnonzero(is_high)
         low, high = values[low_at], values[high_at]
         # A value's position, less its count within its own half, is the count of the other half before it.
         count = np.arange(len(low))
         low_sums, high_sums = _sums_before(later[low]), _sums_before(earlier[high])
-        lower_after[high] += np.repeat(low_sums[half::half], half) - low_sums[high_at - count]
-        higher_before[low] += high_sums[low_at - count] - np.repeat(high_sums[:-1:half], half)
-        values = np.stack([low.reshape(blocks, half), high.reshape(blocks, half)], axis=1).ravel()
+        np.add.at(lower_after, high, np.repeat(low_sums[half::half], half) - low_sums[high_at - count])
+        np.add.at(higher_before, low, high_sums[low_at - count] - np.repeat(high_sums[:-1:half], half))
+        values = np.stack([low.reshape(-1, half), high.reshape(-1, half)], axis=1).ravel()
     return lower_after[:n], higher_before[:n]
 
 
