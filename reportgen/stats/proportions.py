@@ -53,7 +53,8 @@ def proportion(
         measured: Measured = replace(measure, method=KORN_GRAUBARD, interval=korn_graubard(p, size, n, patients))
     elif method == "default" and (typical_weight or not independent):
         down, up = (_further_share(side, design, typical_weight) for side in (~hit, hit))
-        rule = widest(korn_graubard(p, size, n, patients), with_further_case(p, variance, down, up))
+        clusters = design.effective_patients if design.clustered else math.inf
+        rule = guarded(korn_graubard(p, size, n, patients), p, variance, (down, up), clusters)
         measured = replace(measure, method=GUARDED, interval=rule)
     else:
         measured = _named(measure, method, size)
@@ -106,12 +107,17 @@ def korn_graubard(p: float, size: float, rows: int, patients: int) -> IntervalRu
     return limits
 
 
+def guarded(rule: IntervalRule, p: float, variance: float, case: tuple[float, float], clusters: float) -> IntervalRule:
+    """Widened for one more case, with these shares of the weight as a miss and as a hit, or half a cluster."""
+    down, up = (max(share, 0.5 / clusters) for share in case)
+    return widest(rule, with_further_case(p, variance, down, up))
+
+
 def _further_share(side: Mask, design: Design, typical_weight: float) -> float:
-    """The share of the weight that one more case on this side would have, or half of one more patient."""
+    """The share of the weight that one more case on this side would have."""
     typical = max(typical_weight, design.typical_weight)
     on_side = design.weight * side
-    case = (on_side @ on_side + typical**2) / (on_side.sum() + typical) / design.weight.sum()
-    return max(float(case), 0.5 / design.effective_patients if design.clustered else 0.0)
+    return float((on_side @ on_side + typical**2) / (on_side.sum() + typical) / design.weight.sum())
 
 
 def _named(measure: Measure, method: ProportionMethod, size: float) -> Measured:
