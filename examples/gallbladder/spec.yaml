@@ -40,7 +40,7 @@ models:
     frozen:
       preprocessing: {description: Symptoms and blood results at the time of the scan, version: "1.0"}
       parameters: {description: Logistic regression fitted at sites A and B, version: "1.0"}
-      aggregation: {description: None; one result an examination, version: "1.0"}
+      aggregation: {description: None; every frame of an examination carries the same value, version: "1.0"}
       calibration: {description: None beyond the fit, version: "1.0"}
       thresholds: {description: "0.20, as for the network", version: "1.0"}
       missing_inputs: {description: No result for a scan that fails the quality check, version: "1.0"}
@@ -95,7 +95,7 @@ cohorts:
     adaptation:
       method: recalibration
       cases: {column: split, value: adaptation}
-      description: A quarter of the patients were set aside for it
+      description: The refit used a quarter of the patients
 
 subgroups:
   - column: device
@@ -187,7 +187,7 @@ report:
     implications: The network should be revised and tested again before it is used outside the development sites.
     further_research: A prospective study should enrol trainees with handheld devices, and patients from screening.
     conclusions: {file: text/conclusions.md}
-    ethics: None was needed, since no real patient is in the data.
+    ethics: No approval was needed, since no real patient is in the data.
     registration: The study was not registered.
     protocol: There is no protocol beyond the specification.
     funding: None.

@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=../../schemas/spec.json
 # A draft: the data's documentation is silent on most scope statements, so they are left out.
-title: Predicting central histology in Wilms tumour, from trial 3 to trial 4
+title: Predicting central histology in Wilms tumour
 outcome:
   name: unfavourable central histology
   column: central_histology

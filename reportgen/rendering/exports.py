@@ -14,7 +14,7 @@ from .outline import Outline, as_cell
 
 def exported(outline: Outline, drawings: dict[str, list[Drawing]]) -> dict[str, bytes]:
     labels = {
-        identity: f"{target.label if target.number else ''} {identity}".lower()
+        identity: f"{target.label.lower() if target.number else ''} {identity}"
         for identity, target in outline.targets.items()
     }
     stems = unique_names(labels.values())

@@ -1,6 +1,7 @@
 """The format-neutral parts of a document. Every string in them is plain text, never markup."""
 
 import datetime
+import re
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -139,6 +140,11 @@ class Section:
 
 
 Block = Paragraph | Bullets | Notice | Facts | Table | Figure | Bibliography | Section
+
+
+def block_id(*parts: str) -> str:
+    """Parts may be the users' names, so a slash inside one is escaped: "a/b", "c" is not "a", "b/c"."""
+    return "/".join(re.sub(r"[\\/]", r"\\\g<0>", part) for part in parts if part)
 
 
 @dataclass(frozen=True)

@@ -31,10 +31,14 @@ def findings_by_kind(results: Results) -> dict[str, list[str]]:
     by_kind: dict[FindingKind, list[Finding]] = {}
     for finding in results.findings:
         by_kind.setdefault(finding.kind, []).append(finding)
-    return {
-        _TITLES[kind]: list(dict.fromkeys(_sentence(results, one) for one in without_implied(results.spec, found)))
-        for kind, found in by_kind.items()
-    }
+    return {_TITLES[kind]: _sentences(results, kind, found) for kind, found in by_kind.items()}
+
+
+def _sentences(results: Results, kind: FindingKind, found: list[Finding]) -> list[str]:
+    if kind == "few_events":
+        places = joined((setting_name(results.spec, one, model=False) for one in found), most=6)
+        return [f"There are fewer than {count(FEWEST_EVENTS)} cases with, or without, the outcome in {places}."]
+    return list(dict.fromkeys(_sentence(results, one) for one in without_implied(results.spec, found)))
 
 
 def findings_text(results: Results, most: int) -> list[Text]:
@@ -44,7 +48,7 @@ def findings_text(results: Results, most: int) -> list[Text]:
         return [(Strong("; ".join(kinds) + ". "), "See the limits of the evidence.")]
     items: list[Text] = []
     for title, sentences in kinds.items():
-        rest = f" ({len(sentences) - most} more under the limits.)" * (len(sentences) > most)
+        rest = f" ({len(sentences) - most} more under “Limits”.)" * (len(sentences) > most)
         items.append((Strong(f"{title}. "), " ".join(sentences[:most]) + rest))
     return items
 
@@ -62,7 +66,10 @@ def _sentence(results: Results, finding: Finding) -> str:
     own = numbers.text(row(analysis="performance", term="", versus=""))
     match finding.kind:
         case "reversed_score":
-            return f"In {where}, {label} is {value}, below chance. Check the score's direction and the outcome's codes."
+            return (
+                f"In {where}, {label} is {value}, an estimate below chance. Check the score's direction and the"
+                " outcome's codes."
+            )
         case "site_shortcut":
             within, alone = numbers.text(row(term="within_site")), numbers.text(row(term="site_only"))
             return f"In {where}, {label} is {own} pooled but {within} within sites; site alone gives {alone}."
@@ -111,7 +118,7 @@ def _miscalibration(finding: Finding, row: Estimate | None) -> str:
     if row is None or row.estimate is None:
         return "its interval excludes 1"
     if finding.metric == "observed_expected":
-        return "risks are too " + ("low" if row.estimate > 1 else "high")
+        return f"risks are too {'low' if row.estimate > 1 else 'high'} on average"
     return "predictions are too " + ("moderate" if row.estimate > 1 else "extreme")
 
 
@@ -121,10 +128,5 @@ def _of_design(results: Results, finding: Finding) -> str:
             f"The target definition in {named(finding.cohort)} is not the source's, so its results are not those of the"
             " same task at a new site."
         )
-    if finding.kind == "not_external":
-        sites = joined((site for c in results.cohorts if c.name == finding.cohort for site in c.shared_sites), most=4)
-        return f"{named(finding.cohort)} includes {sites}, which also supplied development data."
-    return (
-        f"{setting_name(results.spec, finding)} has fewer than {count(FEWEST_EVENTS)} cases with, or without, the"
-        " outcome."
-    )
+    sites = joined((site for c in results.cohorts if c.name == finding.cohort for site in c.shared_sites), most=4)
+    return f"{named(finding.cohort)} includes {sites}, which also supplied development data."

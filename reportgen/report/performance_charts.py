@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 from reportgen.results import Curve
 
@@ -14,6 +15,7 @@ from .view import View
 _UNIT = (0.0, 1.0)
 _LINES_A_PANEL = 5
 _BANDS_A_PANEL = 2
+_MOST_FIGURES = 2
 _DIAGONAL = Series("", "guide", _UNIT, _UNIT)
 
 PanelMaker = Callable[[str, list[Curve]], Panel]
@@ -58,8 +60,8 @@ def calibration_figures(view: View) -> Iterator[Figure]:
         return Panel(cohort, (_DIAGONAL, *series), Axis("Predicted risk", domain), Axis("Observed risk", domain))
 
     legend = (
-        f"The line is a smooth fit with its pointwise {view.numbers.interval_name}; points are groups of cases of"
-        " similar risk. The diagonal is perfect calibration."
+        f"The line is a smooth fit, drawn where there are cases, with its pointwise {view.numbers.interval_name};"
+        " points are groups of cases of similar risk. The diagonal is perfect calibration."
     )
     if view.endpoint.outcome.positive:
         yield from _figures(view, metrics, "Calibration", legend, panel, _BANDS_A_PANEL)
@@ -97,11 +99,15 @@ def _figures(
     view: View, metrics: Sequence[str], title: str, legend: str, make: PanelMaker, per_figure: int, square: bool = True
 ) -> Iterator[Figure]:
     curves = [curve for metric in metrics for curve in _whole(view, metric)]
-    for models in batched(list(dict.fromkeys(curve.model for curve in curves)), per_figure):
+    names = list(dict.fromkeys(curve.model for curve in curves))
+    # Past a few figures, a small panel for each model takes less room.
+    apart = len(names) > max(_MOST_FIGURES * per_figure, _LINES_A_PANEL)
+    for models in [names] if apart else batched(names, per_figure):
         by_cohort: dict[str, list[Curve]] = {}
         for curve in (curve for curve in curves if curve.model in models):
             at = f", at prevalence {percent(float(curve.level))}" if curve.variable == "prevalence" else ""
-            by_cohort.setdefault(curve.cohort + at, []).append(curve)
+            place = f"{curve.model}, " * apart + curve.cohort + at
+            by_cohort.setdefault(place, []).append(replace(curve, model="") if apart else curve)
         panels = tuple(make(cohort, own) for cohort, own in by_cohort.items())
-        caption = f"{title}{view.about('', *models)}, by cohort. {legend}".strip()
-        yield Figure(view.id(metrics[0], models[0]), caption, Plot(panels, square))
+        caption = f"{title}: {view.of(models)}, by cohort. {legend}".strip()
+        yield Figure(view.id(metrics[0], models[0]), caption, Plot(panels, square or apart))

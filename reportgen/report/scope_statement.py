@@ -49,6 +49,7 @@ def _evidence(results: Results) -> Iterator[tuple[str, Text]]:
     sizes = {cohort.name: size_text(view, view.summary(cohort.name)) for cohort in spec.targets}
     if len(spec.endpoints) > 1:
         sizes = {name: size.split(", ")[0] for name, size in sizes.items()}
+    sizes |= {c.name: f"{sizes[c.name]}, sampled by outcome" for c in spec.targets if c.enriched}
     if len(sizes) > _MOST_TARGETS_DESCRIBED:
         yield "Patients", joined((f"{name} ({size})" for name, size in sizes.items()), most=4) + "."
     else:
@@ -76,33 +77,40 @@ def _without_claim(results: Results, topic: str) -> str:
     if topic == "reference":
         methods = [c.reference_standard.method if c.reference_standard else None for c in spec.targets]
         comparator = " It is only a comparator." * any(cohort.comparator_only for cohort in spec.targets)
-        return _by_target(spec, methods) + comparator + " The results hold for no other reference." * any(methods)
+        return _by_target(spec, methods) + comparator + " Another reference may give other results." * any(methods)
+    targets = {cohort.name for cohort in spec.targets}
     analysis = {"stability": "robustness", "reliance": "reliance"}.get(topic, "performance")
     rows = (
         results.index.select(analysis=analysis, variable="")
         if analysis == "performance"
         else results.index.select(analysis=analysis)
     )
-    measured = any(spec.metric(row.metric).topic == topic for row in rows)
-    return "Estimated, but no claim was made." if measured else "Not assessed."
+    own = [row for row in rows if spec.metric(row.metric).topic == topic and spec.metric(row.metric).style != "count"]
+    if any(row.estimate is not None or row.suppressed for row in own if row.cohort in targets):
+        return "Estimated, but no claim was made."
+    reason = next((row.note for row in own if row.cohort in targets), "")
+    return f"Not estimable ({reason})." if reason else "Not assessed."
 
 
 def _verdict_sentences(spec: Spec, verdicts: list[Verdict]) -> Iterator[str]:
     """A sentence speaks only of the metrics that were claimed. Those with the same outcome everywhere share one."""
-    by_subject: dict[tuple[str, str], list[Verdict]] = {}
+    by_subject: dict[tuple[str, str, str], list[Verdict]] = {}
     for verdict in verdicts:
-        by_subject.setdefault((verdict.metric, _conditions(spec, verdict)), []).append(verdict)
-    metrics: dict[tuple[str, str], list[str]] = {}
-    for (metric, conditions), found in by_subject.items():
-        metrics.setdefault((conditions, "; ".join(_destinations(spec, found))), []).append(spec.metric(metric).label)
-    for (conditions, destinations), labels in metrics.items():
-        yield f"{capitalised(joined(labels))}{conditions}: {destinations}."
+        by_subject.setdefault((verdict.metric, verdict.model, _conditions(spec, verdict)), []).append(verdict)
+    models: dict[tuple[str, str], list[str]] = {}
+    for (metric, model, conditions), found in by_subject.items():
+        models.setdefault((metric, f"{conditions}: {'; '.join(_destinations(spec, found))}."), []).append(model)
+    metrics: dict[str, list[str]] = {}
+    for (metric, ending), names in models.items():
+        owners = f" of {joined(map(named, names), most=_MOST_NAMED)}" * (len(spec.models) > 1 and any(names))
+        metrics.setdefault(owners + ending, []).append(spec.metric(metric).label)
+    for ending, labels in metrics.items():
+        yield capitalised(joined(labels)) + ending
 
 
 def _conditions(spec: Spec, verdict: Verdict) -> str:
     claim = spec.claims[verdict.claim]
     conditions = [
-        f"of {named(verdict.model)}" * (len(spec.models) > 1 and bool(verdict.model)),
         "after adaptation" * claim.adapted,
         f"relative to {'the other cases' if verdict.versus == REST else named(verdict.versus)}" * bool(claim.minus),
         f"at {verdict.term.replace('=', ' ')}" * (claim.threshold is not None or claim.prevalence is not None),
@@ -141,6 +149,8 @@ def _destinations(spec: Spec, verdicts: list[Verdict]) -> Iterator[str]:
 
 
 def _some_levels(spec: Spec, variable: str, levels: list[str], total: int) -> str:
+    if len(levels) == total:
+        return f"for all {total} by {variable_label(spec, variable)}"
     examples = joined(map(level_label, levels), most=_MOST_NAMED)
     return f"for {len(levels)} of {total} by {variable_label(spec, variable)} ({examples})"
 
@@ -148,7 +158,9 @@ def _some_levels(spec: Spec, variable: str, levels: list[str], total: int) -> st
 def _gaps(results: Results) -> Iterator[tuple[str, Text]]:
     spec = results.spec
     with_goals = {row.model for row in results.coverage if row.term}
+    one_site = {cohort.name for cohort in results.cohorts if len(cohort.sites) == 1}
     rows = [row for row in results.coverage if row.variable and (row.model in with_goals or not with_goals)]
+    rows = [row for row in rows if row.variable != spec.columns.site or row.cohort not in one_site]
 
     def name(row: Coverage) -> str:
         return group_name(spec, row.variable, row.level) + f" in {named(row.cohort)}" * (len(spec.targets) > 1)
@@ -159,18 +171,17 @@ def _gaps(results: Results) -> Iterator[tuple[str, Text]]:
     sentences = []
     if absent := having("absent"):
         sentences.append(f"Absent from the data: {joined(map(name, absent), most=_MOST_NAMED)}.")
-    if below := having("below_goal"):
-        sentences.append(f"Below a goal: {joined(map(name, below), most=_MOST_NAMED)}.")
+    if below := [name(row) + f" with {named(row.model)}" * (len(with_goals) > 1) for row in having("below_goal")]:
+        sentences.append(f"Below a goal: {joined(below, most=_MOST_NAMED)}.")
     unsettled: dict[str, Coverage] = {}
     for row in sorted((row for row in rows if row.status == "too_sparse"), key=lambda row: row.cases or 0):
         unsettled.setdefault(name(row), row)
-    scarce = {group: row for group, row in unsettled.items() if (row.cases or 0) < FEWEST_CASES}
+    scarce = {group: row for group, row in unsettled.items() if row.cases is not None and row.cases < FEWEST_CASES}
     if scarce:
         sized = (f"{group} ({counted(row.cases, spec.metric(row.metric).rests_on)})" for group, row in scarce.items())
         sentences.append(f"Too sparse to judge: {joined(sized, most=_MOST_NAMED)}.")
     if others := len(unsettled) - len(scarce):
-        groups = counted(others, "more groups" if sentences else "groups")
-        sentences.append(f"In {groups} the cases are too few to settle every goal.")
+        sentences.append(f"Some goal is not settled in {counted(others, 'more groups' if sentences else 'groups')}.")
     if sentences:
         yield "Not covered", " ".join(sentences)
     elif spec.models and not spec.subgroups:

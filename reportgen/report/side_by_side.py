@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from reportgen.results import Estimate
 
 from .blocks import Cell, Heading, Table, Text
-from .numbers import HIDDEN, SPARSE_NOTE, Numbers, capitalised, count
+from .numbers import HIDDEN, SPARSE, SPARSE_NOTE, Numbers, capitalised, count
 from .tabulating import TableRow
 from .view import View
 
@@ -26,7 +26,14 @@ def place_name(view: View, cohort: str, model: str) -> str:
 
 
 def sparse_notes(rows: Iterable[Estimate | None]) -> tuple[Text, ...]:
-    return (SPARSE_NOTE,) if any(row and row.sparse for row in rows) else ()
+    """Most flagged rows are too sparse. One that is flagged for another reason gives it."""
+    reasons = (row.note for row in rows if row and row.sparse)
+    notes = (f"{SPARSE} No claim rests on it, as it {why}." if "lost" in why else SPARSE_NOTE for why in reasons)
+    return tuple(dict.fromkeys(notes))
+
+
+def other_models_note(view: View) -> tuple[Text, ...]:
+    return ("Results for the other models are in estimates.csv.",) * (len(view.main_models) < len(view.models))
 
 
 def size_cell(row: Estimate | None) -> Cell:

@@ -5,15 +5,30 @@ from typing import TypeVar
 
 from reportgen.results import Estimate
 
-from .blocks import Cell, Heading, Table, Text
+from .blocks import Block, Cell, Heading, Paragraph, Table, Text
 from .numbers import SPARSE, SPARSE_NOTE, capitalised
-from .prose import joined, named
-from .view import View, endpoint_label
+from .prose import joined
+from .view import View
 
 Item = TypeVar("Item")
 TableRow = Heading | tuple[Text | Cell, ...]
 
 _MOST_MODELS_AS_BLOCKS = 3
+_ABBREVIATIONS = {
+    "auroc": "AUROC: area under the receiver operating characteristic curve; 0.5 is chance.",
+    "ppv": "PPV: positive predictive value.",
+    "npv": "NPV: negative predictive value.",
+    "f1": "F1: harmonic mean of sensitivity and PPV.",
+    "observed_expected": "O/E: observed over expected events; 1 is ideal.",
+    "ici": "ICI: mean distance of the calibration curve from the diagonal.",
+    "e90": "E90: the 90th percentile of that distance.",
+}
+
+
+def abbreviations(metrics: Iterable[str]) -> tuple[str, ...]:
+    """A note that spells out those of these metrics whose labels are abbreviations."""
+    note = " ".join(_ABBREVIATIONS[metric] for metric in metrics if metric in _ABBREVIATIONS)
+    return (note,) * bool(note)
 
 
 def batched(items: Sequence[Item], size: int) -> Iterator[Sequence[Item]]:
@@ -42,10 +57,22 @@ def estimate_notes(view: View, rows: Iterable[Estimate | None]) -> tuple[Text, .
     return (*notes, *([SPARSE_NOTE] if any(row.sparse for row in shown) else []))
 
 
+def _never_estimable(view: View, rows: list[Estimate]) -> tuple[set[str], list[str]]:
+    """The metrics that have no estimate anywhere, each for one reason, and a sentence for each reason."""
+    causes: dict[str, set[str]] = {}
+    for row in rows:
+        causes.setdefault(row.metric, set()).add(row.note if row.estimate is None and not row.suppressed else "")
+    lacking = {metric: min(notes) for metric, notes in causes.items() if len(notes) == 1 and all(notes)}
+    labels: dict[str, list[str]] = {}
+    for metric, reason in lacking.items():
+        labels.setdefault(reason, []).append(view.numbers.label(metric))
+    return set(lacking), [f"{capitalised(joined(names))}: not estimable ({why})." for why, names in labels.items()]
+
+
 def metric_table(
     view: View, id: str, caption: str, metrics: Sequence[str], terms: dict[str, str] | None = None
-) -> list[Table]:
-    """Whole-cohort performance. `terms` gives a heading for each term; there is no table if there is no row."""
+) -> list[Block]:
+    """Whole-cohort performance. `terms` gives a heading for each term; there is no table if there is no estimate."""
     found = {
         (model.name, term, metric, cohort): view.one(
             analysis="performance", cohort=cohort, model=model.name, metric=metric, term=term
@@ -55,9 +82,10 @@ def metric_table(
         for metric in metrics
         for cohort in view.cohorts
     }
-    present = {key: row for key, row in found.items() if row}
+    lacking, reasons = _never_estimable(view, [row for row in found.values() if row])
+    present = {key: row for key, row in found.items() if row and row.metric not in lacking}
     if not present:
-        return []
+        return list(map(Paragraph, reasons))
     models, _, shown_metrics, cohorts = (list(dict.fromkeys(axis)) for axis in zip(*present, strict=True))
     cohorts.sort(key=view.cohorts.index)
     labels = {metric: capitalised(view.numbers.label(metric)) for metric in metrics if metric in shown_metrics}
@@ -81,9 +109,9 @@ def metric_table(
     return [
         Table(
             view.id(id),
-            f"{caption}: {joined(map(named, models), most=3)} for {endpoint_label(view.endpoint)}, by cohort.",
+            f"{caption}: {view.of(models)}, by cohort.",
             header,
             tuple(rows),
-            notes=estimate_notes(view, present.values()),
+            notes=(*reasons, *abbreviations(labels), *estimate_notes(view, present.values())),
         )
     ]

@@ -1,11 +1,13 @@
 """The results of one endpoint, as the sections look things up in them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
 from reportgen.results import CohortSummary, Curve, Estimate, Index, Results
 from reportgen.spec import Endpoint, Model, Spec
 
+from .blocks import block_id
 from .numbers import Numbers
 from .prose import joined, named
 
@@ -26,6 +28,12 @@ class View:
     @cached_property
     def models(self) -> tuple[Model, ...]:
         return self.spec.models_for(self.endpoint)
+
+    @cached_property
+    def main_models(self) -> list[str]:
+        """The first model and those that a claim names. Only these get the longer breakdowns."""
+        claimed = {claim.model for claim in self.spec.claims}
+        return [model.name for model in self.models if model is self.models[0] or model.name in claimed]
 
     @property
     def cohorts(self) -> list[str]:
@@ -59,7 +67,7 @@ class View:
 
     def id(self, *parts: str) -> str:
         """An id for a block that no other endpoint's block has."""
-        return "/".join(filter(None, (*parts, self.endpoint.name)))
+        return block_id(*parts, self.endpoint.name)
 
     def about(self, cohort: str = "", *models: str) -> str:
         """The end of a caption: the endpoint, model and cohort, each only if the study has a choice of them."""
@@ -69,6 +77,10 @@ class View:
             f"in {named(cohort)}" if cohort else "",
         ]
         return "".join(f" {part}" for part in parts if part)
+
+    def of(self, models: Iterable[str]) -> str:
+        """The subject of a caption that must stand alone."""
+        return f"{joined(map(named, models), most=3)} for {endpoint_label(self.endpoint)}"
 
 
 def views(results: Results) -> list[View]:

@@ -142,8 +142,8 @@ def test_a_regulator_is_told_what_is_absent(bare):
 
 def test_a_model_card_has_only_its_own_models_verdicts(gallbladder):
     document = build_document(gallbladder, "regulatory")
-    assert "Confirmatory claims" in words(section(document, "card:network"))
-    assert "Confirmatory claims" not in words(section(document, "card:clinical score"))
+    assert "Confirmatory claims" in words(section(document, "card/network"))
+    assert "Confirmatory claims" not in words(section(document, "card/clinical score"))
 
 
 @pytest.mark.parametrize("page_size", ["A4", "Letter"])
@@ -161,7 +161,7 @@ def test_a_model_card_fits_one_page_however_much_is_stated(gallbladder, page_siz
     results = replace(gallbladder, spec=spec, findings=tuple(replace(like, kind=kind) for kind in kinds))
     document = build_document(results, "regulatory")
     stubs = tuple(Section(id, id, ()) for id in ("claims", "findings"))
-    card = replace(document, front=(), body=stubs, appendix=(section(document, "card:network"),), page_size=page_size)
+    card = replace(document, front=(), body=stubs, appendix=(section(document, "card/network"),), page_size=page_size)
     last = PdfReader(io.BytesIO(render_files(card, ["pdf"], {}, False)["report.pdf"])).pages[-1].extract_text()
     assert "Intended population" in last
     assert "Further findings" in last

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from reportgen.spec import Endpoint
 
-from ..blocks import Block, Section
+from ..blocks import Block, Section, block_id
 from ..view import endpoint_label
 from .tree import ids_in, rewritten
 
@@ -40,7 +40,7 @@ def common_blocks(by_endpoint: Mapping[Endpoint, Sequence[Block]]) -> list[Block
 
 
 def _bare(id: str, endpoint: Endpoint) -> str:
-    return id.removesuffix(f"/{endpoint.name}")
+    return id.removesuffix(f"/{block_id(endpoint.name)}")
 
 
 def _neutral(block: B, endpoint: Endpoint) -> B:

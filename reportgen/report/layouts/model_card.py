@@ -9,7 +9,7 @@ from reportgen.spec import Model, Spec
 from reportgen.spec.statements import IntendedUse
 
 from ..authored import place_id
-from ..blocks import Block, Facts, Notice, Paragraph, Ref, Section, Text
+from ..blocks import Block, Facts, Notice, Paragraph, Ref, Section, Text, block_id
 from ..finding_words import findings_text
 from ..numbers import capitalised
 from ..prose import joined
@@ -25,7 +25,7 @@ from .tree import found_in
 
 # These keep the card to one page. The body of the report has everything in full.
 _MOST_CHARACTERS = 190
-_MOST_ROWS = 4
+_MOST_ROWS = 3
 _MOST_FINDINGS = 4
 _FROM_SCOPE = {"Patients": "Test data", "Devices": "Devices tested", "Not covered": "Not covered"}
 
@@ -42,10 +42,10 @@ def _card(parts: Parts, model: Model) -> Section:
     declared = [(title_of(place), _passage(parts, place)) for place in ("regulatory_status", "risk_management")]
     blocks: tuple[Block, ...] = (
         Facts((*_description(own.spec, model), *evidence, *declared)),
-        *headline_table(own, f"card:{model.name}:performance", _MOST_ROWS),
+        *headline_table(own, block_id("card", model.name, "performance"), _MOST_ROWS),
         *_known_failures(own),
     )
-    return Section(f"card:{model.name}", f"Model card: {model.name}", blocks, own_page=True)
+    return Section(block_id("card", model.name), f"Model card: {model.name}", blocks, own_page=True)
 
 
 def _of_model(results: Results, model: Model) -> Results:

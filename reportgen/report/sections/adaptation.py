@@ -69,6 +69,12 @@ def _procedure(view: View, adaptation: Adaptation, cohort: str, model: str) -> I
         "No patient is on both sides." if view.spec.columns.patient else "Each row is taken to be another patient.",
         f"{adaptation.description.rstrip('.')}." if adaptation.description else "",
     ]
+    sentences += [
+        f"Of the evaluation cases, {view.numbers.basis(row) or 'some'} have a frozen result and no adapted one. They"
+        " are left out of both columns, so no claim rests on the adapted figures."
+        for row in rows
+        if row.metric == "lost_output_rate" and row.estimate
+    ]
     yield Paragraph(" ".join(filter(None, sentences)))
 
 

@@ -11,7 +11,7 @@ from ..charts import Bar, Bars, Mark
 from ..claim_words import level_label, variable_label
 from ..numbers import HIDDEN, capitalised
 from ..prose import joined, named
-from ..side_by_side import Row, bare, by_place, change_cell, place_name, sparse_notes
+from ..side_by_side import Row, bare, by_place, change_cell, other_models_note, place_name, sparse_notes
 from ..tabulating import TableRow
 from ..view import View
 
@@ -22,7 +22,7 @@ _PRICE = Cite(
 )
 _TERMS = {"total_change": "Change", "mixture_change": "Mixture change", "within_group_change": "Within-group change"}
 _MIXTURES = ("source", "target", "pooled", "declared")
-_MOST_VARIABLES = 3
+_MOST_VARIABLES = 2
 
 
 def sections(view: View) -> list[Section]:
@@ -31,7 +31,7 @@ def sections(view: View) -> list[Section]:
         return []
     blocks: list[Block] = []
     for (cohort, model), rows in places.items():
-        blocks += _Change(view, cohort, model, rows).blocks()
+        blocks += _Change(view, cohort, model, rows).blocks() if model in view.main_models else ()
     if view.select(analysis="case_mix", term="total_change"):
         text = (
             "Mixture change is what would follow if only the groups' shares changed from source to target. "
@@ -103,9 +103,10 @@ class _Change:
                 rows.append((capitalised(numbers.label(metric)), *(numbers.cell(row, counts=False) for row in terms)))
                 shown += terms
         notes = [*(text for variable in self.variables for text in self._left_out(variable)), *sparse_notes(shown)]
+        notes += other_models_note(self.view)
         if len(self._ranked) > len(self.variables):
             notes.append(
-                f"Of {len(self._ranked)} variables, the table keeps to the clearest mixture change in "
+                f"Of {len(self._ranked)} variables, the table shows those whose mixture most clearly moves "
                 f"{numbers.label(self.metrics[0])}. Intervals do not allow for that choice. All are in estimates.csv."
             )
         caption = f"The change {self._about}, split by each variable, with {numbers.interval_name}s."
@@ -185,7 +186,7 @@ def _moved(mark: Mark, start: float) -> Mark:
 
 def _stand_in(view: View) -> Iterator[Block]:
     rows: list[TableRow] = []
-    gaps = view.select(analysis="case_mix", metric="squared_gap")
+    gaps = [row for row in view.select(analysis="case_mix", metric="squared_gap") if row.model in view.main_models]
     for (cohort, model), own in by_place(gaps).items():
         rows.append(Heading(place_name(view, cohort, model)))
         for gap in own:
@@ -197,7 +198,7 @@ def _stand_in(view: View) -> Iterator[Block]:
         )
         yield Table(
             view.id("case_mix", "stand_in"),
-            f"The source's estimate as a stand-in for each target{view.about()}: each square with its root.",
+            f"The two parts of the error made by taking the source's estimate for a target's{view.about()}.",
             ("Metric", "Variance of the source's estimate", f"Squared gap ({view.numbers.interval_name})"),
             tuple(rows),
             notes=sparse_notes(gaps),

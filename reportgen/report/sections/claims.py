@@ -1,13 +1,13 @@
 """Each claim's verdict, and the settings and groups that the evidence covers."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from reportgen.results import Coverage, Results, Verdict
 from reportgen.results.appraisal import FEWEST_CASES, LEAST_MISCALIBRATION, SITE_SHARE, CoverageStatus
 from reportgen.spec import Spec
 
-from ..blocks import Badge, Block, Cell, Heading, Paragraph, Section, Table
+from ..blocks import Badge, Block, Cell, Heading, Paragraph, Section, Table, block_id
 from ..claim_words import TOPICS, VERDICTS, claim_text, group_name, level_label, setting_name, variable_label
 from ..numbers import NOT_APPLICABLE, Numbers, capitalised, decimal, percent
 from ..prose import counted, joined
@@ -23,6 +23,7 @@ STATUSES: dict[CoverageStatus, Badge] = {
 _UNSETTLED = Badge("Not settled", "unsure")  # a large group whose estimate is close to its goal
 _ENOUGH_TO_BE_LARGE = 50
 _MOST_LEVELS_LISTED = 60
+_MOST_MODELS_LISTED = 4
 
 
 def sections(results: Results) -> list[Section]:
@@ -121,10 +122,24 @@ def _coverage(results: Results) -> Iterator[Block]:
     for row in results.coverage:
         settings.setdefault((row.outcome, row.cohort, row.model), []).append(row)
     with_goals = {key: rows for key, rows in settings.items() if any(row.term for row in rows)}
-    for key, rows in (
-        with_goals or {key: rows for key, rows in settings.items() if key[2] == spec.models[0].name}
-    ).items():
-        yield _coverage_table(spec, "/".join(("coverage", *key)), rows)
+    shown = with_goals or {key: rows for key, rows in settings.items() if key[2] == spec.models[0].name}
+    if len({model for *_, model in shown}) > _MOST_MODELS_LISTED:
+        yield _tallies_table(spec, list(shown.values()))
+    else:
+        yield from (_coverage_table(spec, block_id("coverage", *key), rows) for key, rows in shown.items())
+
+
+def _tallies_table(spec: Spec, settings: list[list[Coverage]]) -> Table:
+    topics = [topic for topic in TOPICS if any(row.term == topic for found in settings for row in found)]
+    rows = tuple(
+        (
+            setting_name(spec, found[0]),
+            *(_tally(row for row in found if row.variable and row.term == t) for t in topics),
+        )
+        for found in settings
+    )
+    caption = "What the evidence covers: the number of groups with each status. results.json names them."
+    return Table("coverage-tallies", caption, ("Setting", *(TOPICS[topic] for topic in topics)), rows, prose=True)
 
 
 def _coverage_table(spec: Spec, id: str, found: list[Coverage]) -> Table:
@@ -134,6 +149,8 @@ def _coverage_table(spec: Spec, id: str, found: list[Coverage]) -> Table:
         groups.setdefault(row.variable, {}).setdefault(row.level, {})[row.term] = row
     rows: list[TableRow] = []
     for variable, levels in groups.items():
+        if variable == spec.columns.site and len(levels) == 1:
+            continue  # the one site is the whole cohort
         rows += [Heading(capitalised(variable_label(spec, variable)))] * bool(variable)
         cells = {
             level: [by_topic.get(topic) or by_topic.get("") for topic in topics] for level, by_topic in levels.items()
@@ -147,7 +164,8 @@ def _coverage_table(spec: Spec, id: str, found: list[Coverage]) -> Table:
             ]
     header = ("Setting or group", *(TOPICS.get(topic, "Status") for topic in topics))
     note = (
-        "Further cases are a rough guide: they assume that the estimate stays as it is or, with fewer than"
+        "The further cases needed to settle a goal, either way, are a rough guide: they assume that the estimate stays"
+        " as it is or, with fewer than"
         f" {FEWEST_CASES}, that the group performs as its cohort does."
     )
     notes = (note,) * any(row.more_needed and row.term for row in found)
@@ -156,9 +174,14 @@ def _coverage_table(spec: Spec, id: str, found: list[Coverage]) -> Table:
     )
 
 
-def _tally(statuses: tuple[Coverage | None, ...]) -> str:
-    tally = Counter(row.status for row in statuses if row)
-    return joined(f"{tally[status]} {badge.text.lower()}" for status, badge in STATUSES.items() if status in tally)
+def _tally(statuses: Iterable[Coverage | None]) -> str:
+    tally = Counter(_badge(row).text.lower() for row in statuses if row)
+    return joined(f"{number} {words}" for words, number in tally.most_common()) or NOT_APPLICABLE
+
+
+def _badge(row: Coverage) -> Badge:
+    is_large = row.status == "too_sparse" and (row.cases is None or row.cases >= _ENOUGH_TO_BE_LARGE)
+    return _UNSETTLED if is_large else STATUSES[row.status]
 
 
 def _status(spec: Spec, row: Coverage | None) -> Cell:
@@ -170,10 +193,7 @@ def _status(spec: Spec, row: Coverage | None) -> Cell:
     if row.status == "too_sparse":
         more = row.more_needed and counted(round(float(f"{row.more_needed:.2g}")), f"more {metric.rests_on}")
         details.append(f"{metric.label} needs {more}" if more else metric.label)
-    return Cell(
-        _UNSETTLED if row.status == "too_sparse" and (row.cases or 0) >= _ENOUGH_TO_BE_LARGE else STATUSES[row.status],
-        "; ".join(details),
-    )
+    return Cell(_badge(row), "; ".join(details))
 
 
 def methods(results: Results) -> list[Block]:

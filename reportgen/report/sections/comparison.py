@@ -6,48 +6,54 @@ from reportgen.results import Estimate
 
 from ..blocks import Block, Heading, Paragraph, Section, Table
 from ..numbers import capitalised
-from ..prose import named
+from ..prose import joined, named
 from ..tabulating import TableRow, estimate_notes
 from ..view import View
 
+_MOST_BLOCKS = 3
 _NOT_EQUIVALENCE = (
     "An interval that includes zero does not show that the two are alike; that takes a claim with a margin."
 )
 
 
 def sections(view: View) -> list[Section]:
-    blocks: list[Block] = []
+    compared: dict[str, Table] = {}
     if rows := view.select(analysis="comparison", variable=""):
         caption = f"Paired differences between models{view.about()}, on the cases for which both gave a result."
-        blocks.append(_table(view, "model-differences", caption, rows, lambda row: f"{row.model} minus {row.versus}"))
+        compared["models"] = _table(view, "model-differences", caption, rows, lambda r: f"{r.model} minus {r.versus}")
     if rows := view.select(analysis="transfer"):
-        caption = f"Each target minus the source, {named(rows[0].versus)}{view.about()}."
-        blocks.append(_table(view, "transfer", caption, rows, lambda row: row.model * (len(view.models) > 1)))
-    return (
-        [
-            Section(
-                view.id("comparison"), "Comparisons between models and cohorts", (Paragraph(_NOT_EQUIVALENCE), *blocks)
-            )
-        ]
-        if blocks
-        else []
-    )
+        caption = f"Change in performance: each target minus the source, {named(rows[0].versus)}{view.about()}."
+        compared["cohorts"] = _table(view, "transfer", caption, rows, lambda row: row.model * (len(view.models) > 1))
+    title = f"Differences between {joined(compared)}"
+    return [Section(view.id("comparison"), title, tuple(compared.values()))] if compared else []
 
 
 def _table(view: View, id: str, caption: str, rows: list[Estimate], heading: Callable[[Estimate], str]) -> Table:
-    side_by_side = len({row.cohort for row in rows}) == 1 and 1 < len({heading(row) for row in rows}) <= 3
-    places = [("", f"{heading(row)}, {row.cohort}") if side_by_side else (heading(row), row.cohort) for row in rows]
-    columns = list(dict.fromkeys(column for _, column in places))
+    contrasts, one_cohort = len({heading(row) for row in rows}), len({row.cohort for row in rows}) == 1
+
+    def place(row: Estimate) -> tuple[str, str, str]:
+        """Its heading, line and column."""
+        label = capitalised(view.numbers.label(row.metric))
+        if contrasts > _MOST_BLOCKS:
+            return row.cohort, heading(row), label
+        if one_cohort and contrasts > 1:
+            return "", label, f"{heading(row)}, {row.cohort}"
+        return heading(row), label, row.cohort
+
+    columns = list(dict.fromkeys(place(row)[2] for row in rows))
     lines: dict[str, dict[str, dict[str, Estimate]]] = {}
-    for (title, column), row in zip(places, rows, strict=True):
-        lines.setdefault(title, {}).setdefault(row.metric, {})[column] = row
+    for row in rows:
+        title, line, column = place(row)
+        lines.setdefault(title, {}).setdefault(line, {})[column] = row
     body: list[TableRow] = []
-    for title, metrics in lines.items():
+    for title, own in lines.items():
         body += [Heading(title)] * bool(title)
-        for metric, by_column in metrics.items():
+        for line, by_column in own.items():
             cells = (view.numbers.cell(by_column.get(column), counts=False) for column in columns)
-            body.append((capitalised(view.numbers.label(metric)), *cells))
-    return Table(view.id(id), caption, ("Metric", *columns), tuple(body), notes=estimate_notes(view, rows))
+            body.append((line, *cells))
+    return Table(
+        view.id(id), caption, ("", *columns), tuple(body), notes=(*estimate_notes(view, rows), _NOT_EQUIVALENCE)
+    )
 
 
 def methods(view: View) -> list[Block]:

@@ -28,7 +28,8 @@ def _cohort(view: View, cohort: str, features: dict[str, dict[str, Estimate]]) -
     lacking = [name for name, drift in features.items() if (drift["missing_difference"].lower or 0) > 0]
     sentences = [
         f"In {cohort}, the population stability index is {PSI_GUIDES[0]} or more for {joined(moved, 8)}." * bool(moved),
-        f"In {cohort}, no index that can be judged reaches {PSI_GUIDES[0]}." * (not moved),
+        f"In {cohort}, no population stability index{' that can be judged' * bool(unknown)} reaches {PSI_GUIDES[0]}."
+        * (not moved),
         f"Too few values were recorded to judge {joined(unknown, 8)}." * bool(unknown),
         f"Values are missing more often than in the source for {joined(lacking, 8)}." * bool(lacking),
     ]

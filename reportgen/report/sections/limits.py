@@ -6,6 +6,7 @@ from reportgen.results import Results
 
 from ..blocks import Block, Bullets, Paragraph, Section, Strong, Text
 from ..finding_words import findings_by_kind
+from ..numbers import Numbers
 from ..prose import joined, named
 from ..statement_words import still_missing
 from . import phenotypes
@@ -16,7 +17,7 @@ _MOST_INSTANCES = 12
 def sections(results: Results) -> list[Section]:
     blocks: list[Block] = []
     if results.findings:
-        blocks.append(Section("findings", "Findings", tuple(_findings(results))))
+        blocks.append(Section("findings", "Findings", (*_findings(results), _intervals(results))))
     limits = [*_of_models(results), *(phenotypes.limits(results) if results.phenotypes else ())]
     if results.spec.simulated:
         limits.insert(0, "The data are simulated. They are evidence about no real patient, device or model.")
@@ -36,6 +37,10 @@ def _findings(results: Results) -> Iterator[Block]:
             yield Paragraph((Strong(f"{title}. "), *sentences))
         else:
             yield from (Paragraph(Strong(f"{title}.")), Bullets((*sentences[:_MOST_INSTANCES], *rest)))
+
+
+def _intervals(results: Results) -> Paragraph:
+    return Paragraph(f"Intervals in parentheses are unadjusted {Numbers(results.spec).interval_name}s.", small=True)
 
 
 def _of_models(results: Results) -> Iterator[Text]:
@@ -93,7 +98,7 @@ def _of_models(results: Results) -> Iterator[Text]:
         )
     if not spec.perturbations:
         yield "Stability under changes to the input was not assessed."
-    if not spec.reliance:
+    if not results.index.select(analysis="reliance"):
         yield (
             "Reliance on the intended evidence was not assessed. Stable performance does not rule out a shortcut that"
             " every setting shares."

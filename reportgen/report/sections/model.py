@@ -4,7 +4,7 @@ from reportgen.results import Results
 from reportgen.spec import CohortSpec, Model, Spec
 from reportgen.spec.statements import Component, Frozen, IntendedUse
 
-from ..blocks import Block, Facts, Paragraph, Section, Table, Text
+from ..blocks import Block, Facts, Paragraph, Section, Strong, Table, Text
 from ..prose import joined, named
 from ..statement_words import NOT_STATED, stated, statements
 from ..view import endpoint_label
@@ -39,9 +39,12 @@ def of_spec(spec: Spec) -> list[Section]:
     if not spec.models:
         return []
     outcomes = joined(map(endpoint_label, spec.endpoints), most=8)
+    outputs: dict[str, list[str]] = {}
+    for model in spec.models:
+        outputs.setdefault(output_text(spec, model), []).append(_name(model))
     blocks: list[Block] = [
         Paragraph(f"The outcome is {outcomes}."),
-        Facts(tuple((_name(model), output_text(spec, model)) for model in spec.models)),
+        *(Paragraph((Strong(f"{joined(names)}. "), text)) for text, names in outputs.items()),
         Section("intended_use", "Intended use", _intended_use(spec)),
         Section("frozen", "Frozen components", _frozen(spec)),
     ]
@@ -58,13 +61,15 @@ def operating_rule(model: Model, threshold: float) -> str:
 
 
 def _name(model: Model) -> str:
-    return f"{model.name}, version {model.version}" if model.version else model.name
+    return f"{model.name} (version {model.version})" if model.version else model.name
 
 
 def output_text(spec: Spec, model: Model) -> str:
-    sentences = [f"Its output is {_OUTPUTS[model.kind]}."]
+    sentences = [f"The output is {_OUTPUTS[model.kind]}."]
     if model.kind == "probability" and (classes := spec.endpoints[0].outcome.classes):
-        sentences = [f"It gives a probability for each of {joined(classes, most=12)}, and calls the most probable."]
+        sentences = [
+            f"The output is a probability for each of {joined(classes, most=12)}; the most probable is the call."
+        ]
     if model.kind == "score":
         sentences.append(f"A {model.direction} score means that the outcome is more likely.")
     rules = [f"{operating_rule(model, cut)} for {name}" for name, cut in model.threshold_by_outcome.items()]
@@ -100,14 +105,14 @@ def _intended_use(spec: Spec) -> tuple[Block, ...]:
 
 def _frozen(spec: Spec) -> tuple[Block, ...]:
     blocks: list[Block] = []
-    for frozen, names in _by_statement(spec, "frozen").items():
+    for position, (frozen, names) in enumerate(_by_statement(spec, "frozen").items(), 1):
         if not isinstance(frozen, Frozen):
             blocks.append(Paragraph(f"The frozen components of {names} were not stated."))
             continue
         rows = tuple((title, *_component(value)) for title, value in statements(Frozen, frozen))
         caption = f"The components of {names} that the authors declare were fixed before the validation."
         blocks.append(
-            Table(f"frozen/{names}", caption, ("Component", "What it is", "Version or file"), rows, prose=True)
+            Table(f"frozen/{position}", caption, ("Component", "What it is", "Version or file"), rows, prose=True)
         )
     return tuple(blocks)
 

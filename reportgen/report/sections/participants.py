@@ -32,7 +32,14 @@ _MOST_LEVELS_SHOWN = 15
 def sections(view: View) -> list[Section]:
     cohorts = [view.summary(cohort.name) for cohort in view.spec.cohorts if not cohort.published]
     flow: list[Block] = [Paragraph(" ".join(_size(view, cohort) for cohort in cohorts))]
-    flow += [Figure(view.id("flow", c.name), f"Flow of rows{view.about(c.name)}.", _flow(view, c)) for c in cohorts]
+    flow += [
+        Figure(
+            view.id("flow", c.name),
+            f"Flow from the rows read to the {view.unit} analysed{view.about(c.name)}.",
+            _flow(view, c),
+        )
+        for c in cohorts
+    ]
     parts = {
         ("flow", "Flow"): [*flow, *outcome_kinds.blocks(view, "description")],
         ("characteristics", "Characteristics"): list(_characteristics(view, cohorts)),
@@ -44,7 +51,7 @@ def sections(view: View) -> list[Section]:
 def size_text(view: View, cohort: CohortSummary) -> str:
     text = counted(cohort.cases, view.unit)
     if cohort.clustered:
-        text += f" of {counted(cohort.patients, 'patients')}"
+        text += f" from {counted(cohort.patients, 'patients')}"
     if len(cohort.sites) > 1:
         text += f" at {len(cohort.sites)} sites"
     if view.endpoint.outcome.positive and cohort.events is not None:
@@ -103,16 +110,13 @@ def _analysed(view: View, steps: list[FlowStep]) -> FlowStage:
 def _characteristics(view: View, cohorts: list[CohortSummary]) -> Iterator[Block]:
     if not view.select(analysis="characteristics"):
         return
-    notes = (
-        (
-            "Values are mean (SD), or count (percentage of those with a recorded value). The percentage not recorded is"
-            " of all."
-        ),
-    )
+    notes = ("Values are mean (standard deviation, SD), or count (percentage of those with a recorded value).",)
+    if any(row.estimate != 0 for row in view.select(analysis="characteristics", metric="missing", term="")):
+        notes = (notes[0] + " The percentage not recorded is of the whole column.",)
     if any(cohort.weighted for cohort in cohorts):
         notes = (notes[0] + " Means and percentages are weighted; counts are not.",)
     compared = [c.name for c in cohorts if view.select(analysis="characteristics", cohort=c.name, metric="smd")]
-    columns = {f"{c.name} (n = {count(c.cases)})": (c.name, "") for c in cohorts}
+    columns = {f"{c.name} (n\u00a0=\u00a0{count(c.cases)})": (c.name, "") for c in cohorts}
     columns |= {"SMD" + f", {name}" * (len(compared) > 1): (name, "smd") for name in compared}
     smd = (
         (
@@ -149,7 +153,7 @@ def _rows(view: View, columns: list[tuple[str, str]]) -> tuple[TableRow, ...]:
         lines = [(level_label(level), level, "share") for level in levels[:_MOST_LEVELS_SHOWN]] or [
             ("Mean (SD)", "", "mean")
         ]
-        if any(row.metric == "missing" and row.estimate != 0 for row in own):
+        if any(row.metric == "missing" and not row.term and row.estimate != 0 for row in own):
             lines.append(("Not recorded", "", "missing"))
         more = f" (first {_MOST_LEVELS_SHOWN} of {len(levels)} levels)" * (len(levels) > _MOST_LEVELS_SHOWN)
         rows.append(Heading(capitalised(view.spec.label(variable)) + more))
@@ -188,7 +192,8 @@ def _no_results(view: View, cohorts: list[CohortSummary]) -> Iterator[Block]:
     ]
     if unused:
         yield Paragraph(
-            f"Some rows had no result of their own, so their case's result rests on its other rows: {joined(unused)}."
+            "Where a row had no result of its own, its case's result rests on its other rows. Such rows:"
+            f" {joined(unused)}."
         )
     if all(rate.estimate == 0 for rate in rates):
         yield Paragraph(
@@ -219,7 +224,11 @@ def _no_results(view: View, cohorts: list[CohortSummary]) -> Iterator[Block]:
     )
     header = ("", *(cohort.name for cohort in cohorts))
     yield Table(
-        id, f"Cases without a result{view.about()}.", header, tuple(rows), notes=(*bounds, *estimate_notes(view, shown))
+        id,
+        f"Cases for which a model gave no result{view.about()}, and their possible effect, by cohort.",
+        header,
+        tuple(rows),
+        notes=(*bounds, *estimate_notes(view, shown)),
     )
 
 
@@ -242,10 +251,14 @@ def _bound_lines(view: View, model: str) -> Iterator[tuple[str, dict[str, str]]]
 def methods(view: View) -> list[Block]:
     spec = view.spec
     sentences: list[Text] = [
-        "Eligibility rules were applied in the order declared, and a row for which a rule could not be evaluated was"
-        " counted apart. Cases without a reference result were counted and left out; nothing was imputed. Each model"
-        " was analysed on the cases for which it gave a result. "
+        "Cases without a reference result were counted and left out; nothing was imputed. Each model was analysed on"
+        " the cases for which it gave a result. "
     ]
+    if any(step.kind == "ineligible" for cohort in view.results.cohorts for step in cohort.flow):
+        sentences.append(
+            "Eligibility rules were applied in the order declared, and a row for which a rule could not be evaluated"
+            " was counted apart. "
+        )
     if spec.aggregate:
         sentences.append(
             "Rows were combined into cases by the frozen rule before any metric was computed. Where the rows of a case"

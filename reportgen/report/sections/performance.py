@@ -10,7 +10,7 @@ from ..numbers import count, percent
 from ..performance_charts import calibration_figures, decision_figures, discrimination_figures
 from ..prose import joined, named
 from ..tabulating import TableRow, metric_table
-from ..view import View, endpoint_label
+from ..view import View
 from . import outcome_kinds
 from .model import operating_rule
 
@@ -53,15 +53,17 @@ def _discrimination(view: View) -> Iterator[Block]:
 
 
 def _operating_point(view: View) -> Iterator[Block]:
+    by_rule: dict[str, list[str]] = {}
+    for model in view.models:
+        if model.threshold is not None:
+            by_rule.setdefault(operating_rule(model, model.threshold), []).append(model.name)
     rules = [
-        (f"{named(model.name)} " if len(view.models) > 1 else "") + operating_rule(model, model.threshold)
-        for model in view.models
-        if model.threshold is not None
+        rule + f" for {joined(map(named, names), most=3)}" * (len(view.models) > 1) for rule, names in by_rule.items()
     ]
     if rules:
         yield Paragraph(
-            f"A result is positive by the declared rule: {joined(rules, most=6)}. No threshold was chosen from these"
-            " data."
+            f"A result is positive by the declared rule: {joined(rules, most=6)}. This analysis did not choose or"
+            " tune a threshold."
         )
     if comparators := [named(cohort.name) for cohort in view.spec.cohorts if cohort.comparator_only]:
         yield Paragraph(
@@ -111,7 +113,7 @@ def _two_by_two(view: View) -> Iterator[Block]:
         header = ("Model's result", f"{reference} positive", f"{reference} negative", "Total")
         weighted = ("These are counts of real cases. The estimates are weighted, so they do not follow from them.",)
         notes = weighted * any(cohort.weighted for cohort in view.results.cohorts)
-        caption = f"The 2×2 table: {view.unit} by the model's result and by {endpoint_label(view.endpoint)}."
+        caption = f"The 2×2 table of {view.unit}: {view.of(row.model for row in found)}, by cohort."
         yield Table(view.id("two-by-two"), caption, header, tuple(rows), notes=notes)
 
 
@@ -146,6 +148,12 @@ def _calibration(view: View) -> Iterator[Block]:
     yield from metric_table(
         view, "calibration-table", "Calibration" + " and overall accuracy" * ("brier" in metrics), metrics
     )
+    yield from _extreme_risks(view)
+    yield from calibration_figures(view)
+
+
+def _extreme_risks(view: View) -> Iterator[Block]:
+    by_treatment: dict[str, list[str]] = {}
     for extreme in view.select(analysis="performance", variable="", term="", metric="extreme_risks"):
         if extreme.estimate != 0:
             wrong = view.one(
@@ -157,11 +165,12 @@ def _calibration(view: View) -> Iterator[Block]:
                 if clip
                 else "They have no logarithm, so the measures that need one leave them out."
             )
-            yield Paragraph(
-                f"Risks of exactly 0 or 1{view.about(extreme.cohort, extreme.model)}: {count(extreme.estimate)}, of"
-                f" which the outcome contradicted {view.numbers.text(wrong)}. {treatment}"
+            by_treatment.setdefault(treatment, []).append(
+                f"{count(extreme.estimate)}{view.about(extreme.cohort, extreme.model)}"
+                f" ({view.numbers.text(wrong)} contradicted by the outcome)"
             )
-    yield from calibration_figures(view)
+    for treatment, counts in by_treatment.items():
+        yield Paragraph(f"Risks of exactly 0 or 1: {joined(counts)}. {treatment}")
 
 
 def _utility(view: View) -> Iterator[Block]:

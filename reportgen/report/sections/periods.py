@@ -8,7 +8,7 @@ from ..blocks import Block, Cell, Figure, Paragraph, Section, Table
 from ..charts import Axis, Panel, Plot, Series
 from ..drift import CHANCE_NOTE, CHART_FEATURES, PSI_NOTE, drift_map, psi_text, subject
 from ..numbers import capitalised
-from ..side_by_side import Row, by_place, size_cell, size_header, sparse_notes
+from ..side_by_side import Row, by_place, other_models_note, size_cell, size_header, sparse_notes
 from ..view import View
 
 _PANELS = 4
@@ -21,7 +21,7 @@ def sections(view: View) -> list[Section]:
     for cohort in view.targets:
         rows = view.select(analysis="periods", cohort=cohort)
         for (_, model), own in by_place(row for row in rows if row.metric not in _DRIFT).items():
-            blocks += _performance(view, cohort, model, own)
+            blocks += _performance(view, cohort, model, own) if model in view.main_models else ()
         if rows:
             blocks += _drift(view, cohort, [row for row in rows if row.metric in _DRIFT])
     return [Section(view.id("periods"), "Calendar time", tuple(blocks))] if blocks else []
@@ -46,9 +46,8 @@ def _performance(view: View, cohort: str, model: str, rows: list[Estimate]) -> I
         for period in periods
     )
     header = ("Period", size_header(view), *(capitalised(numbers.label(metric)) for metric in metrics))
-    yield Table(
-        view.id("periods", "table", cohort, model), f"Performance {about}.", header, table, notes=sparse_notes(rows)
-    )
+    notes = (*sparse_notes(rows), *other_models_note(view))
+    yield Table(view.id("periods", "table", cohort, model), f"Performance {about}.", header, table, notes=notes)
 
 
 def _name(period: str) -> str:

@@ -12,7 +12,6 @@ from ..side_by_side import by_place, paired_table, sparse_notes
 from ..tabulating import TableRow
 from ..view import View
 
-_TITLE = "Evidence reliance"
 _HEADERS = {
     "evidence_assessable": "Finding assessable",
     "saliency_on_finding": "Saliency on the finding",
@@ -25,11 +24,7 @@ _MOST_LEVELS = 12
 def sections(view: View) -> list[Section]:
     rows, reliance = view.select(analysis="reliance"), view.spec.reliance
     if not rows or not reliance:
-        text = (
-            "Evidence reliance was not assessed. Stable performance does not show that a model uses the intended "
-            "clinical evidence: the same shortcut can persist in every setting tested."
-        )
-        return [Section(view.id("reliance"), _TITLE, (Paragraph(text),))]
+        return []
     model, cohorts = rows[0].model, list(dict.fromkeys(row.cohort for row in rows))
     blocks: list[Block] = [Paragraph(_introduction(view, reliance, cohorts)), _settings(view, reliance, model, cohorts)]
     compared = by_place(row for row in rows if row.term and row.cohort in view.targets)
@@ -46,7 +41,7 @@ def sections(view: View) -> list[Section]:
                 "not necessarily to a shortcut. Good performance there suggests that the model uses something else."
             ),
         ]
-    return [Section(view.id("reliance"), _TITLE, tuple(blocks))]
+    return [Section(view.id("reliance"), "Evidence reliance", tuple(blocks))]
 
 
 def _introduction(view: View, reliance: Reliance, cohorts: list[str]) -> str:
@@ -83,7 +78,7 @@ def _settings(view: View, reliance: Reliance, model: str, cohorts: list[str]) ->
             if not variable or any(row and row.n != 0 for row in found):
                 rows.append((name, *map(view.numbers.cell, found)))
                 shown += found
-    caption = f"Evidence reliance{view.about('', model)}, by setting, and its {view.numbers.interval_name}s."
+    caption = f"Evidence reliance{view.about('', model)}, by setting, with {view.numbers.interval_name}s."
     notes = ("Results for every other group are in estimates.csv.",) if view.results.variables else ()
     header = ("Setting", *(_HEADERS[metric] for metric in metrics))
     return Table(view.id("reliance", "settings"), caption, header, tuple(rows), notes=(*notes, *sparse_notes(shown)))

@@ -18,8 +18,16 @@ _SHIFTS = {
     "absolute_shift": "Mean absolute shift",
 }
 _MARGINS = {"certified": "Beyond the margin", "certified_right": "and right", "certified_wrong": "and wrong"}
-_EXPECTED = {"invariant": "Stay the same", "equivariant": "Move along"}
+_EXPECTED = {"invariant": "Stay the same", "equivariant": "Follow the input"}
 _COMPARED = {"point": "distance", "box": "overlap (IoU)", "agreement": "supplied agreement"}
+_GAPS = {
+    "lost_output_rate": (
+        "Output lost",
+        "tested cases with an original output and no perturbed one (for points and boxes, also the reverse). They count"
+        " as flips, as outside the tolerance and as no overlap; other figures leave them out, and support no claim",
+    ),
+    "missing": ("Not tested", "cases outside the perturbation's declared cases, or with no point or box either way"),
+}
 _MOST_CHANGES = 4
 
 
@@ -44,16 +52,12 @@ class _Test:
         destroyed = " (destroys the evidence)" * (self.perturbation.evidence == "destroyed")
         return f"{self.perturbation.name}{destroyed}: {place_name(self.view, self.cohort, self.rows[0].model)}"
 
-    @property
-    def untested(self) -> str:
-        row = self.one("missing")
+    def fraction(self, metric: str) -> str:
+        row = self.one(metric)
         if row is None or row.estimate is None:
             return HIDDEN if row and row.suppressed else NOT_APPLICABLE
-        return (
-            self.view.numbers.basis(row)
-            if row.numerator is not None
-            else self.view.numbers.value("missing", row.estimate)
-        )
+        numbers = self.view.numbers
+        return numbers.basis(row) if row.numerator is not None else numbers.value(metric, row.estimate)
 
     @property
     def is_broken(self) -> bool:
@@ -102,6 +106,16 @@ def _table(
     return Table(view.id("robustness", name), caption, ("Severity", *header), rows, notes=(*notes, *sparse))
 
 
+def _table_with_gaps(
+    name: str, caption: str, header: Sequence[str], tests: list[_Test], cells: Callable[[_Test], Row]
+) -> Table:
+    """Counts the cases without a pair of outputs too, where there are any."""
+    gaps = [gap for gap in _GAPS if any((row := test.one(gap)) and row.estimate != 0 for test in tests)]
+    notes = [f"{': '.join(_GAPS[gap])}." for gap in gaps] or ["Every case was tested, and no output was lost."]
+    titles = [*header, *(_GAPS[gap][0] for gap in gaps)]
+    return _table(name, caption, titles, tests, lambda test: (*cells(test), *map(test.fraction, gaps)), *notes)
+
+
 def _declared(view: View, tests: list[_Test]) -> Iterator[Block]:
     declared = {test.perturbation.name: test.perturbation for test in tests}
     sentences = [
@@ -137,13 +151,12 @@ def _scores(view: View, tests: list[_Test]) -> Iterator[Block]:
     if not tests:
         return
     shifts = [metric for metric in _SHIFTS if any(test.one(metric) for test in tests)]
-    yield _table(
+    yield _table_with_gaps(
         "stability",
         "Decision flips and score shifts (perturbed minus original) by severity",
-        [*(_SHIFTS[metric] for metric in shifts), "Not tested"],
+        [_SHIFTS[metric] for metric in shifts],
         tests,
-        lambda test: (*(test.cell(metric, metric == "score_shift") for metric in shifts), test.untested),
-        "Not tested: cases with an original result and no perturbed one.",
+        lambda test: tuple(test.cell(metric, metric == "score_shift") for metric in shifts),
     )
     metrics = list(dict.fromkeys(row.metric for test in tests for row in test.rows if row.versus))[:_MOST_CHANGES]
     yield _table(
@@ -162,7 +175,8 @@ def _margins(view: View, tests: list[_Test]) -> Iterator[Block]:
     if not tests:
         return
     yield Paragraph(
-        "If a declared bound Lε on the score's shift holds, a case whose score lies further than that from the "
+        "The authors declare that a change of size ε moves a score by at most Lε. "
+        "If that bound holds, a case whose score lies further than that from the "
         "threshold keeps its decision. That is stability, not correctness: a wrong decision stays wrong."
     )
     broken = [test for test in tests if test.is_broken]
@@ -193,18 +207,16 @@ def _margins(view: View, tests: list[_Test]) -> Iterator[Block]:
 
 def _outputs(view: View, tests: list[_Test]) -> Iterator[Block]:
     if tests:
-        yield _table(
+        yield _table_with_gaps(
             "outputs",
             "Outputs on perturbed inputs against those expected from the originals",
-            ["Compared by", "Mean", "Within tolerance", "Not tested"],
+            ["Compared by", "Mean", "Within tolerance"],
             tests,
             lambda test: (
                 _compared_by(test.perturbation),
                 test.cell(test.perturbation.metrics[0]),
                 test.cell("within_tolerance_rate"),
-                test.untested,
             ),
-            "Not tested: cases that lack either output, including any whose output vanished under the perturbation.",
         )
 
 

@@ -119,14 +119,15 @@ def _statement_rows(cohorts: Sequence[CohortSpec]) -> tuple[TableRow, ...]:
 
 def _changes(spec: Spec) -> Table:
     rows: list[TableRow] = []
+    compared = spec.source is not None
     for axis, (key, kind, subgroup_axis, supports) in _AXES.items():
         by_target = {target.name: _changed(spec.source, target, key, kind) for target in spec.targets}
         changed = next(iter(by_target.values()))
         if len(set(by_target.values())) > 1:
             changed = " ".join(f"{name}: {text}" for name, text in by_target.items())
-        rows.append((axis, changed, _tested(spec, subgroup_axis), supports))
-    header = ("Axis", "What changed from the source", "What is tested", "What a good result can support")
-    return Table("axes", "What changed, and what is tested, along each axis.", header, tuple(rows), prose=True)
+        rows.append((axis, *[changed] * compared, _tested(spec, subgroup_axis), supports))
+    header = ("Axis", *["What changed from the source"] * compared, "What is tested", "What a good result can support")
+    return Table("axes", "The four ways in which settings differ, and what is tested.", header, tuple(rows), prose=True)
 
 
 def _changed(source: CohortSpec | None, target: CohortSpec, key: str, kind: type[BaseModel]) -> str:

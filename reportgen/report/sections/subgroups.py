@@ -11,14 +11,15 @@ from reportgen.spec.subgroups import Definition
 from ..blocks import Block, Cell, Figure, Heading, Paragraph, Section, Strong, Table, Text
 from ..charts import Forest, ForestColumn, ForestRow, Mark
 from ..claim_words import level_label, variable_label
-from ..numbers import NOT_APPLICABLE, capitalised, count, p_value
+from ..numbers import NOT_APPLICABLE, SPARSE, capitalised, count, p_value
 from ..prose import joined, named
+from ..side_by_side import sparse_notes
 from ..statement_words import stated, statements
 from ..tabulating import TableRow, batched, estimate_notes
 from ..view import View
 
-_WEIGHTS = {"sensitivity": "Weight in sensitivity", "specificity": "Weight in specificity"}
-_MOST_WEAK_INTERSECTIONS = 12
+_MOST_WEAK_INTERSECTIONS = 6
+_MOST_MODELS_CROSSED = 3
 
 
 def sections(view: View) -> list[Section]:
@@ -46,7 +47,10 @@ def sections(view: View) -> list[Section]:
                 ]
             else:
                 blocks += groups.forests(groups.metrics[:2])
-            blocks += groups.interactions()
+            if len(view.models) <= _MOST_MODELS_CROSSED or model.name in view.main_models:
+                blocks += groups.interactions()
+    if len(view.models) > _MOST_MODELS_CROSSED:
+        blocks.append(Paragraph("The other models' differences and interactions are in estimates.csv.", small=True))
     return [Section(view.id("subgroups"), "Subgroups", tuple(blocks))]
 
 
@@ -98,6 +102,16 @@ class _Groups:
         return [variable for variable in self.view.results.variables if variable.name in declared]
 
     @property
+    def uncrossed(self) -> list[Variable]:
+        """Intersections have many levels, so the lesser tables leave them to estimates.csv."""
+        crossed = {group.variable for group in self.view.spec.subgroups if group.intersection}
+        return [variable for variable in self.variables if variable.name not in crossed] or self.variables
+
+    @property
+    def crossed_note(self) -> str:
+        return " Intersections are in estimates.csv." * (self.uncrossed != self.variables)
+
+    @property
     def metrics(self) -> list[str]:
         """Those that were compared between groups, with the operating point's first so that they share a figure."""
         tested = dict.fromkeys(row.metric for row in self.select(analysis="subgroups", term="heterogeneity_p"))
@@ -113,7 +127,7 @@ class _Groups:
         return f"{label} ({', '.join(filter(None, [role(self.view, variable.name), further]))})"
 
     def forests(self, metrics: Sequence[str]) -> Iterator[Figure]:
-        numbers = self.view.numbers
+        view, numbers = self.view, self.view.numbers
         for pair in batched(metrics, 2):
             whole = [self.one("performance", metric=metric) for metric in pair]
             rows = [ForestRow("Whole cohort", tuple(map(numbers.mark, whole)), summary=True)]
@@ -128,7 +142,9 @@ class _Groups:
                         )
                     )
             columns = tuple(
-                ForestColumn(numbers.axis(metric), row.estimate if row else None, self.goals(metric), "Count")
+                ForestColumn(
+                    numbers.axis(metric), row.estimate if row else None, self.goals(metric), _count_title(view, row)
+                )
                 for metric, row in zip(pair, whole, strict=True)
             )
             title = capitalised(joined(map(numbers.label, pair)))
@@ -158,19 +174,18 @@ class _Groups:
         )
 
     def composition(self) -> Iterator[Table]:
-        weights = {row.metric for row in self.select(analysis="subgroups", term="weight")}
-        general = sorted(weights - set(_WEIGHTS), key=lambda name: name != "error_rate")[:1]
-        shares = {
-            **dict.fromkeys(general, "Share of cases"),
-            **{m: title for m, title in _WEIGHTS.items() if m in weights},
-        }
+        weights = dict.fromkeys(row.metric for row in self.select(analysis="subgroups", term="weight"))
+        of_some = [name for name in weights if self.view.spec.metric(name).rests_on != "cases"]
+        of_all = sorted((name for name in weights if name not in of_some), key=lambda name: name != "error_rate")
+        shares = dict.fromkeys(of_all[:1], "Share of cases")
+        shares |= {name: f"Weight in {self.view.numbers.label(name)}" for name in of_some}
         metrics = [
             name for name in ("prevalence", "observed_risk", "ppv", "npv") if self.one("performance", metric=name)
         ]
         if not metrics:
             return
         numbers, rows, shown = self.view.numbers, list[TableRow](), list[Estimate | None]()
-        for variable in self.variables:
+        for variable in self.uncrossed:
             rows.append(
                 Heading(self.heading(variable, "" if variable.partition else "not a partition, so not added up"))
             )
@@ -183,9 +198,8 @@ class _Groups:
                 )
         header = ("Group", *shares.values(), *(capitalised(numbers.label(metric)) for metric in metrics))
         note = (
-            "A whole cohort's figure is the sum of its groups' figures, each times its weight: the group's share of all"
-            " cases for an error rate or a loss, of those with the outcome for sensitivity, and of those without for"
-            " specificity."
+            "A whole cohort's rate or mean loss is the sum of its groups' figures, each times its weight: the group's"
+            " share of the cases in that figure's denominator."
         )
         if self.view.endpoint.horizon:
             note += " With censoring this holds only nearly, since each group has its own censoring weights."
@@ -196,7 +210,7 @@ class _Groups:
             f"How the groups make up the whole{self.about}.",
             header,
             tuple(rows),
-            notes=(note, *estimate_notes(self.view, shown)),
+            notes=(note + self.crossed_note, *estimate_notes(self.view, shown)),
         )
 
     def share(self, row: Estimate | None) -> str:
@@ -251,11 +265,12 @@ class _Groups:
 
     def interactions(self) -> Iterator[Table]:
         for other in dict.fromkeys(row.versus for row in self.select(analysis="interaction")):
-            found = self.select(analysis="interaction", versus=other)
+            shown = {variable.name for variable in self.uncrossed}
+            found = [row for row in self.select(analysis="interaction", versus=other) if row.variable in shown]
             baselines = {row.variable: row.term.removeprefix("against=") for row in found}
             caption = (
                 f"Interactions{self.view.about(self.cohort)}: how much larger the difference {named(self.model)} minus"
-                f" {named(other)} is in each group."
+                f" {named(other)} is in each group.{self.crossed_note}"
             )
             yield from self.contrast_table(self.id("interactions", other), caption, found, baselines)
 
@@ -267,7 +282,9 @@ class _Groups:
                 test = self.one("subgroups", variable.name, metric=metric, term="heterogeneity_p")
                 worst = self.select(analysis="subgroups", variable=variable.name, metric=metric, term="worst")
                 detail = _q(test.p_adjusted) if test and test.p_adjusted is not None else "not tested"
-                cells.append(Cell(worst[0].level if worst else NOT_APPLICABLE, detail))
+                cells.append(
+                    Cell(level_label(worst[0].level) + SPARSE * worst[0].sparse if worst else NOT_APPLICABLE, detail)
+                )
             rows.append((capitalised(variable_label(self.view.spec, variable.name)), *cells))
         header = ("Variable", *(capitalised(self.view.numbers.label(metric)) for metric in self.metrics))
         note = (
@@ -279,7 +296,7 @@ class _Groups:
             f"The worst group and the test of heterogeneity{self.about}.",
             header,
             tuple(rows),
-            notes=(note,),
+            notes=(note, *sparse_notes(self.select(analysis="subgroups", term="worst"))),
         )
 
     def scan(self) -> Iterator[Block]:
@@ -320,12 +337,16 @@ class _Groups:
             header = ("Intersection", "Metric", "Estimate", "Minus the whole cohort")
             yield Table(
                 self.id("scan"),
-                f"Hypotheses: the clearest weak intersections{self.about}.",
+                f"Hypotheses: the {len(rows)} clearest of the weak intersections{self.about}.",
                 header,
                 tuple(rows),
                 labels=2,
                 notes=estimate_notes(self.view, weak),
             )
+
+
+def _count_title(view: View, row: Estimate | None) -> str:
+    return "Events/n" if row and " in " in view.numbers.basis(row) else "Count"
 
 
 def _q(value: float) -> str:

@@ -11,8 +11,9 @@ from ..claim_words import VERDICTS, claim_text, overall
 from ..finding_words import findings_text
 from ..numbers import SPARSE_NOTE, Numbers, capitalised
 from ..page_fit import fits_page_one
-from ..prose import counted, joined
+from ..prose import joined
 from ..scope_statement import scope_statement
+from ..tabulating import abbreviations
 from ..view import View, endpoint_label, views
 from . import phenotypes
 from .claims import claim_interval_name, qualifiers
@@ -49,18 +50,16 @@ def _introduction(results: Results) -> Text:
         text = f"This report tests {subject} for {outcomes}. The evidence covers the following, and no more."
     else:
         text = "This report tests whether latent phenotypes carry across time and sites."
+    text += " Small counts, and figures that would reveal them, are marked “hidden”." * bool(spec.privacy.min_cell_size)
     if spec.status == "final":
         return text
-    missing = len(missing_statements(spec))
-    lacks = (
-        f"It lacks {counted(missing, 'scope statements')}, listed under the limits of the evidence. " if missing else ""
-    )
+    lacks = "The scope statements that it lacks are listed under “Limits”. " * bool(missing_statements(spec))
     return Strong("This is a draft. "), lacks + text
 
 
 def findings_notice(results: Results, most: int = 1) -> Iterator[Notice]:
     if items := findings_text(results, most):
-        yield Notice("Findings", tuple(items), "warning")
+        yield Notice(f"Findings (with {Numbers(results.spec).interval_name}s)", tuple(items), "warning")
 
 
 def claims_table(results: Results, most: int) -> Iterator[Block]:
@@ -73,7 +72,7 @@ def claims_table(results: Results, most: int) -> Iterator[Block]:
     rows = tuple(_claim_row(results, by_claim[position]) for position in sorted(shown))
     note = "Verdicts follow from interval bounds, not from estimates."
     if results.family_size > 1:
-        note += f" Intervals of confirmatory claims are simultaneous over M = {results.family_size}."
+        note += f" Intervals are widened so that all M = {results.family_size} confirmatory ones hold together."
     if rest := [overall(found) for position, found in by_claim.items() if position not in shown]:
         note += f" Of the further claims, {tally(rest)}."
     yield Table(
@@ -101,7 +100,9 @@ def _claim_row(results: Results, verdicts: list[Verdict]) -> tuple[Text | Cell, 
 
 def headline_metrics(view: View, model: str, cohort: str) -> list[str]:
     computed = {
-        row.metric for row in view.select(analysis="performance", cohort=cohort, model=model, variable="", term="")
+        row.metric
+        for row in view.select(analysis="performance", cohort=cohort, model=model, variable="", term="")
+        if row.estimate is not None or row.suppressed
     }
     if "sensitivity" in computed or "positive_percent_agreement" in computed:
         computed.discard("balanced_accuracy")
@@ -118,6 +119,7 @@ def headline_table(results: Results, id: str, most: int | None) -> Iterator[Tabl
     if most and len(places) > most:
         places = [place for place in places if place[2] in place[0].targets]
     metrics = [name for name in _HEADLINE if any(name in headline_metrics(*place) for place in places)]
+    one_cohort = len({place[2] for place in places}) == 1
     rows: list[tuple[Text | Cell, ...]] = []
     shown: list[Estimate | None] = []
     for view, model, cohort in places[:most]:
@@ -125,17 +127,20 @@ def headline_table(results: Results, id: str, most: int | None) -> Iterator[Tabl
         parts = [
             endpoint_label(view.endpoint) * bool(view.endpoint.name),
             model * (len(spec.models) > 1),
-            (cohort + " (source)" * (cohort not in view.targets)) * (len({place[2] for place in places}) > 1),
+            (cohort + " (source)" * (cohort not in view.targets)) * (not one_cohort),
         ]
         size = next((numbers.basis(row) for row in found if row and row.numerator is None), "")
         label = Cell(", ".join(filter(None, parts)) or cohort, size)
         rows.append((label, *(_stacked(numbers, row) for row in found)))
         shown += found
     if rows and metrics:
-        note = f"In parentheses, {numbers.interval_name}."
+        note = " ".join((f"In parentheses, {numbers.interval_name}.", *abbreviations(metrics)))
         note += f" The first {most} of {len(places)} rows are shown." * bool(most and len(places) > most)
         sparse = (SPARSE_NOTE,) * any(row and row.sparse for row in shown)
-        header = ("", *(capitalised(numbers.label(metric)) for metric in metrics))
+        header = (
+            places[0][2] * (len(spec.models) > 1 and one_cohort),
+            *(capitalised(numbers.label(metric)) for metric in metrics),
+        )
         caption = "" if most else "Overview of performance."
         yield Table(id, caption, header, tuple(rows), notes=(note, *sparse))
 
