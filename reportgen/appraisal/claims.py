@@ -10,6 +10,7 @@ from reportgen.spec import Claim, Spec
 from reportgen.stats.measure import Interval
 
 from .evidence import Evidence, simultaneous
+from .places import whole_cohort_keys
 
 
 def verdicts(evidence: Evidence) -> tuple[Verdict, ...]:
@@ -87,13 +88,8 @@ def _places(results: Results, claim: Claim) -> Iterator[Key]:
     if spec.metric(claim.metric).topic == "phenotypes" or not spec.models:
         yield from _phenotype_places(results, claim)
         return
-    for endpoint in spec.endpoints:
-        models = [model.name for model in spec.claimed_models(claim, endpoint)]
-        for cohort in spec.targets:
-            if models and claim.cohort in (None, cohort.name):
-                wanted = Key(cohort=cohort.name, metric=claim.metric, outcome=endpoint.name, **_kind(spec, claim))
-                for whole in _whole_cohort(results, claim, wanted, models):
-                    yield from _subtracted(results, claim, _levels(results, claim, whole))
+    for whole in whole_cohort_keys(spec, claim):
+        yield from _subtracted(results, claim, _levels(results, claim, whole))
 
 
 def _phenotype_places(results: Results, claim: Claim) -> Iterator[Key]:
@@ -102,27 +98,6 @@ def _phenotype_places(results: Results, claim: Claim) -> Iterator[Key]:
     )
     keys = [row.key for row in rows if claim.cohort in (None, row.cohort) and claim.level in (None, row.level)]
     return iter(keys or [Key(analysis="phenotypes", cohort=claim.cohort or "", metric=claim.metric)])
-
-
-def _kind(spec: Spec, claim: Claim) -> dict[str, str]:
-    """The key fields that tell which rows decide a claim."""
-    topic = spec.metric(claim.metric).topic
-    if claim.perturbation:
-        return {"analysis": "robustness", "variable": claim.perturbation}
-    if claim.adapted:
-        return {"analysis": "adaptation", "term": "adapted"}
-    if topic in ("reference", "reliance"):
-        return {"analysis": topic}
-    analysis = "accounting" if claim.metric == "no_result_rate" else "performance"
-    return {"analysis": analysis, "term": terms.of_claim(claim)}
-
-
-def _whole_cohort(results: Results, claim: Claim, wanted: Key, models: list[str]) -> list[Key]:
-    """The rows of each model that has the metric, at every severity and for every second reference."""
-    open_fields = ("model", "level", "variable") if wanted.analysis == "reference" else ("model", "level")
-    rows = results.index.select(**{name: value for name, value in wanted.key_fields.items() if name not in open_fields})
-    # Without any row, the claim still gets its verdict.
-    return [row.key for row in rows if row.model in ("", *models)] or [replace(wanted, model=claim.model or "")]
 
 
 def _levels(results: Results, claim: Claim, whole: Key) -> list[Key]:

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from statsmodels.stats.proportion import proportion_confint
 
+import reportgen
 from reportgen import InputError
 
 
@@ -244,3 +245,18 @@ def test_a_weak_group_is_found_against_a_comparator(run_table):
     model = {"name": "m", "column": "score", "kind": "label", "positive": 0.9}
     results = run_table(WARDS, cohorts=[cohort], models=[model], subgroups=[{"column": "ward"}])
     assert [finding.level for finding in results.findings if finding.kind == "weak_group"] == ["bad"]
+
+
+def test_a_severity_that_the_target_lacks_leaves_a_robustness_claim_open():
+    target = pd.DataFrame({"outcome": 1, "score": [0.9] * 50, "mild": 0.9})
+    severities = [{"name": name, "columns": name} for name in ("mild", "strong")]
+    spec = {
+        "title": "T",
+        "outcome": {"column": "outcome", "positive": 1},
+        "models": [{"name": "m", "column": "score", "kind": "probability", "threshold": 0.5}],
+        "cohorts": [{"name": role, "role": role} for role in ("source", "target")],
+        "perturbations": [{"name": "blur", "expect": "invariant", "evidence": "preserved", "severities": severities}],
+        "claims": [{"metric": "sensitivity", "at_least": 0.8, "perturbation": "blur"}],
+    }
+    results = reportgen.run(spec, {"source": target.assign(strong=0.9), "target": target})
+    assert {claim.level: claim.verdict for claim in results.claims} == {"mild": "met", "strong": "inconclusive"}
