@@ -16,7 +16,7 @@ from .spec.loading import LoadedSpec
 
 _PACKAGES = (
     "reportgen", "numpy", "scipy", "pandas", "scikit-learn", "statsmodels", "stepmix", "altair",
-    "vl-convert-python", "weasyprint", "python-docx",
+    "vl-convert-python", "weasyprint", "python-docx", "jinja2",
 )  # fmt: skip
 
 
@@ -37,7 +37,7 @@ def versions() -> dict[str, str]:
 
 
 def model_files(loaded: LoadedSpec) -> list[InputFile]:
-    """The files that the frozen components declare."""
+    """The files that the frozen components declare, and a saved phenotype model."""
     problems, files = Problems(), []
     for name, key in _declared(loaded.spec).items():
         with problems.collect():
@@ -52,12 +52,15 @@ def declared_paths(loaded: LoadedSpec) -> list[Path]:
 
 
 def _declared(spec: Spec) -> dict[str, SpecPath]:
-    return {
+    files: dict[str, SpecPath] = {
         component.file: ("models", position, "frozen", part, "file")
         for position, model in enumerate(spec.models)
         for part, component in model.frozen or ()
         if component and component.file
     }
+    if spec.phenotypes and spec.phenotypes.model:
+        files[spec.phenotypes.model] = ("phenotypes", "model")
+    return files
 
 
 def _hash(loaded: LoadedSpec, name: str, key: SpecPath) -> str:

@@ -131,6 +131,7 @@ def test_a_saved_model_is_the_frozen_model_of_a_later_study(study, cohort, saved
     later = study(cohort, FROZEN | {"model": str(path)}, external=new)
     assert later.rows("log_likelihood") == first.rows("log_likelihood")
     assert later.splits["new"].fit_mode == "frozen"
+    assert [file.name for file in later.results.provenance.inputs if file.role == "model"] == ["model.json"]
     assert study(new, FROZEN | {"model": str(path)}).splits["site=S1"].seen_by == ()
     assert study(cohort[::-1], FROZEN | {"model": str(path)}).splits["site=S1"].seen_by == ("model fit",)
 
