@@ -28,7 +28,7 @@ _OF_COMPARATOR = {
 _HEADLINE = ("auroc", "sensitivity", "specificity", *AGREEMENT, "observed_expected", "calibration_slope")
 _BY_THRESHOLD = {metric.name for metric in BINARY if "threshold" in metric.needs}
 _BY_PREVALENCE = {*AT_PREVALENCE, *OF_RISKS}
-_ENRICHED = "depends on prevalence, which an enriched sample does not have; see `statistics.prevalences`"
+_ENRICHED = "depends on prevalence, which an enriched sample does not have, so it needs a declared one"
 
 
 @dataclass(frozen=True)
