@@ -13,10 +13,10 @@ from reportgen.spec.transport_checks import model_of
 from reportgen.stats.measure import Measure, NotEstimable
 from reportgen.stats.sample import Ints
 
-from .counting import count
+from .counting import count, share
 from .recording import Recorded
 from .scoring import Scorer
-from .variants import paired, rescored
+from .variants import paired, rescored, without_lost
 
 
 def analyse(study: Study) -> Iterator[Recorded]:
@@ -44,17 +44,31 @@ def _adapt(frozen: Scorer, adaptation: Adaptation) -> Iterator[Recorded]:
     for name, value in fit.parameters.items():
         yield record(Measure(value, adaptation.method, len(fitting)), metric="adaptation_parameter", term=name)
     adapted = rescored(frozen, fit.transform(cohort.predictions[frozen.model.name]), fit.model)
-    yield record(count(frozen, adapted.rows(evaluation)), metric="count", term="evaluation")
-    for metric, before, after, change in paired(frozen, adapted, evaluation, claimed | {"brier", "multiclass_brier"}):
+    lost = np.zeros(len(evaluation), bool)
+    if adaptation.column:
+        lost = supplied(cohort, "adaptation", "scores")[1][evaluation]
+        yield record(share(frozen, lost, evaluation), metric="lost_output_rate", term="adapted")
+    kept = evaluation[~lost]
+    yield record(count(frozen, kept), metric="count", term="evaluation")
+    for metric, before, after, change in paired(frozen, adapted, kept, claimed | {"brier", "multiclass_brier"}):
         yield record(before, metric=metric, term="frozen")
-        yield record(after, metric=metric, term="adapted")
-        by_threshold = "threshold" in frozen.study.spec.metric(metric).needs
-        if isinstance(change, Measure) and change.value == 0 and not (adaptation.column or by_threshold):
+        yield record(without_lost(lost, after), metric=metric, term="adapted")
+        if isinstance(change, Measure) and abs(change.value) < 1e-9 and _cannot_move(frozen, adaptation, metric):
             change = Measure(0, "exact", change.n, change.events, note="unchanged by construction")
-        yield record(change, metric=metric, versus="frozen")
+        yield record(without_lost(lost, change), metric=metric, versus="frozen")
+
+
+def _cannot_move(frozen: Scorer, adaptation: Adaptation, metric: str) -> bool:
+    """Any other metric that comes out the same does so by chance, and keeps its interval."""
+    facts = frozen.study.spec.metric(metric)
+    if adaptation.method == "threshold":
+        return "threshold" not in facts.needs
+    is_slope = metric == "calibration_slope" and adaptation.method == "intercept"
+    is_ranking = facts.topic == "discrimination" and bool(frozen.assessor.ranking)
+    return adaptation.method != "external" and (is_slope or is_ranking)
 
 
 def _fit(frozen: Scorer, adaptation: Adaptation, rows: Ints) -> Adapted | NotEstimable:
-    if (scores := supplied(frozen.cohort, "adaptation", "scores")) is not None:
-        return Adapted(frozen.model, lambda _: scores, {})
+    if adaptation.column:
+        return Adapted(frozen.model, lambda _: frozen.cohort.extras["adaptation", "scores"], {})
     return frozen.assessor.adapt(frozen.cohort.sample(frozen.model.name, rows), adaptation)

@@ -1,5 +1,6 @@
 """Counts and shares of a cohort's cases."""
 
+from reportgen.data.cohort import had_event
 from reportgen.stats.measure import Measure, Measured
 from reportgen.stats.proportions import proportion
 from reportgen.stats.sample import Ints, Mask
@@ -8,8 +9,9 @@ from .scoring import Scorer
 
 
 def count(scorer: Scorer, rows: Ints) -> Measure:
-    cohort = scorer.cohort
-    events = int((cohort.outcome[rows] == 1).sum()) if scorer.study.endpoint.outcome.positive else None
+    cohort, endpoint = scorer.cohort, scorer.study.endpoint
+    event = had_event(cohort.outcome[rows], None if cohort.time is None else cohort.time[rows], endpoint.horizon)
+    events = int(event.sum()) if endpoint.outcome.positive else None
     return Measure(len(rows), "count", len(rows), events, patients=cohort.design.take(rows).patients)
 
 

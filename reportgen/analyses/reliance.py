@@ -6,14 +6,16 @@ from functools import partial
 import numpy as np
 
 from reportgen.data.cohort import Study
+from reportgen.data.extras import supplied
 from reportgen.spec.transport_checks import model_of
 from reportgen.stats.contrasts import difference
 from reportgen.stats.means import mean
-from reportgen.stats.sample import Floats, present
+from reportgen.stats.sample import Floats, Mask, present
 
 from .counting import share
 from .recording import Recorded
 from .scoring import Scorer
+from .variants import without_lost
 
 
 def analyse(study: Study) -> Iterator[Recorded]:
@@ -23,13 +25,14 @@ def analyse(study: Study) -> Iterator[Recorded]:
     for cohort in study.cohorts:
         scorer = Scorer(study, cohort, model)
         for metric in reliance.metrics:
-            if (values := cohort.extras.get(("reliance", metric))) is not None:
-                yield from _by_setting(scorer, metric, values)
+            if ("reliance", metric) in cohort.extras:
+                values, lost = supplied(cohort, "reliance", metric)
+                yield from _by_setting(scorer, metric, values, lost)
                 if metric == "evidence_assessable":
                     yield from _by_assessability(scorer, values)
 
 
-def _by_setting(scorer: Scorer, metric: str, values: Floats) -> Iterator[Recorded]:
+def _by_setting(scorer: Scorer, metric: str, values: Floats, lost: Mask) -> Iterator[Recorded]:
     cohort = scorer.cohort
     settings = [(grouping.name, *group) for grouping in cohort.groupings for group in grouping.members.items()]
     for variable, level, members in [("", "", np.arange(len(cohort))), *settings]:
@@ -39,6 +42,7 @@ def _by_setting(scorer: Scorer, metric: str, values: Floats) -> Iterator[Recorde
         measured = (
             share(scorer, values[rows] > 0, rows) if metric == "evidence_assessable" else mean(values[rows], design)
         )
+        measured = without_lost(lost[members], measured)
         yield scorer.record("reliance", measured, variable=variable, level=level, metric=metric)
 
 

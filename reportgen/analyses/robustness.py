@@ -11,12 +11,12 @@ from reportgen.spec.robustness import Perturbation, Severity
 from reportgen.spec.transport_checks import model_of
 from reportgen.stats.means import mean
 from reportgen.stats.measure import Measure, Measured, NotEstimable
-from reportgen.stats.sample import Floats, Ints, present
+from reportgen.stats.sample import Floats, Ints, Mask, present
 
 from .counting import share
 from .recording import Recorded
 from .scoring import Scorer
-from .variants import paired, rescored
+from .variants import paired, rescored, without_lost
 
 
 def analyse(study: Study) -> Iterator[Recorded]:
@@ -24,48 +24,52 @@ def analyse(study: Study) -> Iterator[Recorded]:
         for perturbation in study.spec.perturbations:
             model = model_of(study.spec, study.endpoint, perturbation)
             for severity in perturbation.severities:
-                values = supplied(cohort, "perturbed", perturbation.name, severity.name)
-                if model and values is not None:
-                    yield from _severity(Scorer(study, cohort, model), perturbation, severity, values)
+                if model and ("perturbed", perturbation.name, severity.name) in cohort.extras:
+                    yield from _severity(Scorer(study, cohort, model), perturbation, severity)
 
 
-def _severity(scorer: Scorer, perturbation: Perturbation, severity: Severity, values: Floats) -> Iterator[Recorded]:
+def _severity(scorer: Scorer, perturbation: Perturbation, severity: Severity) -> Iterator[Recorded]:
     record = partial(scorer.record, "robustness", variable=perturbation.name, level=severity.name)
+    key = ("perturbed", perturbation.name, severity.name)
+    values, lost = supplied(scorer.cohort, *key)
     scored = scorer.rows()
-    tested = present(values[scored])
-    yield record(share(scorer, ~tested, scored), metric="missing")
-    rows = scored[tested]
+    is_tested = (present(values) | lost)[scored]
+    tested = scored[is_tested]
+    values, lost, kept = values[tested], lost[tested], tested[~lost[tested]]
+    measured = {"missing": share(scorer, ~is_tested, scored), "lost_output_rate": share(scorer, lost, tested)}
     if perturbation.output != "score":
-        measured = _equivariance(scorer, perturbation, values[rows], rows)
+        measured |= _equivariance(scorer, perturbation, values, lost, tested)
     else:
-        measured = _stability(scorer, values[rows], rows)
+        measured |= _stability(scorer, values, lost, tested)
         if limit := perturbation.limit(severity):
-            breaches = scorer.cohort.extras["breach", perturbation.name, severity.name]
-            measured |= _margin(scorer, limit, rows, int((breaches > 0).sum()))
+            breaches = int((scorer.cohort.extras["breach", *key][tested] > 0).sum())
+            measured |= _margin(scorer, limit, lost, breaches)
         claimed = {claim.metric for claim in scorer.study.spec.claims if claim.perturbation == perturbation.name}
-        for metric, original, perturbed, change in paired(scorer, rescored(scorer, values), rows, claimed):
-            yield record(original, metric=metric, term="original")
-            yield record(perturbed, metric=metric)
-            yield record(change, metric=metric, versus="original")
+        perturbed = rescored(scorer, scorer.cohort.extras[key])
+        for metric, before, after, change in paired(scorer, perturbed, kept, claimed):
+            yield record(before, metric=metric, term="original")
+            yield record(without_lost(lost, after), metric=metric)
+            yield record(without_lost(lost, change), metric=metric, versus="original")
     for metric, measure in measured.items():
         yield record(measure, metric=metric)
 
 
-def _stability(scorer: Scorer, perturbed: Floats, rows: Ints) -> dict[str, Measured]:
-    original, design = scorer.cohort.predictions[scorer.model.name][rows], scorer.cohort.design.take(rows)
-    measured: dict[str, Measured] = {}
-    if (calls := scorer.assessor.decisions(original)) is not None:
-        measured["flip_rate"] = share(scorer, calls != scorer.assessor.decisions(perturbed), rows)
+def _stability(scorer: Scorer, perturbed: Floats, lost: Mask, rows: Ints) -> dict[str, Measured]:
+    original = scorer.cohort.predictions[scorer.model.name][rows]
+    change, design = (perturbed - original)[~lost], scorer.cohort.design.take(rows[~lost])
+    shifts: dict[str, Floats] = {}
     if original.ndim > 1:
         # The probability that moves between classes: the total variation distance.
-        measured["absolute_shift"] = mean(np.abs(perturbed - original).sum(axis=1) / 2, design)
+        shifts = {"absolute_shift": np.abs(change).sum(axis=1) / 2}
     elif scorer.model.kind != "label":
-        measured["score_shift"] = mean(scorer.model.sign * (perturbed - original), design)
-        measured["absolute_shift"] = mean(np.abs(perturbed - original), design)
-    return measured
+        shifts = {"score_shift": scorer.model.sign * change, "absolute_shift": np.abs(change)}
+    measured = {metric: without_lost(lost, mean(shift, design)) for metric, shift in shifts.items()}
+    if (calls := scorer.assessor.decisions(original)) is None:
+        return measured
+    return {"flip_rate": share(scorer, lost | (calls != scorer.assessor.decisions(perturbed)), rows), **measured}
 
 
-def _margin(scorer: Scorer, limit: float, rows: Ints, breaches: int) -> dict[str, Measured]:
+def _margin(scorer: Scorer, limit: float, lost: Mask, breaches: int) -> dict[str, Measured]:
     """Cases with |s − t| > Lε keep their decision if the bound holds. That needs no perturbed score."""
     model, sample = scorer.model, scorer.cohort.sample(scorer.model.name)
     # Rounded, so that a margin that equals the bound in decimals is not beyond it in binary.
@@ -74,18 +78,23 @@ def _margin(scorer: Scorer, limit: float, rows: Ints, breaches: int) -> dict[str
     if (right := scorer.assessor.correct(sample)) is not None:
         measured["certified_right"] = share(scorer, beyond & right, scorer.rows())
         measured["certified_wrong"] = share(scorer, beyond & ~right, scorer.rows())
+    measured = {metric: without_lost(lost, each) for metric, each in measured.items()}
     if breaches:
         reason = NotEstimable("the data break the declared bound, so it guarantees nothing", len(sample))
         measured = dict.fromkeys(measured, reason)
-    n = max(len(rows), breaches)
-    return measured | {"bound_breaches": Measure(breaches, "count", n) if n else NotEstimable("no cases", 0)}
+    counted = Measure(breaches, "count", len(lost)) if len(lost) else NotEstimable("no cases", 0)
+    return measured | {"bound_breaches": counted}
 
 
-def _equivariance(scorer: Scorer, perturbation: Perturbation, values: Floats, rows: Ints) -> dict[str, Measured]:
-    design = scorer.cohort.design.take(rows)
-    measured = {perturbation.metrics[0]: mean(values, design)}
+def _equivariance(
+    scorer: Scorer, perturbation: Perturbation, values: Floats, lost: Mask, rows: Ints
+) -> dict[str, Measured]:
+    # A lost box has an overlap, of nothing. A lost point has no distance.
+    left_out = lost & (perturbation.output != "box")
+    average = mean(values[~left_out], scorer.cohort.design.take(rows[~left_out]))
+    measured = {perturbation.metrics[0]: without_lost(left_out, average)}
     if perturbation.tolerance:
         excess = np.round(values - perturbation.tolerance, 12)
         within = excess <= 0 if perturbation.output == "point" else excess >= 0
-        measured["within_tolerance_rate"] = share(scorer, within, rows)
+        measured["within_tolerance_rate"] = share(scorer, within & ~lost, rows)
     return measured

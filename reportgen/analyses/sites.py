@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from reportgen.data.cohort import Study
+from reportgen.data.cohort import Study, had_event
 from reportgen.metrics import Metric
 from reportgen.stats.measure import Measure, Measured, NotEstimable
 from reportgen.stats.random_effects import on_scale, summarise
@@ -48,11 +48,13 @@ def _ranking(scorer: Scorer, metric: str, sites: list[Ints]) -> dict[str, Measur
 
 
 def _site_only(scorer: Scorer, metric: str, sample: Sample, strata: list[Ints]) -> Measured:
-    """Every case is scored by its site's event rate, per unit of follow-up where there is any."""
+    """Every case is scored by its site's event rate, per unit of follow-up up to the horizon where there is one."""
     weight, rate = sample.design.weight, np.zeros(len(sample))
-    exposure = weight if sample.time is None else weight * sample.time
+    horizon = scorer.study.endpoint.horizon
+    event = had_event(sample.outcome, sample.time, horizon)
+    exposure = weight if sample.time is None else weight * np.minimum(sample.time, horizon or np.inf)
     for rows in strata:
-        rate[rows] = weight[rows] @ (sample.outcome[rows] == 1) / (exposure[rows].sum() or 1)
+        rate[rows] = weight[rows] @ event[rows] / (exposure[rows].sum() or 1)
     measured = scorer.assessor.measure(replace(sample, prediction=rate), [metric])[metric]
     if isinstance(measured, NotEstimable):
         return measured

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from reportgen.spec import Model
 from reportgen.stats.contrasts import difference
+from reportgen.stats.influence import sparse_if
 from reportgen.stats.measure import Measured
-from reportgen.stats.sample import Floats, Ints
+from reportgen.stats.sample import Floats, Ints, Mask
 
 from .scoring import Scorer
 
@@ -14,6 +15,11 @@ from .scoring import Scorer
 def rescored(scorer: Scorer, prediction: Floats, model: Model | None = None) -> Scorer:
     cohort = replace(scorer.cohort, predictions={scorer.model.name: prediction})
     return Scorer(scorer.study, cohort, model or scorer.model)
+
+
+def without_lost(lost: Mask, measured: Measured) -> Measured:
+    """The cases whose output was lost may be the hardest, so a figure that leaves some out carries no claim."""
+    return sparse_if(bool(lost.any()), measured, "leaves out cases whose output was lost")
 
 
 def paired(

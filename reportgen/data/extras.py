@@ -11,10 +11,10 @@ from reportgen.results.terms import level_named
 from reportgen.spec import CohortSpec, Endpoint, Model, Spec
 from reportgen.spec.robustness import Perturbation, Reliance
 from reportgen.spec.transport_checks import model_of, second_references
-from reportgen.stats.sample import Floats, present
+from reportgen.stats.sample import Floats, Mask, present
 from reportgen.tables import Table
 
-from .cases import id_codes, id_frame
+from .cases import Cases, id_codes, id_frame
 from .cohort import Cohort
 from .periods import calendar
 from .perturbed import agreement, has_columns, perturbed_tables, shares
@@ -48,13 +48,9 @@ def read_extras(sources: Sources, endpoint: Endpoint, cohort: CohortSpec, table:
     return extras
 
 
-def supplied(cohort: Cohort, *key: str) -> Floats | None:
-    """Outputs to set beside the frozen ones. A case has none unless each of its scored frames has one."""
-    if key not in cohort.extras:
-        return None
-    values = cohort.extras[key].copy()
-    values[cohort.extras.get(("incomplete", *key), np.zeros(len(cohort))) > 0] = np.nan
-    return values
+def supplied(cohort: Cohort, *key: str) -> tuple[Floats, Mask]:
+    """Values that the user supplied beside the frozen outputs, and the cases that lost theirs in any frame."""
+    return cohort.extras[key], cohort.extras["lost", *key] > 0
 
 
 def check_cohort(spec: Spec, cohort: Cohort) -> None:
@@ -95,26 +91,40 @@ class _Reader:
     def perturbation(self, perturbation: Perturbation) -> Found:
         if not (model := model_of(self.sources.spec, self.endpoint, perturbation)):
             return
-        original = self._frozen(model)
+        original, chosen = self._frozen(model), self._chosen(perturbation)
         for severity, outputs in perturbed_tables(self.sources, self.cohort, self.table, perturbation).items():
-            place = (perturbation.name, severity.name)
-            if perturbation.output != "score":
-                if self._is_shown(values := agreement(self.table, outputs, perturbation, severity)):
-                    yield ("perturbed", *place), Extra(values, "mean")
+            columns, key = perturbation.columns_of(severity), ("perturbed", perturbation.name, severity.name)
+            filled = ~outputs.missing(columns[0])
+            if not self._is_shown(filled):
                 continue
-            values = self._beside(original, outputs, model, perturbation.columns_of(severity))
-            if self._is_shown(values):
-                yield from _with_gaps(("perturbed", *place), values, original, model)
-            if limit := perturbation.limit(severity):
-                yield (
-                    ("breach", *place),
-                    Extra((np.round(np.abs(values - original) - limit, 12) > 0).astype(float), "mean"),
-                )
+            # Where every cell is blank the test was not run, rather than failed.
+            tested = chosen & filled.any()
+            if perturbation.output == "score":
+                values = np.where(tested, self._beside(original, outputs, model, columns).T, np.nan).T
+                yield from _scores(key, values, original, model, tested)
+                if limit := perturbation.limit(severity):
+                    yield ("breach", *key), _flag(np.round(np.abs(values - original) - limit, 12) > 0)
+            else:
+                values, lost = agreement(self.table, outputs, perturbation, severity)
+                yield key, Extra(np.where(tested, values, np.nan), "mean")
+                yield ("lost", *key), _flag(lost & tested & present(original))
+
+    def _chosen(self, perturbation: Perturbation) -> Mask:
+        """The rows of the cases that were perturbed. Part of a case would not give the frozen rule's score."""
+        spec = self.sources.spec
+        key = ("perturbations", spec.perturbations.index(perturbation), "cases")
+        if not all(self._has(key, rule.column) for rule in perturbation.cases):
+            return np.zeros(len(self.table), bool)
+        chosen = satisfies(self.table, perturbation.cases, spec.columns.site)[0]
+        if perturbation.cases and perturbation.output == "score":
+            remedy = "Choose whole cases under the perturbation's `cases`."
+            Cases.of(self.table, spec).same(chosen.astype(float), self.table, perturbation.cases[0].column, remedy)
+        return chosen
 
     def reliance(self, reliance: Reliance) -> Found:
         if not (model := model_of(self.sources.spec, self.endpoint, reliance)):
             return
-        found = {}
+        found, lost = {}, {}
         if reliance.assessable and self._has(("reliance", "assessable"), reliance.assessable.column):
             holds, undecided = satisfies(self.table, [reliance.assessable])
             found["evidence_assessable"] = np.where(undecided, np.nan, holds)
@@ -128,15 +138,18 @@ class _Reader:
             original = np.where(present(removed + control), original, np.nan)
             found |= {"removal_drop": original - removed, "control_drop": original - control}
             found["reliance_gap"] = control - removed
+            # Two blanks say that there is no finding to remove. One says that a score was lost.
+            lost = dict.fromkeys(("removal_drop", "control_drop", "reliance_gap"), present(removed) != present(control))
         for metric, values in found.items():
-            if self._is_shown(values):
+            if self._is_shown(present(values)):
                 yield ("reliance", metric), Extra(values, "mean")
+                yield ("lost", "reliance", metric), _flag(lost.get(metric, np.zeros(len(values), bool)))
 
     def adaptation(self) -> Found:
         adaptation = self.cohort.adaptation
         if not (adaptation and adaptation.cases and (model := model_of(self.sources.spec, self.endpoint, adaptation))):
             return
-        used = satisfies(self.table, adaptation.cases)[0]
+        used = satisfies(self.table, adaptation.cases, self.sources.spec.columns.site)[0]
         if column := self.sources.spec.columns.patient:
             # On all eligible rows: one with no reference result may still have served an adaptation made elsewhere.
             patient = id_codes(id_frame(self.table, self.sources.spec))
@@ -148,7 +161,7 @@ class _Reader:
             self._need(adaptation.column, "adaptation", "column")
             original = self._frozen(model)
             values = self._beside(original, self.table, model, (adaptation.column,))
-            yield from _with_gaps(("adaptation", "scores"), values, original, model)
+            yield from _scores(("adaptation", "scores"), values, original, model, ~used)
 
     def references(self) -> Found:
         for position, reference in enumerate(second_references(self.cohort)):
@@ -163,9 +176,9 @@ class _Reader:
         if not self.table.has(column):
             raise InputError(*unknown(column, self.table.headers, "column", (*self.sources.key(self.cohort), *key)))
 
-    def _is_shown(self, values: Floats) -> bool:
+    def _is_shown(self, filled: Mask) -> bool:
         """A source with only blanks lacks the test. A target with only blanks is shown as untested."""
-        return self.cohort.role == "target" or bool(present(values).any())
+        return self.cohort.role == "target" or bool(filled.any())
 
     def _frozen(self, model: Model) -> Floats:
         return row_outputs(self.sources.spec, self.table, model, self.endpoint, self.cohort)
@@ -176,12 +189,19 @@ class _Reader:
         source = (
             {"columns": dict(zip(outcome.classes, columns, strict=True))} if model.columns else {"column": columns[0]}
         )
+        # A risk must be one, though a vote among frames later makes it a score.
+        kind = next(declared.kind for declared in self.sources.spec.models if declared.name == model.name)
+        as_read = model.model_copy(update={**source, "kind": kind})
         values = np.full_like(original, np.nan)
-        values[scored] = read_predictions(table.take(scored), model.model_copy(update=source), outcome)
+        values[scored] = read_predictions(table.take(scored), as_read, outcome)
         return values
 
 
-def _with_gaps(key: ExtraKey, values: Floats, original: Floats, model: Model) -> Found:
+def _scores(key: ExtraKey, values: Floats, original: Floats, model: Model, due: Mask) -> Found:
     yield key, Extra(values, model)
-    if model.aggregation:
-        yield ("incomplete", *key), Extra((present(original) & ~present(values)).astype(float), "mean")
+    yield ("lost", *key), _flag(due & present(original) & ~present(values))
+
+
+def _flag(rows: Mask) -> Extra:
+    """Above 0 for a case with any of these rows."""
+    return Extra(rows.astype(float), "mean")

@@ -96,16 +96,23 @@ def _check_owners(sources: Sources, rows: Table, long: LongTable, key: SpecPath)
     refuse(rows, owners > 1, long.on[0], "this id is in more than one cohort", remedy)
 
 
-def agreement(table: Table, outputs: Table, perturbation: Perturbation, severity: Severity) -> Floats:
-    """Each row's distance from, or overlap or agreement with, the output that is expected of it."""
+def agreement(table: Table, outputs: Table, perturbation: Perturbation, severity: Severity) -> tuple[Floats, Mask]:
+    """Each row's distance from, or overlap or agreement with, the output that is expected of it; and the rows lost.
+
+    A point or box that appears is as much a failure as one that vanishes. Such a box overlaps nothing.
+    """
     columns = perturbation.columns_of(severity)
     if perturbation.output == "agreement":
-        return shares(outputs, columns[0])
+        values = shares(outputs, columns[0])
+        return values, ~present(values)
     is_box = perturbation.output == "box"
     original, observed = (_coordinates(table, perturbation.original, is_box), _coordinates(outputs, columns, is_box))
     axes = len(columns) // (1 + is_box)
     affine = np.array(severity.map) if severity.map else np.eye(axes, axes + 1)
-    return (box_overlap if is_box else point_distance)(original, observed, affine)
+    lost = present(original) != present(observed)
+    if is_box:
+        return np.where(lost, 0, box_overlap(original, observed, affine)), lost
+    return point_distance(original, observed, affine), lost
 
 
 def shares(table: Table, column: str) -> Floats:

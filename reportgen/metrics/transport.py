@@ -27,6 +27,7 @@ TRANSPORT = (
     _measurement("score_shift", "mean score shift", "stability", better=0.0),
     _measurement("absolute_shift", "mean absolute score shift", "stability", range=POSITIVE, better="lower"),
     _share("flip_rate", "decision flip rate", "stability", better="lower", needs=("threshold",)),
+    _share("lost_output_rate", "share of outputs lost", "stability", better="lower"),
     _certified("certified", "share beyond the bound's margin"),
     _certified("certified_right", "share beyond the margin and right"),
     _certified("certified_wrong", "share beyond the margin and wrong", better="lower"),

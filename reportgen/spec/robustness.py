@@ -65,6 +65,9 @@ class Perturbation(SpecPart):
     severities: Several[Annotated[Severity, BeforeValidator(_spell_out, json_schema_input_type=Severity | str)]] = (
         Field(min_length=1, max_length=limits.LEVELS, description="Its strengths, from weak to strong.")
     )
+    cases: Several[Rule] = Field(
+        (), description="The rules that the tested rows satisfy, if not all were. A blank among them is a lost output."
+    )
     table: LongTable | None = Field(None, description="A long table, in place of each severity's `columns`.")
     original: Several[Column] = Field(
         (), description="The unperturbed point (x, y) or box (x min, y min, x max, y max); z may follow y."
@@ -79,9 +82,9 @@ class Perturbation(SpecPart):
         """The measures of stability that it gives, the main one first."""
         if self.output == "score":
             certified = ("certified", "certified_right", "certified_wrong") if self.bound else ()
-            return ("flip_rate", "score_shift", "absolute_shift", *certified)
+            return ("flip_rate", "score_shift", "absolute_shift", *certified, "lost_output_rate")
         main = {"point": "point_distance", "box": "box_overlap", "agreement": "output_agreement"}[self.output]
-        return (main, "within_tolerance_rate") if self.tolerance else (main,)
+        return (main, *["within_tolerance_rate"] * bool(self.tolerance), "lost_output_rate")
 
     def columns_of(self, severity: Severity) -> tuple[str, ...]:
         return self.table.columns if self.table else severity.columns

@@ -61,6 +61,29 @@ def test_scores_adapted_elsewhere_and_a_claim_on_them(run_table):
     assert [claim.verdict for claim in results.claims] == ["met"]
 
 
+def test_no_claim_is_met_by_leaving_adapted_scores_blank(run_table):
+    table = TABLE.assign(tuned=np.where(TABLE.id >= 14, 0.1 + 0.8 * TABLE.outcome, np.nan))
+    declared = cohort("external", column="tuned", components="parameters")
+    results = run_table(table, cohorts=declared, claims=[{"metric": "error_rate", "at_most": 0.3, "adapted": True}])
+    assert values(results, metric="lost_output_rate") == {"adapted": 2 / 20}
+    (claim,) = results.claims
+    assert (claim.estimate, claim.verdict) == (0, "inconclusive")
+
+
+def test_a_figure_that_is_equal_by_chance_keeps_its_interval(run_table):
+    rng, true = np.random.default_rng(1), np.arange(120) % 3
+    risks = np.full((120, 3), 0.05) + 0.85 * np.eye(3)[np.where(rng.random(120) < 0.2, (true + 1) % 3, true)]
+    table = pd.DataFrame(risks, columns=list("abc")).assign(outcome=np.array(list("abc"))[true])
+    results = run_table(
+        table.assign(use=np.where(table.index < 60, "adapt", "test")),
+        outcome={"kind": "multiclass", "column": "outcome", "classes": list("abc")},
+        models=[{"name": "m", "kind": "probability", "columns": {name: name for name in "abc"}}],
+        cohorts=cohort("intercept"),
+    )
+    (change,) = results.index.select(analysis="adaptation", metric="accuracy", versus="frozen")
+    assert change.lower < change.estimate == 0 < change.upper
+
+
 def test_a_fit_that_fails_gives_its_reason(run_table, words):
     results = run_table(TABLE.assign(outcome=TABLE.outcome * (TABLE.use == "test")), cohorts=cohort("intercept"))
     assert values(results, metric="auroc")["adapted"] is None

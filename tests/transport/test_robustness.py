@@ -4,13 +4,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import reportgen
 from reportgen.errors import InputError
-from reportgen.report.sections import reliance, robustness
+from reportgen.report.sections import limits, reliance, robustness
 from reportgen.stats.geometry import box_overlap
 
 SCORES = "id,outcome,score,noisy / a,1,0.9,0.85 / b,1,0.55,0.45 / c,0,0.6,0.7 / d,0,0.1,0.1 / e,0,0.8,0.75 / f,1,0.3,"
 INVARIANT = {"name": "Noise", "expect": "invariant", "evidence": "preserved"}
-NOISE = INVARIANT | {"severities": [{"name": "low", "columns": "noisy"}]}
+EVERY_CASE = INVARIANT | {"severities": [{"name": "low", "columns": "noisy"}]}
+NOISE = EVERY_CASE | {"cases": {"column": "id", "comparison": "is_not", "value": "f"}}
 EQUIVARIANT = {"name": "Shift", "expect": "equivariant", "evidence": "preserved"}
 
 
@@ -55,7 +57,7 @@ def test_frames_follow_the_frozen_rule(run_table):
     frames = "id,outcome,score,noisy / a,1,0.9,0.9 / a,1,0.1,0.4 / b,1,0.9, / b,1,0.2,0.2 / c,0,0.4,0.4 / c,0,,0.9"
     found = values(run_table(frames, aggregate={"by": "id", "rule": "max"}, perturbations=[bounded(0.2)]))
     # b lacks its deciding frame, c's unscored frame stays out, and a's breach is seen though its maximum holds.
-    assert [found[m] for m in ("missing", "absolute_shift", "bound_breaches")] == pytest.approx([1 / 3, 0, 1])
+    assert [found[m] for m in ("lost_output_rate", "absolute_shift", "bound_breaches")] == pytest.approx([1 / 3, 0, 1])
 
 
 @pytest.fixture
@@ -71,7 +73,7 @@ def long_table(tmp_path):
 def test_a_long_table_gives_what_columns_give(run_table, long_table):
     rows = "e,noise,low,0.75 / a,blur,low,0 / d,noise,low,0.1 / c,noise,low,0.7 / b,noise,low,0.45 / a,noise,low,0.85"
     assert values(run_table(SCORES, perturbations=[long_table(rows)])) == values(
-        run_table(SCORES, perturbations=[NOISE])
+        run_table(SCORES, perturbations=[EVERY_CASE])
     )
 
 
@@ -119,8 +121,65 @@ def test_points_boxes_and_supplied_agreement(run_table):
         ("agreement", "output_agreement", 0.7),
     ):
         assert values(results, variable=name) == pytest.approx(
-            {"missing": 0, metric: mean, "within_tolerance_rate": 0.5}
+            {"missing": 0, "lost_output_rate": 0, metric: mean, "within_tolerance_rate": 0.5}
         )
+
+
+def test_a_point_or_box_that_vanishes_or_appears_is_a_failure(run_table):
+    both, vanished, appeared, neither = "0,0,2,2,0,0,2,2", "0,0,2,2,,,,", ",,,,0,0,2,2", ",,,,,,,"
+    rows = [both] * 60 + [vanished] * 30 + [appeared] * 10 + [neither] * 25
+    declared = [
+        {"name": "point", "output": "point", "original": list("ab"), "severities": {"name": 1, "columns": list("ef")}},
+        {"name": "box", "output": "box", "original": list("abcd"), "severities": {"name": 1, "columns": list("efgh")}},
+    ]
+    results = run_table(
+        "outcome,score,a,b,c,d,e,f,g,h" + "".join(f" / 1,0.9,{row}" for row in rows),
+        perturbations=[INVARIANT | keys | {"tolerance": 0.5} for keys in declared],
+        claims=[
+            {"metric": "point_distance", "at_most": 1, "perturbation": "point"},
+            {"metric": "within_tolerance_rate", "at_least": 0.8, "perturbation": "point"},
+            {"metric": "box_overlap", "at_least": 0.8, "perturbation": "box"},
+        ],
+    )
+    shares = {"missing": 0.2, "lost_output_rate": 0.4, "within_tolerance_rate": 0.6}
+    assert values(results, variable="point") == pytest.approx(shares | {"point_distance": 0})
+    assert values(results, variable="box") == pytest.approx(shares | {"box_overlap": 0.6})
+    assert [claim.verdict for claim in results.claims] == ["inconclusive", "not_met", "not_met"]
+
+
+def test_no_claim_is_met_by_losing_the_scores_that_would_fail_it(run_table):
+    table = "id,outcome,score,noisy" + " / a,1,0.9,0.9" * 70 + " / f,1,0.6," * 30
+    claims = [FLIPS, {"metric": "sensitivity", "at_least": 0.9, "perturbation": "Noise"}]
+    results = run_table(table, perturbations=[EVERY_CASE], claims=claims)
+    assert [values(results)[metric] for metric in ("missing", "lost_output_rate", "flip_rate")] == [0, 0.3, 0.3]
+    assert [claim.verdict for claim in results.claims] == ["not_met", "inconclusive"]
+    assert "output was lost" in results.claims[1].note
+    assert {claim.verdict for claim in run_table(table, perturbations=[NOISE], claims=claims).claims} == {"met"}
+
+
+def test_no_claim_is_met_by_leaving_a_severity_out():
+    table = pd.DataFrame({"outcome": [0, 1] * 50, "score": 0.9, "mild": 0.9, "strong": 0.1})
+    severities = [{"name": column, "columns": column} for column in ("mild", "strong")]
+    spec = {
+        "title": "Test",
+        "outcome": {"column": "outcome", "positive": 1},
+        "models": [UNCUT | {"threshold": 0.5}],
+        "cohorts": [{"name": name, "role": name} for name in ("source", "target")],
+        "perturbations": [INVARIANT | {"severities": severities}],
+        "claims": [FLIPS],
+    }
+    results = reportgen.run(spec, {"source": table, "target": table.drop(columns="strong")})
+    assert {claim.level: claim.verdict for claim in results.claims} == {"mild": "met", "strong": "inconclusive"}
+
+
+@pytest.mark.parametrize(
+    ("rule", "cases", "message"),
+    [("any", [], "outside 0 to 1"), ("max", [{"column": "score", "comparison": ">", "value": 0.5}], "whole cases")],
+)
+def test_perturbed_frames_that_cannot_be_combined_are_refused(run_table, rule, cases, message):
+    frames = "id,outcome,score,noisy / a,1,0.9,85 / a,1,0.1,0.4"
+    with pytest.raises(InputError, match=message):
+        run_table(frames, aggregate={"by": "id", "rule": rule}, perturbations=[EVERY_CASE | {"cases": cases}])
 
 
 @given(*[st.integers(-50, 50)] * 2, *[st.integers(1, 50)] * 2)
@@ -190,5 +249,13 @@ def test_reliance_by_setting_and_by_assessability(run_table, words):
     assert "unknown, and left out: 1/5" in words(reliance, results)
 
 
-def test_without_its_columns_reliance_is_said_to_be_unassessed(run_table, words):
-    assert "reliance was not assessed" in words(reliance, run_table(SCORES))
+@pytest.mark.parametrize(("scores", "verdict"), [(",", "met"), (",0.8", "inconclusive")])
+def test_a_removal_without_its_control_is_a_lost_output(run_table, scores, verdict):
+    table = "outcome,score,removed,control" + " / 1,0.9,0.3,0.8 / 1,0.9,0.4,0.8" * 40 + f" / 1,0.9,{scores}"
+    claims = [{"metric": "reliance_gap", "at_least": 0.1}]
+    results = run_table(table, reliance={"removed": "removed", "control": "control"}, claims=claims)
+    assert results.claims[0].verdict == verdict
+
+
+def test_without_its_columns_reliance_is_said_to_be_unassessed(run_table):
+    assert "Reliance on the intended evidence was not assessed" in repr(limits.sections(run_table(SCORES)))

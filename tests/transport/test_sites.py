@@ -37,6 +37,19 @@ def test_a_model_that_recognises_only_the_site(run_table, words, positives, pool
     assert (gap.lower > 0) == (pooled > 0.5) == ("comes from differences between sites" in words(sites, results))
 
 
+def test_events_after_the_horizon_count_for_no_site(run_table):
+    rows = [("A", 1, 0.5), *[("A", 1, 1.5)] * 3, *[("B", 1, 0.5)] * 2, *[("B", 0, 20)] * 2]
+    results = run_table(
+        pd.DataFrame(rows, columns=["site", "outcome", "years"]).assign(score=np.arange(8)),
+        outcome={"kind": "time_to_event", "column": "outcome", "positive": 1, "time": "years", "horizon": 1},
+        models=SCORE,
+        columns={"site": "site"},
+    )
+    assert [row.events for row in results.index.select(analysis="sites", metric="count")] == [1, 2]
+    # Each of three events is paired with five survivors. B's two outrank A's three; pairs in one site tie.
+    assert results.index.select(term="site_only")[0].estimate == pytest.approx((2 * 3 + 0.5 * (3 + 2 * 2)) / 15)
+
+
 def test_a_large_weak_site_is_not_taken_for_a_shortcut(run_table):
     rng = np.random.default_rng(1)
     site, outcome = np.repeat(range(5), [4000, *[500] * 4]), np.arange(6000) % 2
