@@ -1,6 +1,5 @@
 """A minimum cell size: small counts are hidden, with whatever they could be worked out from."""
 
-import logging
 from dataclasses import replace
 
 from reportgen.results import Estimate, Results
@@ -13,10 +12,6 @@ from .phenotypes import PhenotypeHiding
 
 HIDDEN = "hidden by the minimum cell size"
 ROUNDED = "rounded, and its counts hidden, by the minimum cell size"
-_UNEQUAL = (
-    "In %r, one model or outcome lacks a few cases that another has, and subtracting their sample sizes gives "
-    "that count away. To keep it hidden, exclude those cases for all with an eligibility rule."
-)
 
 
 def suppress(results: Results) -> Results:
@@ -25,8 +20,6 @@ def suppress(results: Results) -> Results:
     if fewest is None:
         return results
     hiding = Hiding(results, fewest)
-    for cohort in hiding.unequal_samples():
-        logging.getLogger("reportgen").warning(_UNEQUAL, cohort)
     latent = PhenotypeHiding(hiding, results.phenotypes)
     rows = [_protected(hiding, latent, row) for row in results.estimates]
     changed = {new.key for old, new in zip(results.estimates, rows, strict=True) if new is not old}
@@ -62,7 +55,9 @@ def _protected(hiding: Hiding, latent: PhenotypeHiding, row: Estimate) -> Estima
     if exposes:
         # A mean to three digits says nothing of its count.
         return _rounded(row) if row.metric in ("mean", "sd") and row.estimate is not None else _hidden(row)
-    return _rounded(row) if hiding.hides(hiding.reader.revealed_if_exact(row)) else row
+    if not hiding.hides(hiding.reader.revealed_if_exact(row)):
+        return row
+    return _rounded(row) if row.estimate is not None else replace(_bare(row), note=row.note)
 
 
 def _hidden(row: Estimate) -> Estimate:

@@ -65,7 +65,7 @@ class Split(NamedTuple):
     @property
     def chain(self) -> tuple["Split", ...]:
         """Itself, and the coarser splits that its parts give away."""
-        if self.name in ("size", "outcome", "missing"):
+        if self.name in ("size", "outcome", "missing", "sample"):
             return (self, SIZE)
         return (self, Split("outcome", self.outcome), SIZE)
 
@@ -75,6 +75,11 @@ UNSCORED = "cases without a result"
 UNSCORED_BY_OUTCOME = "cases without a result, by outcome"
 Cell = tuple[Group, Split]
 Parts = dict[str, int]
+
+
+def sample_of(outcome: str, model: str, versus: str = "") -> Split:
+    """Between the cases for which a model, or each of two, gave a result, and the others."""
+    return Split("sample", outcome, model, versus)
 
 
 @dataclass(frozen=True)
@@ -130,6 +135,9 @@ class Reader:
         elif row.metric in _SIDE_COUNTS:
             side, part = _SIDE_COUNTS[row.metric]
             yield _side(row, side, row.model), {part: round(estimate)}
+        elif row.metric == "lost_output_rate":
+            # The sample sizes of the rows beside it differ by this count.
+            yield SIZE, {"lost": yes, "kept": n - yes}
         elif _on_calls(facts) or (row.metric in ("prevalence", "events_by_horizon") and not row.term):
             return
         elif facts.style == "count":
@@ -158,15 +166,18 @@ class Reader:
         # These count the cases that have no result too, and the main results count the others.
         if not row.model or row.analysis in ("accounting", "drift") or row.metric in ("missing", "evidence_assessable"):
             splits += [Split(UNSCORED, row.outcome), *[Split(UNSCORED_BY_OUTCOME, row.outcome)] * _by_outcome(row)]
+        facts = self._metrics[row.metric]
+        # However it is rounded, a ratio of counts fits few sample sizes.
+        if facts.style in ("percent", "count") or "threshold" in facts.needs:
+            splits += _samples(row)
         return product(self._groups(row), splits)
 
     def revealed_if_exact(self, row: Estimate) -> Iterator[Cell]:
         """The further cells that only its counts or its last digits would give away."""
         family = {"kappa": "confusion", "linear_kappa": "confusion", "quadratic_kappa": "confusion"}
         family |= dict.fromkeys(("calibration_intercept", "calibration_slope", "log_loss"), "extremes")
-        if row.metric in family:
-            for group in self._groups(row):
-                yield from ((group, Split(family[row.metric], row.outcome, model)) for model in _models(row))
+        splits = [Split(family[row.metric], row.outcome, model) for model in _models(row) if row.metric in family]
+        return product(self._groups(row), [*splits, *_samples(row)])
 
     def _groups(self, row: Estimate) -> Iterator[Group]:
         own = self.group(row)
@@ -223,6 +234,11 @@ def _on_calls(metric: Metric) -> bool:
 
 def _models(row: Estimate) -> tuple[str, ...]:
     return (row.model, row.versus) if row.analysis in ("comparison", "interaction") else (row.model,)
+
+
+def _samples(row: Estimate) -> list[Split]:
+    models = _models(row)
+    return [sample_of(row.outcome, *each) for each in {*zip(models), models} if row.model]
 
 
 def _side(row: Estimate, side: str, model: str) -> Split:

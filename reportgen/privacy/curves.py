@@ -15,7 +15,9 @@ def protected_curves(hiding: Hiding) -> Iterator[Curve]:
     """A curve of a kind that is not known to be safe is left out."""
     for curve in hiding.results.curves:
         basis = _basis(hiding.results, curve)
-        if curve.analysis == "performance" and basis and basis.n and not hiding.hides(hiding.reader.revealed(basis)):
+        if curve.analysis != "performance" or not (basis and basis.n):
+            continue
+        if not hiding.hides([*hiding.reader.revealed(basis), *hiding.reader.revealed_if_exact(basis)]):
             protected = _Protector(hiding, curve, basis.n, basis.events).protected()
             if protected and protected.x:
                 yield protected

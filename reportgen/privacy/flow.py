@@ -1,11 +1,11 @@
 """Small counts in the flow of rows, and the totals between which they lie."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import replace
 
 from reportgen.results import CohortSummary, FlowStep
 
-from .cells import SIZE, UNSCORED, UNSCORED_BY_OUTCOME, Group, Split
+from .cells import SIZE, UNSCORED, UNSCORED_BY_OUTCOME, Group, Split, sample_of
 from .hiding import Hiding
 
 _SHARED_STEPS = ("read", "empty", "other_cohort")
@@ -30,22 +30,23 @@ def _summary(hiding: Hiding, cohort: CohortSummary) -> CohortSummary:
     no_events = no_size or hidden(Split("outcome", cohort.outcome), Split(UNSCORED_BY_OUTCOME, cohort.outcome))
     common = [step for step in cohort.flow if not step.model]
     by_model = [step for step in cohort.flow if step.model]
+    unsized = {step.model for step in by_model if hidden(sample_of(cohort.outcome, step.model))}
+    # A cohort's outcomes start from the same rows, so a step that is small for one goes for all.
+    steps = (step for other in hiding.results.cohorts if other.name == cohort.name for step in other.flow)
+    small = {(step.kind, step.detail) for step in steps if step.kind != "empty" and hiding.is_small(step.removed)}
     return replace(
         cohort,
         cases=None if no_size else cohort.cases,
         patients=None if no_size else cohort.patients,
         events=None if no_events else cohort.events,
         unmatched_predictions=None if hiding.is_small(cohort.unmatched_predictions) else cohort.unmatched_predictions,
-        flow=(
-            *_common_steps(hiding, common, no_size),
-            *_model_steps(hiding, by_model, no_size, hidden(SIZE)),
-        ),
+        flow=(*_common_steps(common, small, no_size), *_model_steps(hiding, by_model, no_size, unsized)),
     )
 
 
-def _common_steps(hiding: Hiding, steps: list[FlowStep], no_size: bool) -> Iterator[FlowStep]:
+def _common_steps(steps: list[FlowStep], small_steps: Container[tuple[str, str]], no_size: bool) -> Iterator[FlowStep]:
     """The last total is the sample size, which estimates give away. So the totals before a small step go."""
-    small = [step.kind != "empty" and hiding.is_small(step.removed) for step in steps]
+    small = [(step.kind, step.detail) in small_steps for step in steps]
     for position, step in enumerate(steps):
         yield replace(
             step,
@@ -54,12 +55,12 @@ def _common_steps(hiding: Hiding, steps: list[FlowStep], no_size: bool) -> Itera
         )
 
 
-def _model_steps(hiding: Hiding, steps: list[FlowStep], no_size: bool, no_sample: bool) -> Iterator[FlowStep]:
+def _model_steps(hiding: Hiding, steps: list[FlowStep], no_size: bool, unsized: set[str]) -> Iterator[FlowStep]:
     """These add up to a known number, and models share some, so one small step hides them all."""
     last = {step.model: position for position, step in enumerate(steps)}
-    hide = no_size or any(hiding.is_small(step.removed) for step in steps)
+    hide = no_size or bool(unsized) or any(hiding.is_small(step.removed) for step in steps)
     for position, step in enumerate(steps):
-        shown = not hide or (position == last[step.model] and not no_sample)
+        shown = not hide or (position == last[step.model] and step.model not in unsized)
         yield replace(step, removed=None if hide else step.removed, remaining=step.remaining if shown else None)
 
 

@@ -7,19 +7,8 @@ from typing import NamedTuple
 
 from reportgen.results import MISSING_LEVEL, Estimate, Results
 
-from .cells import (
-    ANY_LEVEL,
-    PHENOTYPE_ANALYSES,
-    SIZE,
-    UNSCORED,
-    UNSCORED_BY_OUTCOME,
-    VARIANT,
-    Cell,
-    Group,
-    Parts,
-    Reader,
-    Split,
-)
+from .cells import ANY_LEVEL, PHENOTYPE_ANALYSES, SIZE, VARIANT, Cell, Group, Parts, Reader, Split
+from .samples import near_samples
 
 _CROSS = " × "
 
@@ -40,7 +29,8 @@ class Hiding:
         self._cells: set[Cell] = set()
         self._counts: dict[tuple[Series, Split], dict[str, Parts]] = defaultdict(dict)
         self._read_counts()
-        self._hide_unscored()
+        self._hide_small_cohorts()
+        self._cells.update(near_samples(results, self.reader, self._is_near))
         # Analyses count the same patients, so what one must hide can call for more in another.
         while True:
             before = len(self._cells)
@@ -67,20 +57,6 @@ class Hiding:
             for place in (group, Group(group.cohort))
             for coarser in split.chain
         )
-
-    def unequal_samples(self) -> list[str]:
-        """The cohorts in which two models or outcomes differ by a few cases, which only hiding one would conceal."""
-        samples: dict[tuple[str, Split], list[Parts]] = defaultdict(list)
-        for (series, split), levels in self._counts.items():
-            is_sample = series.analysis == "performance" and split.name in ("size", "outcome")
-            if is_sample and "" in levels and not self.hides([(Group(series.cohort), split)]):
-                samples[series.cohort, split].append(levels[""])
-        unequal = (
-            cohort
-            for (cohort, _), sizes in samples.items()
-            if any(self._leaves_few(larger, [smaller]) for larger, smaller in permutations(sizes, 2))
-        )
-        return list(dict.fromkeys(unequal))
 
     def complement(self, levels: dict[str, Parts], hidden: set[str]) -> set[str]:
         """Adds the smallest levels of a partition until the hidden ones together would be fit to show."""
@@ -120,21 +96,16 @@ class Hiding:
                 for split in self.reader.of_few_patients(row) if self.is_small(row.patients) else ():
                     self._hide(group, split)
 
-    def _hide_unscored(self) -> None:
-        """A cohort's size, less a model's sample size, is the number of cases that got no result."""
+    def _hide_small_cohorts(self) -> None:
         for summary in self.results.cohorts:
-            whole, by_outcome = Group(summary.name), Split("outcome", summary.outcome)
             cases, events = summary.cases or 0, summary.events
-            own = {SIZE: {"cases": cases}}
-            if events is not None:
-                own[by_outcome] = {"events": events, "non_events": cases - events}
-            for split, parts in own.items():
-                if self.is_small(*parts.values(), summary.patients):
-                    self._hide(whole, split)
-                for model in self.results.spec.models:
-                    series = Series("performance", summary.outcome, model.name, summary.name)
-                    if self._leaves_few(parts, [self._parts(series, split).get("", parts)]):
-                        self._hide(whole, Split(UNSCORED if split == SIZE else UNSCORED_BY_OUTCOME, summary.outcome))
+            if self.is_small(cases, summary.patients):
+                self._hide(Group(summary.name), SIZE)
+            if events is not None and self.is_small(events, cases - events):
+                self._hide(Group(summary.name), Split("outcome", summary.outcome))
+
+    def _is_near(self, one: Parts, other: Parts) -> bool:
+        return self._leaves_few(one, [other]) or self._leaves_few(other, [one])
 
     def _parts(self, series: Series, split: Split) -> dict[str, Parts]:
         return self._counts.get((series, split), {})

@@ -64,13 +64,81 @@ def test_nested_groups_cannot_be_subtracted(run_table):
     assert "prevalence" in hidden(results, level="narrow") & hidden(results, level="wide")
 
 
-def test_the_user_is_warned_where_two_sample_sizes_give_a_count_away(run_table, caplog):
-    data = table(a=(60, 20, 30, 90))
-    models = [{"name": name, "column": name, "kind": "score"} for name in ("score", "other")]
-    run_table(data.assign(other=data.score), models=models, **FIVE)
+MODELS = [{"name": name, "column": name, "kind": "probability", "threshold": 0.5} for name in ("score", "other")]
+
+
+def counts(results):
+    """Every count that the results state."""
+    flow = [count for cohort in results.cohorts for step in cohort.flow for count in (step.removed, step.remaining)]
+    rows = [count for row in results.estimates for count in (row.n, row.events, row.numerator, row.patients)]
+    totals = [count for cohort in results.cohorts for count in (cohort.cases, cohort.patients, cohort.events)]
+    return {*flow, *rows, *totals, *(row.cases for row in results.coverage)}
+
+
+@pytest.mark.parametrize(("first", "second"), [(0, 2), (2, 0), (10, 12)])
+def test_the_later_of_two_nearly_equal_samples_loses_its_counts(run_table, caplog, first, second):
+    data = table(a=(160, 53, 30, 90))
+    results = run_table(data.assign(score=data.score[first:], other=data.score[second:]), models=MODELS, **FIVE)
+    assert {333 - first, 213 - first} <= counts(results)
+    assert not {333 - second, 213 - second} & counts(results)
+    assert {"sensitivity", "prevalence", "ppv", "true_positives"} <= hidden(results, model="other")
+    assert not hidden(results, model="score")
+    auroc = results.index.one(analysis="performance", cohort="target", model="other", metric="auroc")
+    assert auroc.estimate == round(auroc.estimate, 3)
+    assert {curve.model for curve in results.curves} == {"score"}
     assert not caplog.text
-    run_table(data.assign(other=data.score[2:]), models=models, **FIVE)
-    assert "gives that count away" in caplog.text
+
+
+def test_the_cases_that_two_models_share_are_a_sample_too(run_table):
+    data = table(a=(160, 53, 30, 90))
+    data = data.assign(score=data.score.drop(range(20)), other=data.score.drop(range(10, 22)))
+    results = run_table(data, models=MODELS, **FIVE)
+    assert {313, 321} <= counts(results)
+    assert 311 not in counts(results)
+
+
+def test_samples_can_be_near_in_one_group_only(run_table):
+    data = table(a=(160, 53, 30, 90), b=(40, 17, 20, 70))
+    data["other"] = data.score.drop([*range(20), 333, 334])
+    results = run_table(data, models=MODELS, subgroups=[{"column": "group"}], **FIVE)
+    assert {480, 458, 333, 147} <= counts(results)
+    assert not {313, 145} & counts(results)
+
+
+def test_a_groups_few_cases_without_a_result_cannot_be_had_from_its_description(run_table):
+    data = table(a=(160, 53, 30, 90), b=(40, 17, 20, 70))
+    results = run_table(data.assign(score=data.score.drop([*range(20), 333])), subgroups=[{"column": "group"}], **FIVE)
+    assert {480, 313, 146} <= counts(results)
+    assert not {333, 147} & counts(results)
+
+
+@pytest.mark.parametrize(("first", "second", "shown"), [(0, 2, {333}), (10, 2, {323, 331})])
+def test_two_outcomes_do_not_give_away_a_few_missing_references(run_table, first, second, shown):
+    data = table(a=(160, 53, 30, 90))
+    results = run_table(
+        data.assign(one=data.outcome[first:], two=data.outcome[second:]),
+        outcomes=[{"name": name, "column": name, "positive": 1} for name in ("one", "two")],
+        models=[{"name": "m", "kind": "score", "columns": {"one": "score", "two": "score"}, "threshold": 0.5}],
+        **FIVE,
+    )
+    assert counts(results) & {333, 331, 323, 10} == shown
+
+
+def test_a_loss_or_a_saliency_that_a_few_cases_lack_is_hidden(run_table):
+    data = table(a=(160, 53, 30, 90))
+    data = data.assign(cost=data.score[2:], saliency=data.score[2:])
+    results = run_table(data, losses=[{"column": "cost"}], reliance={"saliency": "saliency"}, **FIVE)
+    assert 331 not in counts(results)
+    assert hidden(results) == {"cost"}
+
+
+def test_a_few_lost_outputs_cannot_be_had_from_the_sample_sizes(run_table):
+    data = table(a=(160, 53, 30, 90))
+    noise = {"name": "Noise", "expect": "invariant", "evidence": "preserved"}
+    perturbations = [noise | {"severities": {"name": "low", "columns": "noisy"}}]
+    results = run_table(data.assign(noisy=1 - data.score[2:]), perturbations=perturbations, **FIVE)
+    assert not {331, 211} & counts(results)
+    assert not hidden(results)
 
 
 def test_a_few_rows_in_no_cohort_cannot_be_had_from_the_flows(run_table):
