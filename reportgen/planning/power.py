@@ -9,9 +9,8 @@ from scipy.special import bdtr
 
 from reportgen.metrics.binary import FEWEST_CLUSTERS
 from reportgen.spec.planning import Clustering
-from reportgen.stats.intervals import widest, with_further_case
 from reportgen.stats.measure import Interval, IntervalRule, Measure
-from reportgen.stats.proportions import ProportionMethod, korn_graubard, proportion
+from reportgen.stats.proportions import ProportionMethod, guarded, korn_graubard, proportion
 from reportgen.stats.sample import Design
 
 MOST_CASES = 100_000
@@ -102,6 +101,7 @@ class Trial:
         """What `proportion` gives for a sample whose design effect is the assumed one."""
         cases = self.cases(size)
         patients = self.patients(cases)
-        rule, further = korn_graubard(p, size, cases, patients), max(1 / cases, 0.5 / patients)
-        guard = with_further_case(p, p * (1 - p) / size, further, further)
-        return widest(rule, guard) if self.method == "default" else rule
+        rule = korn_graubard(p, size, cases, patients)
+        if self.method == "korn_graubard":
+            return rule
+        return guarded(rule, p, p * (1 - p) / size, (1 / cases, 1 / cases), patients)
