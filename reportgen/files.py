@@ -10,7 +10,7 @@ ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252"]
 def read_bytes(path: Path, limit: int) -> bytes:
     try:
         if (size := path.stat().st_size) > limit:
-            raise InputError(Problem(f"the file is larger than {limit:,} bytes", "Make it smaller.", str(path)))
+            raise InputError(Problem(f"the file is larger than {limit:,} bytes", "Make it smaller.", path.name))
         with path.open("rb") as file:
             return file.read(size)
     except (OSError, ValueError) as error:

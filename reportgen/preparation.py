@@ -10,6 +10,7 @@ from .assets import read_assets
 from .data.building import build_studies
 from .data.cohort import Study
 from .data.sources import Sources
+from .data.spelling import misspelt_codes
 from .errors import InputError, Problem, Problems
 from .planning import plan_record
 from .provenance import model_files
@@ -69,7 +70,7 @@ def _read_everything(prepared: Prepared, problems: Problems) -> None:
     loaded = prepared.loaded
     with problems.collect():
         prepared.studies = build_studies(prepared.sources)
-        problems.found += claim_problems(prepared.studies)
+        problems.found += [*misspelt_codes(prepared.sources), *claim_problems(prepared.studies)]
     with problems.collect():
         if loaded.spec.phenotypes:
             from . import phenotypes

@@ -76,7 +76,7 @@ class Sources:
     def cohort_rows(self, cohort: CohortSpec) -> tuple[Table, list[FlowStep]]:
         """The cohort's eligible rows, and the steps by which the others left."""
         if cohort.name not in self._rows:
-            self._rows[cohort.name] = self._eligible(cohort, self._whole_table(cohort))
+            self._rows[cohort.name] = self._eligible(cohort, self.whole_table(cohort))
         table, flow = self._rows[cohort.name]
         return table, list(flow)
 
@@ -88,7 +88,7 @@ class Sources:
             raise InputError(Problem("this cohort has no table", remedy, key=self.key(cohort)))
         return cohort.file
 
-    def _whole_table(self, cohort: CohortSpec) -> Table:
+    def whole_table(self, cohort: CohortSpec) -> Table:
         needed = needed_columns(self.spec, cohort)
         renames = {fold_header(new): old for new, old in cohort.columns.items()}
         expected = [renames.get(fold_header(column), column) for column in needed]
@@ -142,7 +142,7 @@ class Sources:
             # The other cohort reports its own faults.
             with suppress(InputError):
                 if (self.origin(other), other.format) == (self.origin(cohort), cohort.format):
-                    members.append(_members(self._whole_table(other), other.where))
+                    members.append(_members(self.whole_table(other), other.where))
         return np.asarray(np.any(members, axis=0))
 
     def _check_where(self, cohort: CohortSpec, table: Table) -> None:

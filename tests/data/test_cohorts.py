@@ -188,6 +188,16 @@ def test_rows_that_no_cohort_takes_are_counted_apart(run_table):
     ]
 
 
+def test_a_misspelt_code_in_a_rule_is_refused_but_an_absent_one_is_not(run_table):
+    table = "quality,outcome,score / assessable,1,0.9 / inadequate,0,0.1"
+    with pytest.raises(InputError, match="Did you mean 'inadequate'"):
+        run_table(table, not_assessable={"column": "quality", "value": "inadequat"})
+    assert fraction(run_table(table, not_assessable={"column": "quality", "value": "unassessable"}), "prevalence") == (
+        1,
+        2,
+    )
+
+
 def test_a_misspelt_level_in_where_is_refused(run_table):
     with pytest.raises(InputError, match="Did you mean 'Hungary'"):
         run_table(

@@ -48,7 +48,7 @@ def test_files_past_the_limits(tmp_path):
     assert subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines() == [
         "bomb.csv.gz the table has more than 2,000,000,000 bytes when unpacked",
         "bomb.xlsx the table has more than 2,000,000,000 bytes when unpacked",
-        "huge.csv the table has more than 2,000,000,000 bytes when unpacked",
+        "huge.csv the file is larger than 2,000,000,000 bytes",
         "long.csv the table has more than 10,000,000 rows",
         "long.parquet the table has more than 10,000,000 rows",
         "stray.xlsx sheet 'Sheet' reaches to column CL and row 1,048,576, which is too large",
