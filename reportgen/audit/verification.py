@@ -3,17 +3,18 @@
 The proof has two links: the inputs give the delivered results, and those results give each delivered file.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, get_args
 
 from reportgen.delivery import output_files
 from reportgen.engine import compute
 from reportgen.output import Recipe, file_sha256, read_manifest
 from reportgen.results import Results
 from reportgen.results.storage import RESULTS_FILE, load_results
+from reportgen.spec.document import LayoutName
 from reportgen.spec.loading import SpecInput, load_spec
 
 from .differences import Differences, diff, listed
@@ -22,6 +23,12 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _DOCUMENTS = {f"report.{suffix}": suffix for suffix in ("html", "pdf", "docx")}
+_EXPORTS = ("figures", "tables")
+_UNVERIFIED = (
+    f"The report is not verified. {RESULTS_FILE} matches its inputs, but some files are not what it gives here: "
+    "other library versions or an edit could each explain that.\n"
+    f"Install the versions that the report lists and verify again, or render {RESULTS_FILE} anew."
+)
 
 
 @dataclass(frozen=True)
@@ -31,22 +38,24 @@ class Verification:
     faults: tuple[str, ...]
     rebuilt: tuple[str, ...]
     """Files that were made again, byte for byte."""
-    unchanged: tuple[str, ...]
-    """Files that other library versions made, and that still have their recorded hash."""
+    unverified: tuple[str, ...]
+    """Documents that these library versions do not rebuild. The manifest is unsigned, so its hash proves nothing."""
+
+    @property
+    def differs(self) -> bool:
+        return not self.differences.same or bool(self.differences.inputs or self.faults)
 
     @property
     def same(self) -> bool:
-        return self.differences.same and not self.differences.inputs and not self.faults
+        return not (self.differs or self.unverified)
 
     def __str__(self) -> str:
-        caveat = ", but some files could be checked only against the folder's manifest" if self.unchanged else ""
+        verdict = "The report does not match its inputs." if self.differs else _UNVERIFIED
         lines = [
-            f"The report matches its inputs{caveat}." if self.same else "The report does not match its inputs.",
+            "The report matches its inputs." if self.same else verdict,
             *self.differences.details,
             *listed("Files that do not match", self.faults),
-            *listed(
-                "Files unchanged since they were written, which only the listed versions can rebuild", self.unchanged
-            ),
+            *listed("Files that could not be verified", self.unverified),
             *listed(f"Files rebuilt from {RESULTS_FILE}, byte for byte", self.rebuilt, most=10),
         ]
         return "\n".join(lines)
@@ -64,8 +73,8 @@ def verify(spec: SpecInput, folder: str | Path, tables: "Mapping[str, pd.DataFra
     def rebuild(recipe: Recipe) -> dict[str, bytes]:
         return output_files(delivered, recipe.formats, recipe.layout, recipe.exports)
 
-    rebuilt, unchanged = [], []
-    for name, (recipe, sha256) in _delivered_files(folder, rebuild(Recipe())).items():
+    rebuilt, unverified = [], []
+    for name, (recipe, sha256) in _delivered_files(folder, rebuild).items():
         path = folder / name
         if not path.is_file():
             faults.append(f"{name} is missing")
@@ -74,21 +83,27 @@ def verify(spec: SpecInput, folder: str | Path, tables: "Mapping[str, pd.DataFra
         if rebuild(recipe).get(name) == path.read_bytes():
             rebuilt.append(name)
         elif intact and other_libraries and not name.endswith(".csv"):
-            unchanged.append(name)
+            unverified.append(name)
         elif sha256 and not intact:
             faults.append(f"{name} was changed after it was written")
         else:
             faults.append(f"{name} is not what {RESULTS_FILE} gives")
-    return Verification(differences, tuple(faults), tuple(rebuilt), tuple(unchanged))
+    return Verification(differences, tuple(faults), tuple(rebuilt), tuple(unverified))
 
 
-def _delivered_files(folder: Path, always: Mapping[str, bytes]) -> dict[str, tuple[Recipe, str]]:
-    """Each file's recipe and recorded hash. Without a manifest, the files' names tell their formats."""
+def _delivered_files(folder: Path, rebuild: Callable[[Recipe], dict[str, bytes]]) -> dict[str, tuple[Recipe, str]]:
+    """Each file's recipe and recorded hash. A file that the manifest leaves out is known by its name."""
+    written = {e.name: (e.recipe, e.sha256) for e in read_manifest(folder) if e.recipe.command != "plan"}
     formats = tuple(suffix for name, suffix in _DOCUMENTS.items() if (folder / name).exists())
     present = [name for name in (*_DOCUMENTS, "claims.csv") if (folder / name).exists()]
-    by_name = dict.fromkeys((*always, *present), (Recipe(formats=formats), ""))
-    written = (entry for entry in read_manifest(folder) if entry.recipe.command != "plan")
-    return by_name | {entry.name: (entry.recipe, entry.sha256) for entry in written}
+    by_name = dict.fromkeys((*rebuild(Recipe()), *present), (Recipe(formats=formats), ""))
+    exports = {f"{part}/{path.name}" for part in _EXPORTS for path in folder.glob(f"{part}/*")} - written.keys()
+    for layout in get_args(LayoutName) if exports else ():
+        recipe = Recipe(layout=layout, exports=True)
+        for name in sorted(exports & rebuild(recipe).keys()):
+            if name not in by_name or rebuild(recipe)[name] == (folder / name).read_bytes():
+                by_name[name] = recipe, ""
+    return by_name | written
 
 
 def _presentation_faults(delivered: Results, fresh: Results, differences: Differences) -> Iterator[str]:

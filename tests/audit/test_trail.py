@@ -141,14 +141,37 @@ def test_a_missing_file_is_a_difference(folder, verify):
     assert "report.docx is missing" in verify()[1]
 
 
-def test_a_forged_manifest_does_not_cover_an_edited_document(folder, verify):
+@pytest.mark.parametrize(
+    ("versions", "verdict", "said"),
+    [
+        ({}, "The report does not match", "report.html is not what results.json gives"),
+        ({"altair": "1.0"}, "The report is not verified", "could not be verified (1):\n  report.html"),
+    ],
+)
+def test_a_forged_manifest_does_not_cover_an_edited_document(folder, cli, verify, versions, verdict, said):
+    rewrite(folder, cli, lambda results: results["provenance"]["versions"].update(versions))
     page = folder / "out" / "report.html"
     before = hashlib.sha256(page.read_bytes()).hexdigest()
     edit(page, "90.0%", "99.0%")
     edit(folder / "out" / MANIFEST, before, hashlib.sha256(page.read_bytes()).hexdigest())
     status, text = verify()
     assert status == 1
-    assert "report.html is not what results.json gives" in text
+    assert text.startswith(verdict)
+    assert said in text
+
+
+def test_an_export_that_is_struck_from_the_manifest_is_still_checked(folder, cli, verify):
+    out = folder / "out"
+    assert (
+        cli("render", out / "results.json", "--out", out, "--format", "json", "--layout", "journal", "--exports")[0]
+        == 0
+    )
+    (out / MANIFEST).unlink()
+    (out / "tables" / "my notes.csv").write_text("mine")
+    assert verify()[0] == 0
+    table = next(path for path in sorted((out / "tables").iterdir()) if b"90.0%" in path.read_bytes())
+    edit(table, "90.0%", "99.0%")
+    assert f"tables/{table.name} is not what results.json gives" in verify()[1]
 
 
 def test_noise_from_another_machine_is_no_difference(folder, cli, verify):
@@ -163,14 +186,6 @@ def test_noise_from_another_machine_is_no_difference(folder, cli, verify):
     assert status == 0
     assert "floating-point noise" in text
     assert "numpy 1.0 ->" in text
-
-
-def test_a_document_from_other_versions_passes_only_with_a_caveat(folder, cli, verify, monkeypatch):
-    rewrite(folder, cli, lambda results: results["provenance"]["versions"].update(altair="1.0"))
-    monkeypatch.setattr("reportgen.rendering.render_files", lambda *_: {"report.html": b"drawn another way"})
-    status, text = verify()
-    assert status == 0
-    assert "only against the folder's manifest" in text.splitlines()[0]
 
 
 def test_diff_puts_changed_verdicts_first(folder, cli):
