@@ -186,7 +186,7 @@ class Reader:
             groups.append(own._replace(level=row.term.removeprefix("against=") or row.versus))
         if row.analysis == "characteristics" and row.level:
             groups.append(own._replace(level=MISSING_LEVEL))
-        if row.analysis == "case_mix" and row.variable:
+        if row.analysis in ("case_mix", "reference") and row.variable:
             groups.append(own._replace(level=ANY_LEVEL))
         if row.analysis == "periods" and row.metric in _FAMILIES["missing"] and row.variable:
             groups.append(Group(row.cohort, row.variable, ANY_LEVEL if row.metric == "psi" else MISSING_LEVEL))

@@ -26,22 +26,31 @@ def _summary(hiding: Hiding, cohort: CohortSummary) -> CohortSummary:
     def hidden(*splits: Split) -> bool:
         return hiding.hides((Group(cohort.name), split) for split in splits)
 
-    no_size = hidden(SIZE, Split(UNSCORED, cohort.outcome))
+    no_size = _hides_size(hiding, cohort)
     no_events = no_size or hidden(Split("outcome", cohort.outcome), Split(UNSCORED_BY_OUTCOME, cohort.outcome))
     common = [step for step in cohort.flow if not step.model]
     by_model = [step for step in cohort.flow if step.model]
     unsized = {step.model for step in by_model if hidden(sample_of(cohort.outcome, step.model))}
-    # A cohort's outcomes start from the same rows, so a step that is small for one goes for all.
-    steps = (step for other in hiding.results.cohorts if other.name == cohort.name for step in other.flow)
-    small = {(step.kind, step.detail) for step in steps if step.kind != "empty" and hiding.is_small(step.removed)}
     return replace(
         cohort,
         cases=None if no_size else cohort.cases,
         patients=None if no_size else cohort.patients,
         events=None if no_events else cohort.events,
         unmatched_predictions=None if hiding.is_small(cohort.unmatched_predictions) else cohort.unmatched_predictions,
-        flow=(*_common_steps(common, small, no_size), *_model_steps(hiding, by_model, no_size, unsized)),
+        flow=(*_common_steps(common, set(_small_steps(hiding, cohort)), no_size), *_model_steps(hiding, by_model, no_size, unsized)),
     )
+
+
+def _hides_size(hiding: Hiding, cohort: CohortSummary) -> bool:
+    return hiding.hides([(Group(cohort.name), Split(UNSCORED, cohort.outcome))])
+
+
+def _small_steps(hiding: Hiding, cohort: CohortSummary) -> Iterator[tuple[str, str]]:
+    """A cohort's outcomes start from the same rows, so a total that one must hide goes for all."""
+    for other in (other for other in hiding.results.cohorts if other.name == cohort.name):
+        yield from ((s.kind, s.detail) for s in other.flow if s.kind != "empty" and hiding.is_small(s.removed))
+        if other is not cohort and _hides_size(hiding, other):
+            yield from (("missing_reference", ""), ("unverified", ""))
 
 
 def _common_steps(steps: list[FlowStep], small_steps: Container[tuple[str, str]], no_size: bool) -> Iterator[FlowStep]:

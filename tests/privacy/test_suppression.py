@@ -124,6 +124,25 @@ def test_two_outcomes_do_not_give_away_a_few_missing_references(run_table, first
     assert counts(results) & {333, 331, 323, 10} == shown
 
 
+def test_one_outcomes_flow_does_not_give_away_anothers_few_missing_results(run_table):
+    data = table(a=(160, 53, 30, 90))
+    results = run_table(
+        data.assign(two=data.outcome[20:], other=data.score[2:]),
+        outcomes=[{"name": name, "column": name, "positive": 1} for name in ("outcome", "two")],
+        models=[{"name": "m", "kind": "score", "columns": {"outcome": "other", "two": "score"}}],
+        **FIVE,
+    )
+    assert counts(results) & {333, 331, 313, 20} == {331, 313}
+
+
+def test_a_few_cases_without_the_second_reference_stay_hidden(run_table):
+    data = table(a=(160, 53, 30, 90))
+    second = {"second": {"name": "Panel", "column": "panel"}}
+    cohorts = [{"name": "target", "role": "target", "reference_standard": second}]
+    results = run_table(data.assign(panel=(data.score[2:] > 0.4) * 1), cohorts=cohorts, **FIVE)
+    assert not {331, 211} & counts(results)
+
+
 def test_a_loss_or_a_saliency_that_a_few_cases_lack_is_hidden(run_table):
     data = table(a=(160, 53, 30, 90))
     data = data.assign(cost=data.score[2:], saliency=data.score[2:])
