@@ -1,9 +1,10 @@
-"""Counts and shares of a cohort's cases."""
+"""Counts, shares and means of a cohort's cases."""
 
 from reportgen.data.cohort import had_event
+from reportgen.stats.means import mean
 from reportgen.stats.measure import Measure, Measured
 from reportgen.stats.proportions import proportion
-from reportgen.stats.sample import Ints, Mask
+from reportgen.stats.sample import Floats, Ints, Mask
 
 from .scoring import Scorer
 
@@ -18,3 +19,8 @@ def count(scorer: Scorer, rows: Ints) -> Measure:
 def share(scorer: Scorer, hit: Mask, rows: Ints) -> Measured:
     """Of these rows, by the study's method for proportions."""
     return proportion(hit, scorer.cohort.design.take(rows), scorer.study.spec.statistics.proportion_interval)
+
+
+def average(scorer: Scorer, metric: str, values: Floats, rows: Ints) -> Measured:
+    """Of these rows, with an interval inside the metric's range."""
+    return mean(values, scorer.cohort.design.take(rows), scorer.study.spec.metric(metric).range)

@@ -10,11 +10,10 @@ from reportgen.data.cohort import Study
 from reportgen.results import Key
 from reportgen.spec.transport_checks import second_references
 from reportgen.stats.classes import kappa
-from reportgen.stats.means import mean
 from reportgen.stats.measure import Measured
 from reportgen.stats.sample import Floats, Ints, present
 
-from .counting import share
+from .counting import average, share
 from .recording import Recorded, record
 from .scoring import Scorer, scorers
 from .variants import paired
@@ -41,21 +40,15 @@ def analyse(study: Study) -> Iterator[Recorded]:
 
 
 def _agreement(scorer: Scorer, second: Floats, rows: Ints) -> dict[tuple[str, str], Measured]:
-    first, design, outcome = (
-        scorer.cohort.outcome[rows],
-        scorer.cohort.design.take(rows),
-        scorer.study.endpoint.outcome,
-    )
+    first, outcome = scorer.cohort.outcome[rows], scorer.study.endpoint.outcome
     if outcome.kind == "continuous":
-        return {
-            ("reference_difference", ""): mean(second - first, design),
-            ("reference_distance", ""): mean(np.abs(second - first), design),
-        }
+        gaps = {"reference_difference": second - first, "reference_distance": np.abs(second - first)}
+        return {(metric, ""): average(scorer, metric, gap, rows) for metric, gap in gaps.items()}
+    # A time to event has three states: censored, the event and a competing one.
+    disagreement, design = 1 - np.eye(len(outcome.classes) or 3), scorer.cohort.design.take(rows)
     measured = {
         ("reference_agreement", ""): share(scorer, first == second, rows),
-        ("reference_kappa", ""): kappa(
-            first.astype(int), second.astype(int), 1 - np.eye(len(outcome.classes) or 3), design
-        ),
+        ("reference_kappa", ""): kappa(first.astype(int), second.astype(int), disagreement, design),
     }
     if outcome.positive:
         for term, members in (("primary_positive", first == 1), ("primary_negative", first != 1)):

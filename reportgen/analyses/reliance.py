@@ -9,10 +9,9 @@ from reportgen.data.cohort import Study
 from reportgen.data.extras import supplied
 from reportgen.spec.transport_checks import model_of
 from reportgen.stats.contrasts import difference
-from reportgen.stats.means import mean
 from reportgen.stats.sample import Floats, Mask, present
 
-from .counting import share
+from .counting import average, share
 from .recording import Recorded
 from .scoring import Scorer
 from .variants import without_lost
@@ -37,12 +36,11 @@ def _by_setting(scorer: Scorer, metric: str, values: Floats, lost: Mask) -> Iter
     settings = [(grouping.name, *group) for grouping in cohort.groupings for group in grouping.members.items()]
     for variable, level, members in [("", "", np.arange(len(cohort))), *settings]:
         rows = members[present(values[members])]
-        design = cohort.design.take(rows)
-        # A case is assessable if any of its frames is.
-        measured = (
-            share(scorer, values[rows] > 0, rows) if metric == "evidence_assessable" else mean(values[rows], design)
-        )
-        measured = without_lost(lost[members], measured)
+        if metric == "evidence_assessable":
+            # A case is assessable if any of its frames is.
+            measured = share(scorer, values[rows] > 0, rows)
+        else:
+            measured = without_lost(lost[members], average(scorer, metric, values[rows], rows))
         yield scorer.record("reliance", measured, variable=variable, level=level, metric=metric)
 
 

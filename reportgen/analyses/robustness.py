@@ -9,11 +9,10 @@ from reportgen.data.cohort import Study
 from reportgen.data.extras import supplied
 from reportgen.spec.robustness import Perturbation, Severity
 from reportgen.spec.transport_checks import model_of
-from reportgen.stats.means import mean
 from reportgen.stats.measure import Measure, Measured, NotEstimable
 from reportgen.stats.sample import Floats, Ints, Mask, present
 
-from .counting import share
+from .counting import average, share
 from .recording import Recorded
 from .scoring import Scorer
 from .variants import paired, rescored, without_lost
@@ -56,14 +55,14 @@ def _severity(scorer: Scorer, perturbation: Perturbation, severity: Severity) ->
 
 def _stability(scorer: Scorer, perturbed: Floats, lost: Mask, rows: Ints) -> dict[str, Measured]:
     original = scorer.cohort.predictions[scorer.model.name][rows]
-    change, design = (perturbed - original)[~lost], scorer.cohort.design.take(rows[~lost])
+    change, kept = (perturbed - original)[~lost], rows[~lost]
     shifts: dict[str, Floats] = {}
     if original.ndim > 1:
         # The probability that moves between classes: the total variation distance.
         shifts = {"absolute_shift": np.abs(change).sum(axis=1) / 2}
     elif scorer.model.kind != "label":
         shifts = {"score_shift": scorer.model.sign * change, "absolute_shift": np.abs(change)}
-    measured = {metric: without_lost(lost, mean(shift, design)) for metric, shift in shifts.items()}
+    measured = {metric: without_lost(lost, average(scorer, metric, shift, kept)) for metric, shift in shifts.items()}
     if (calls := scorer.assessor.decisions(original)) is None:
         return measured
     return {"flip_rate": share(scorer, lost | (calls != scorer.assessor.decisions(perturbed)), rows), **measured}
@@ -90,9 +89,8 @@ def _equivariance(
     scorer: Scorer, perturbation: Perturbation, values: Floats, lost: Mask, rows: Ints
 ) -> dict[str, Measured]:
     # A lost box has an overlap, of nothing. A lost point has no distance.
-    left_out = lost & (perturbation.output != "box")
-    average = mean(values[~left_out], scorer.cohort.design.take(rows[~left_out]))
-    measured = {perturbation.metrics[0]: without_lost(left_out, average)}
+    metric, left_out = perturbation.metrics[0], lost & (perturbation.output != "box")
+    measured = {metric: without_lost(left_out, average(scorer, metric, values[~left_out], rows[~left_out]))}
     if perturbation.tolerance:
         excess = np.round(values - perturbation.tolerance, 12)
         within = excess <= 0 if perturbation.output == "point" else excess >= 0

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from reportgen.results import CohortSummary, FlowStep
 
-from .cells import SIZE, UNSCORED, UNSCORED_BY_OUTCOME, Group, Split, sample_of
+from .cells import UNSCORED, UNSCORED_BY_OUTCOME, Group, Split, sample_of
 from .hiding import Hiding
 
 _SHARED_STEPS = ("read", "empty", "other_cohort")
@@ -37,7 +37,10 @@ def _summary(hiding: Hiding, cohort: CohortSummary) -> CohortSummary:
         patients=None if no_size else cohort.patients,
         events=None if no_events else cohort.events,
         unmatched_predictions=None if hiding.is_small(cohort.unmatched_predictions) else cohort.unmatched_predictions,
-        flow=(*_common_steps(common, set(_small_steps(hiding, cohort)), no_size), *_model_steps(hiding, by_model, no_size, unsized)),
+        flow=(
+            *_common_steps(common, set(_small_steps(hiding, cohort)), no_size),
+            *_model_steps(hiding, by_model, no_size, unsized),
+        ),
     )
 
 

@@ -182,6 +182,15 @@ def test_perturbed_frames_that_cannot_be_combined_are_refused(run_table, rule, c
         run_table(frames, aggregate={"by": "id", "rule": rule}, perturbations=[EVERY_CASE | {"cases": cases}])
 
 
+def test_a_means_interval_stays_inside_the_metrics_range(run_table):
+    table = "outcome,score,dice / 1,0.9,0.05 / 1,0.9,0.99 / 1,0.9,0.9"
+    perturbation = EQUIVARIANT | {"output": "agreement", "severities": {"name": 1, "columns": "dice"}}
+    results = run_table(table, perturbations=[perturbation], reliance={"saliency": "dice"})
+    for metric in ("output_agreement", "saliency_on_finding"):
+        (row,) = results.index.select(metric=metric)
+        assert (row.lower, row.upper) == (0, 1)
+
+
 @given(*[st.integers(-50, 50)] * 2, *[st.integers(1, 50)] * 2)
 def test_a_box_that_follows_a_quarter_turn_overlaps_fully(x, y, width, height):
     box, turned = np.array([[x, y, x + width, y + height], [100 - y - height, x, 100 - y, x + width]], float)[:, None]
