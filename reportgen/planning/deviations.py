@@ -19,6 +19,7 @@ _IGNORED = {
     "Planning": {"lock"},
     "CohortSpec": {"file", "format"},
     "JoinedTable": {"file", "format"},
+    "LongTable": {"file", "format"},
 }
 _SETS = {
     "thresholds", "prevalences", "horizon", "positive", "negative", "competing", "levels", "features", "value",

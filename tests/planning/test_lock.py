@@ -62,6 +62,18 @@ def test_order_and_presentation_are_no_deviation(after):
     assert record.post_hoc_thresholds == ()
 
 
+@pytest.mark.parametrize(("change", "post_hoc"), [({}, ()), ({"cases": {"column": "easy", "value": 1}}, (0,))])
+def test_a_perturbations_file_may_move_but_its_cases_may_not(after, change, post_hoc):
+    table = {"file": "planned.csv", "on": "id", "severity": "level", "columns": "score"}
+    noise = {"name": "Noise", "expect": "invariant", "evidence": "preserved", "severities": "low", "table": table}
+    claims = [{"metric": "flip_rate", "at_most": 0.1, "perturbation": "Noise"}]
+    received = noise | {"table": table | {"file": "received.csv"}} | change
+    record = after(
+        lambda spec: spec.update(perturbations=[received]), PLANNED | {"perturbations": [noise], "claims": claims}
+    )
+    assert (record.post_hoc_claims, len(record.deviations)) == (post_hoc, len(change))
+
+
 def test_a_lowered_goal_is_post_hoc(after):
     record = after(lambda spec: spec["claims"][0].update(at_least=0.6))
     assert changes(record) == [("claims › sensitivity, model new › at least", "changed", "0.7", "0.6")]
