@@ -23,6 +23,7 @@ _INTRODUCTION = (
     "prompt. A draft runs without the scope statements; `status: final` needs them all. The examples are "
     "about other studies. `reportgen edit` shows this file as a form."
 )
+_OUTCOME_NAME = "What the report's sentences call it, as in acute cholecystitis. The default is the column's name."
 _MISSING = "Further cells that stand for no value, as in [pending, -99]"
 _CLAIMS = "The goals that were set beforehand, as in [{metric: sensitivity, at_least: 0.8}]"
 
@@ -109,9 +110,9 @@ def _starter(proposal: Proposal, file: str, outcome: str | None, positive: str |
         if cohort["role"] == "source":
             del cohort["adaptation"]
     return {
-        "title": f"Validation on {Path(file).name}",
+        "title": Noted(f"Validation on {Path(file).name}", "The report's title."),
         "status": "draft",
-        "outcome": reference,
+        "outcome": {"name": Noted(None, _OUTCOME_NAME), **reference},
         "columns": columns,
         "models": [model | prompts.of("Model") for model in models],
         "cohorts": cohorts,

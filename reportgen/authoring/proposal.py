@@ -135,7 +135,7 @@ class Proposal:
                     for level in sorted(split.levels, key=lambda level: level not in sources)
                 ]
         note = "Every row is taken as validation data. If the model was built on some, divide them by `where`."
-        return [{"name": "validation", "role": Noted("target", note)}]
+        return [{"name": "Validation", "role": Noted("target", note)}]
 
     def subgroups(self) -> list[Keys]:
         grouped = [one for one in self.free if 1 < len(one.levels) <= _FEW_LEVELS]

@@ -109,5 +109,5 @@ def _figures(
             place = f"{curve.model}, " * apart + curve.cohort + at
             by_cohort.setdefault(place, []).append(replace(curve, model="") if apart else curve)
         panels = tuple(make(cohort, own) for cohort, own in by_cohort.items())
-        caption = f"{title}: {view.of(models)}, by cohort. {legend}".strip()
+        caption = f"{title}: {view.of(models)}. {legend}".strip()
         yield Figure(view.id(metrics[0], models[0]), caption, Plot(panels, square or apart))

@@ -109,7 +109,7 @@ def metric_table(
     return [
         Table(
             view.id(id),
-            f"{caption}: {view.of(models)}, by cohort.",
+            f"{caption}: {view.of(models)}.",
             header,
             tuple(rows),
             notes=(*reasons, *abbreviations(labels), *estimate_notes(view, present.values())),

@@ -80,7 +80,8 @@ class View:
 
     def of(self, models: Iterable[str]) -> str:
         """The subject of a caption that must stand alone."""
-        return f"{joined(map(named, models), most=3)} for {endpoint_label(self.endpoint)}"
+        where = ", by cohort" if len(self.cohorts) > 1 else f" in {named(self.cohorts[0])}"
+        return f"{joined(map(named, models), most=3)} for {endpoint_label(self.endpoint)}{where}"
 
 
 def views(results: Results) -> list[View]:

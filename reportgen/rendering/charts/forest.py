@@ -82,7 +82,7 @@ def _lane(forest: Forest, place: int, size: float) -> _Lane:
     return _Lane(
         column,
         ruler(column.axis, [*values, column.reference, *column.goals]),
-        widest([*counts, *column.count_title.replace("/", "/ ").split()], size) + 1 if any(counts) else 0,
+        widest([*counts, *column.count_title.split()], size) + 1 if any(counts) else 0,
         min(texts, LONGEST_TEXT),
     )
 
@@ -144,8 +144,7 @@ def _cuts(lines: list[_Line], y: float) -> Iterator[float]:
 
 
 def _count_title(lane: _Lane, size: float) -> list[str]:
-    lines = wrap(lane.column.count_title.replace("/", "/ "), lane.counts + 4, size) if lane.counts else []
-    return [text.replace("/ ", "/") for text in lines]
+    return wrap(lane.column.count_title, lane.counts + 4, size) if lane.counts else []
 
 
 def _estimate(track: Track, mark: Mark, row: ForestRow, y: float) -> None:

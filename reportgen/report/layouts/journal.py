@@ -10,7 +10,7 @@ from .methods import statistical_methods
 from .parts import Parts, chapter
 
 _MAIN_METHODS = ("methods:participants", "methods:performance", "methods:phenotypes", "methods:claims")
-_MAIN_PERFORMANCE = ("discrimination", "operating_point", "accuracy", "calibration")
+_MAIN_PERFORMANCE = ("discrimination", "operating_point", "calibration", "accuracy")
 
 
 def arrange(parts: Parts) -> Arrangement:

@@ -30,7 +30,7 @@ _OF_ENDPOINT: dict[str, tuple[str, tuple[_Methods, ...]]] = {
     "comparison": ("Comparisons", (comparison.methods,)),
     "subgroups": ("Subgroups", (subgroups.methods,)),
     "sites": ("Sites and time", (sites.methods, periods.methods)),
-    "drift": ("Differences from the source", (drift.methods, case_mix.methods, references.methods)),
+    "drift": ("Differences between settings", (drift.methods, case_mix.methods, references.methods)),
     "robustness": ("Robustness", (robustness.methods,)),
     "reliance": ("Evidence reliance", (reliance.methods,)),
     "adaptation": ("Adaptation", (adaptation.methods,)),

@@ -25,7 +25,7 @@ from .tree import found_in
 
 # These keep the card to one page. The body of the report has everything in full.
 _MOST_CHARACTERS = 190
-_MOST_ROWS = 3
+_MOST_ROWS = 4
 _MOST_FINDINGS = 4
 _FROM_SCOPE = {"Patients": "Test data", "Devices": "Devices tested", "Not covered": "Not covered"}
 
@@ -98,6 +98,6 @@ def _passage(parts: Parts, place: str) -> Text:
 def _known_failures(results: Results) -> Iterator[Notice]:
     items = findings_text(results, 1)
     if len(items) > _MOST_FINDINGS:
-        items[_MOST_FINDINGS:] = [("Further findings are in ", Ref("findings"), ".")]
+        items[_MOST_FINDINGS - 1 :] = [("Further findings are in ", Ref("findings"), ".")]
     if items:
         yield Notice("Known weaknesses", tuple(items), "warning")

@@ -76,15 +76,8 @@ def _of_models(results: Results) -> Iterator[Text]:
         )
     if not spec.subgroups:
         yield "No subgroup was examined. A good overall figure can hide a group in which the model fails."
-    if unsettled := {
-        (row.cohort, row.variable, row.level)
-        for row in results.coverage
-        if row.variable and row.status in ("too_sparse", "absent")
-    }:
-        yield (
-            f"Of the groups and sites, {len(unsettled)} {'is' if len(unsettled) == 1 else 'are'} absent, too sparse or"
-            " not settled on at least one topic; the coverage table names them."
-        )
+    if any(row.variable and row.status in ("too_sparse", "absent") for row in results.coverage):
+        yield "Some groups or sites are absent, too sparse or not settled; see the coverage of settings and groups."
     if any(
         step.kind == "missing_reference" and step.removed != 0 for cohort in results.cohorts for step in cohort.flow
     ):

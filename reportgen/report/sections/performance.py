@@ -113,7 +113,7 @@ def _two_by_two(view: View) -> Iterator[Block]:
         header = ("Model's result", f"{reference} positive", f"{reference} negative", "Total")
         weighted = ("These are counts of real cases. The estimates are weighted, so they do not follow from them.",)
         notes = weighted * any(cohort.weighted for cohort in view.results.cohorts)
-        caption = f"The 2×2 table of {view.unit}: {view.of(row.model for row in found)}, by cohort."
+        caption = f"The 2×2 table of {view.unit}: {view.of(row.model for row in found)}."
         yield Table(view.id("two-by-two"), caption, header, tuple(rows), notes=notes)
 
 
