@@ -85,7 +85,7 @@ def _sparse_rule(view: View, counted: str, fewest: dict[str, int]) -> _Sentences
         if _ran(view, metric):
             labels.setdefault(count, []).append(view.numbers.label(metric))
     limits = "; ".join(f"{count} for {joined(labels[count])}" for count in sorted(labels))
-    return [f"An estimate is too sparse for a claim with fewer {counted} than: {limits}."]
+    return [f"To carry a claim, an estimate needs at least this many {counted}: {limits}."]
 
 
 def _ran(view: View, metric: str) -> bool:
@@ -125,7 +125,7 @@ def _time_to_event(view: View) -> Iterator[_Sentences]:
     )
     fewest |= dict.fromkeys(("ici", "e90"), rules.FEWEST_FOR_CENSORED_CURVE)
     fewest |= {"observed_risk": rules.FEWEST_FOR_RISK, "net_benefit": FEWEST_EVENTS["brier"]}
-    yield _sparse_rule(view, "patients who have the event, or who are known not to,", fewest)
+    yield _sparse_rule(view, "patients with the event and, except for Harrell's C, known to be without it", fewest)
 
 
 def _classes(view: View) -> Iterator[_Sentences]:
@@ -146,11 +146,11 @@ def _classes(view: View) -> Iterator[_Sentences]:
         ]
         yield _sparse_rule(
             view,
-            "patients in a class",
+            "patients in a class and outside it",
             {name: FEWEST_EVENTS[name] for name in rules.CLASS_METRICS if name in FEWEST_EVENTS},
         )
     overall = ("kappa", "linear_kappa", "quadratic_kappa", "multiclass_brier", "log_loss")
-    yield _sparse_rule(view, "patients", dict.fromkeys(overall, rules.FEWEST_FOR_CLASSES))
+    yield _sparse_rule(view, "patients in all", dict.fromkeys(overall, rules.FEWEST_FOR_CLASSES))
 
 
 def _continuous(view: View) -> Iterator[_Sentences]:
