@@ -15,5 +15,5 @@ def spline_term(x: Floats, knots: Sequence[float], basis: int = 1, normalised: b
     """
     own, inner, last = knots[basis - 1], knots[-2], knots[-1]
     first, second, third = (np.maximum(x - knot, 0.0) ** 3 for knot in (own, inner, last))
-    term = first + (third * (inner - own) - second * (last - own)) / (last - inner)
-    return term / (last - knots[0]) ** 2 if normalised else term
+    term: Floats = first + (third * (inner - own) - second * (last - own)) / (last - inner)
+    return term / ((last - knots[0]) ** 2 if normalised else 1.0)
