@@ -13,7 +13,7 @@ from reportgen.spec.phenotypes import FeatureSelection, Phenotypes
 from reportgen.stats.latent import choice, selectors
 from reportgen.stats.latent.agreement import cross_table, partners
 from reportgen.stats.latent.em import Effort, Fit, fit
-from reportgen.stats.latent.mixture import VARIANCE_FLOOR, Features
+from reportgen.stats.latent.mixture import Features
 from reportgen.stats.sample import Ints
 from reportgen.stats.streams import stream
 
@@ -121,6 +121,5 @@ def fit_warnings(fitted: Fit, continuous: Sequence[str], fitter: Fitter, subject
         yield f"{subject} had not converged at the limit on iterations"
     if fitted.repeats == 1 and fitter.plan.starts > 1 and len(fitted.mixture) > 1:
         yield f"only one start reached the optimum of {subject}, so more starts might find a better one"
-    floored = fitted.mixture.variances.min(axis=0) <= VARIANCE_FLOOR
-    if spikes := [name for name, spike in zip(continuous, floored, strict=True) if spike]:
+    if spikes := [name for name, spike in zip(continuous, fitted.spikes, strict=True) if spike]:
         yield f"a class of {subject} rests on a single value of {listing(spikes)}, which may suit a categorical feature"

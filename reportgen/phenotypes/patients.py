@@ -64,7 +64,7 @@ class Patients:
     @cached_property
     def fingerprints(self) -> NDArray[np.uint64]:
         """Equal for rows with equal features."""
-        return pd.util.hash_pandas_object(pd.DataFrame(self.features), index=False).to_numpy(np.uint64)
+        return np.asarray(pd.util.hash_pandas_object(pd.DataFrame(self.features), index=False))
 
     @property
     def digest(self) -> str:

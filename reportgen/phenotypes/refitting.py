@@ -151,9 +151,9 @@ class Refitter:
             members = own.labels == position
             sheet.add("class_share", proportion(members, self.validation.patients.design), CLASS, number, "novel")
             novel[number] = tuple(self._marks(members, int(agreement.table[:, position].argmax())))
-        empty = ~agreement.table.any(axis=1)
+        sizes = agreement.table.sum(axis=1)
         matched = tuple(number for position, number in enumerate(numbers) if position in partner)
-        absent = tuple(number for number, none in zip(numbers, empty, strict=True) if none or number not in matched)
+        absent = tuple(number for number, size in zip(numbers, sizes, strict=True) if not size or number not in matched)
         return Match(matched=matched, novel=novel, absent=absent)
 
     def _partners(self, table: Ints, own: Fit) -> Ints:

@@ -238,3 +238,9 @@ def test_winsorising_keeps_a_wild_value_from_making_a_class(study, cohort):
     cohort.loc[0, CONTINUOUS] = 1e4
     sizes = study(cohort, {"winsorize": 0.01}, {"enabled": False}).results.index.select(metric="class_share")
     assert [row.numerator for row in sizes] == pytest.approx(cohort.truth.value_counts().tolist(), abs=12)
+
+
+def test_a_heap_of_rounded_values_is_no_novel_class(study, cohort):
+    new = simulate(400, seed=1, separation=1.5)
+    new.loc[(new.truth == 0) & (new.index % 2 == 0), "x1"] = new.x1[new.truth == 0].mean()
+    assert not study(cohort, {"starts": 20}, REFIT, new).splits["new"].match.novel

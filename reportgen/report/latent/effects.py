@@ -78,19 +78,17 @@ def effects_text(view: StudyView, most: int) -> str:
         text += f" Reversed: {named(turned)}."
     if changed := [each for each in differing if not each.reversed]:
         text += f" Changed, but not shown to be reversed: {named(changed)}."
+    if (families := len({(each.split.label, each.outcome.label) for each in found})) > 1:
+        by_chance = view.tests.outcome_concordance.alpha * families
+        text += f" Of the {families} pairs of cohort and outcome, chance alone would flag about {by_chance:.1f}."
     return text
 
 
 def blocks(view: StudyView) -> Iterator[Block]:
     if not (view.plan.outcomes and view.tests.outcome_concordance.enabled):
         return
-    found, alpha = comparisons(view), view.tests.outcome_concordance.alpha
-    families = len({(each.split.label, each.outcome.label) for each in found})
-    chance = (
-        f" P-values are adjusted within each outcome and cohort, so about {alpha * families:.1f} of the {families} "
-        "such sets would show a difference by chance."
-    )
-    yield Paragraph(effects_text(view, 3) + chance * (families > 1))
+    found = comparisons(view)
+    yield Paragraph(effects_text(view, 3))
     if found:
         yield _scatter(view, found)
         yield _differences(

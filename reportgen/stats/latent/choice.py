@@ -48,12 +48,15 @@ def own_fit(
     `sizes` starts at the number of derived classes that the cohort still holds, so that a small cohort does
     not lose classes merely for being small. A further class must improve the criterion, and gain clearly more
     log-likelihood a row than it does in a control sample of derivation rows. Real features are never quite
-    normal or independent, so without the control every large cohort would seem to hold a new class.
+    normal or independent, so without the control every large cohort would seem to hold a new class. A class that
+    only sits on a rounded value is no new class either.
     """
     chosen = best([fit_here(size) for size in range(sizes.start, derived + 1)], criterion, 0.0)
     for size in range(len(chosen.mixture) + 1, sizes.stop) if len(chosen.mixture) == derived else ():
         larger = fit_here(size)
         if not large_enough(larger, least_share) or criteria(larger)[criterion] >= criteria(chosen)[criterion]:
+            break
+        if larger.spikes.sum() > fit_control(size).spikes.sum():
             break
         if _gain(chosen, larger) <= _CLEARLY_MORE * _gain(fit_control(size - 1), fit_control(size)):
             break

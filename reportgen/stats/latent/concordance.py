@@ -50,16 +50,14 @@ def concordance(pairs: Sequence[tuple[float, float]], floor: float, n: int) -> d
     lin = 2 * np.cov(x, y, bias=True)[0, 1] / (x.var() + y.var() + (x.mean() - y.mean()) ** 2)
     return {
         "effect_pearson": _correlation(x, y, "Pearson", n),
-        "effect_spearman": _correlation(
-            pd.Series(x).rank().to_numpy(np.float64),
-            pd.Series(y).rank().to_numpy(np.float64),
-            "Spearman",
-            n,
-            exact=True,
-        ),
+        "effect_spearman": _correlation(_ranks(x), _ranks(y), "Spearman", n, exact=True),
         "effect_ccc": Measure(float(lin), "Lin", n),
         "sign_agreement": signs,
     }
+
+
+def _ranks(values: Floats) -> Floats:
+    return np.asarray(pd.Series(values).rank())
 
 
 def _correlation(x: Floats, y: Floats, method: str, n: int, exact: bool = False) -> Measure:

@@ -48,6 +48,11 @@ class Fit:
     def sizes(self) -> Ints:
         return np.bincount(self.labels, minlength=len(self.mixture))
 
+    @property
+    def spikes(self) -> Mask:
+        """The continuous features on a single value of which some class rests."""
+        return np.asarray(self.mixture.variances.min(axis=0) <= VARIANCE_FLOOR)
+
 
 @dataclass(frozen=True)
 class Climbed:
