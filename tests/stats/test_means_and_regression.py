@@ -34,6 +34,12 @@ def test_constant_values_get_no_interval_of_zero_width():
     assert (measure.interval, measure.sparse) == (None, True)
 
 
+def test_zeros_are_a_proportion_only_where_their_range_says_so():
+    zeros, design = np.zeros(30), Design.independent(30)
+    assert mean(zeros, design).interval is None
+    assert mean(zeros, design, (0.0, 1.0)).method == mean(np.arange(30.0) % 2, design).method == "Wilson"
+
+
 def test_logistic_fit_matches_statsmodels():
     rng = np.random.default_rng(2)
     x = np.column_stack([np.ones(300), rng.normal(60, 10, 300), rng.integers(2, size=300)])
