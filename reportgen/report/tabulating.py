@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from reportgen.results import Estimate
+from reportgen.results.terms import at_prevalence
 
 from .blocks import Block, Cell, Heading, Paragraph, Table, Text
 from .numbers import SPARSE, SPARSE_NOTE, capitalised
@@ -64,9 +65,13 @@ def _never_estimable(view: View, rows: list[Estimate]) -> tuple[set[str], list[s
         causes.setdefault(row.metric, set()).add(row.note if row.estimate is None and not row.suppressed else "")
     lacking = {metric: min(notes) for metric, notes in causes.items() if len(notes) == 1 and all(notes)}
     labels: dict[str, list[str]] = {}
+    declared = {at_prevalence(share) for share in view.spec.statistics.prevalences}
     for metric, reason in lacking.items():
-        labels.setdefault(reason, []).append(view.numbers.label(metric))
-    return set(lacking), [f"{capitalised(joined(names))}: not estimable ({why})." for why, names in labels.items()]
+        others = view.select(analysis="performance", variable="", metric=metric)
+        elsewhere = any(row.term in declared and row.estimate is not None for row in others)
+        why = "see the table of performance at declared prevalences" if elsewhere else f"not estimable ({reason})"
+        labels.setdefault(why, []).append(view.numbers.label(metric))
+    return set(lacking), [f"{capitalised(joined(names))}: {why}." for why, names in labels.items()]
 
 
 def metric_table(

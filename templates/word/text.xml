@@ -50,7 +50,7 @@
 
 {% macro image(picture, alt) %}
 {% set id = next_id() %}
-<w:r><w:drawing><wp:inline>
+<w:r><w:drawing><wp:inline distT="0" distB="0" distL="0" distR="0">
 <wp:extent cx="{{ picture.width }}" cy="{{ picture.height }}"/>
 <wp:docPr id="{{ id }}" name="Picture {{ id }}" descr="{{ alt }}"/>
 <a:graphic><a:graphicData uri="http://schemas.openxmlformats.org/drawingml/2006/picture"><pic:pic>

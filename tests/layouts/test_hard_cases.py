@@ -54,6 +54,12 @@ def test_an_enriched_sample_is_not_said_to_have_calibration(run_table, patients)
     assert tables(results, "operating-table")[0].notes[0].startswith("PPV, NPV")
 
 
+def test_what_is_given_at_a_declared_prevalence_is_not_called_inestimable(run_table, patients):
+    cohorts = [TARGET | {"eligibility": {"sampling": "enriched"}}]
+    (table,) = tables(run_table(patients, cohorts=cohorts, statistics={"prevalences": [0.1]}), "operating-table")
+    assert table.notes[0].endswith("see the table of performance at declared prevalences.")
+
+
 def test_a_weight_among_comparator_positives_is_not_called_a_share_of_cases(run_table, patients):
     cohorts = [TARGET | {"reference_standard": {"comparator_only": True}}]
     (table,) = tables(run_table(patients, cohorts=cohorts, subgroups=BY_SEX), "composition")
