@@ -27,7 +27,7 @@ def summary(cells: pd.DataFrame) -> str:
         f"Over {len(families)} scenarios of at least {families.replicates.min():,} replicates, "
         f"{single.coverage.count():,} pairs of estimand and scenario can carry a claim. "
         f"Their mean coverage is {single.coverage.mean():.1%} and the lowest {single.coverage.min():.1%}; "
-        f"{(single.coverage < LEAST_COVERAGE).sum()} are below {LEAST_COVERAGE:.0%}, against "
+        f"the number below {LEAST_COVERAGE:.0%} is {(single.coverage < LEAST_COVERAGE).sum()}, against "
         f"{(single.usual_coverage < LEAST_COVERAGE).sum()} for the usual methods. "
         f"A false claim is met in more than {MOST_FALSE_CLAIMS:.1%} of replicates in "
         f"{(single.false > MOST_FALSE_CLAIMS).sum()} pairs. With all of a scenario's estimands as one Bonferroni "
@@ -37,9 +37,7 @@ def summary(cells: pd.DataFrame) -> str:
     for source, rows in single.groupby("source", sort=False):
         parts += [f"### {str(source).replace('_', ' ').capitalize()}", _by_estimand(rows)]
     if len(short):
-        lines = [
-            (r.estimand, r.scenario, _percent(r.coverage), _percent(r.false)) for r in short.itertuples()
-        ]
+        lines = [(r.estimand, r.scenario, _percent(r.coverage), _percent(r.false)) for r in short.itertuples()]
         parts += [
             "### Short of a target",
             _table(("Estimand", "Scenario", "Coverage", "False claims"), lines),

@@ -3,9 +3,10 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
+
+from reportgen.caching import cached_property
 
 from .contrasts import linear, ratio
 from .influence import rescaled, transformed
@@ -110,7 +111,7 @@ class Confusion:
 
     @property
     def balanced_accuracy(self) -> Measured:
-        return self.whole(linear([(0.5, self.sensitivity), (0.5, self.specificity)]))
+        return self.whole(_strictly(linear([(0.5, self.sensitivity), (0.5, self.specificity)])))
 
     @cached_property
     def positive_ratio(self) -> Measured:
@@ -228,7 +229,7 @@ def treat_all(prevalence: Measured, threshold: float) -> Measured:
 
 
 def _strictly(measured: Measured) -> Measured:
-    """With the exact limit where Wilson's is short: a claim of benefit rests on the lower limit of a rare count."""
+    """With the exact limit where Wilson's is short, for a sum whose error can rest on one rare count."""
     if isinstance(measured, NotEstimable) or not measured.strict:
         return measured
     return replace(measured, interval=measured.strict, strict=None, method=f"{measured.method} and exact limits")
