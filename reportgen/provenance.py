@@ -15,8 +15,7 @@ from .spec import Spec
 from .spec.loading import LoadedSpec
 
 _PACKAGES = (
-    "reportgen", "numpy", "scipy", "pandas", "scikit-learn", "statsmodels", "stepmix", "altair",
-    "vl-convert-python", "weasyprint", "python-docx", "jinja2",
+    "reportgen", "numpy", "scipy", "pandas", "altair", "vl-convert-python", "weasyprint", "python-docx", "jinja2",
 )  # fmt: skip
 
 

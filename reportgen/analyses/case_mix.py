@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 
+from reportgen.caching import cached_property
 from reportgen.data.cohort import Grouping, Study
 from reportgen.results.terms import level_named
 from reportgen.stats.case_mix import DECLARED, SOURCE, TARGET, CaseMix, Groups

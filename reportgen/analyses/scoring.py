@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
+from reportgen.caching import cached_property
 from reportgen.data.cohort import Cohort, Study
 from reportgen.outcomes import Assessor, assessor_for
 from reportgen.results import Key

@@ -3,10 +3,11 @@
 import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 
+from reportgen.caching import cached_property
 from reportgen.metrics.binary import BINARY
 from reportgen.results import Curve, terms
 from reportgen.spec.adaptation import Adaptation

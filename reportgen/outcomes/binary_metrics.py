@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
+from reportgen.caching import cached_property
 from reportgen.spec.statistics import Statistics
 from reportgen.stats import confusion
 from reportgen.stats.bootstrap import bootstrapped
@@ -63,7 +63,7 @@ class Evidence:
 
     @cached_property
     def calibration(self) -> Calibration:
-        return Calibration(self.sample, self.support, self.clip, self.statistics.calibration_interval == "wald")
+        return Calibration(self.sample, self.support, self.clip, self.statistics.calibration_interval)
 
     @cached_property
     def curve(self) -> CalibrationCurve:

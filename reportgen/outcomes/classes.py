@@ -2,11 +2,12 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from itertools import combinations
 
 import numpy as np
 
+from reportgen.caching import cached_property
 from reportgen.metrics import METRICS
 from reportgen.metrics.outcomes import CLASS_METRICS, FEWEST_FOR_CLASSES
 from reportgen.results import Curve, terms

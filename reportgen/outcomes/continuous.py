@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 
+from reportgen.caching import cached_property
 from reportgen.results import Curve
 from reportgen.spec.adaptation import Adaptation
 from reportgen.stats.agreement import Agreement

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 
+from reportgen.caching import cached_property
 from reportgen.metrics import METRICS
 from reportgen.results import Curve, terms
 from reportgen.spec.adaptation import Adaptation
@@ -184,8 +185,8 @@ class SurvivalAssessor(Assessor):
         return FollowUp.of(sample, self.endpoint.horizon)
 
     def _calibration(self, sample: Sample) -> SurvivalCalibration:
-        wald, seed = self.statistics.calibration_interval == "wald", self.statistics.seed
-        return SurvivalCalibration(self._follow_up(sample), self._competing_risks, self.model.clip, wald, seed)
+        method, seed = self.statistics.calibration_interval, self.statistics.seed
+        return SurvivalCalibration(self._follow_up(sample), self._competing_risks, self.model.clip, method, seed)
 
     def _utility_at(self, follow_up: FollowUp, metric: str, threshold: float) -> Measured:
         return self._at(threshold)._utility(metric, follow_up)

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from reportgen.caching import cached_property
 from reportgen.results.phenotypes import CategoricalFeature, ContinuousFeature, PhenotypeModel
 from reportgen.spec.phenotypes import Phenotypes
 from reportgen.stats.drift import Values

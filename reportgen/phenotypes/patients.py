@@ -3,13 +3,13 @@
 import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from reportgen import limits
+from reportgen.caching import cached_property
 from reportgen.data.cases import id_codes, id_frame
 from reportgen.data.values import read_outcome, read_time, refuse
 from reportgen.errors import Problems

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, partial
+from functools import cache, partial
 
 import numpy as np
 
+from reportgen.caching import cached_property
 from reportgen.metrics.phenotypes import CALIBRATION, CLASS, OF_REFIT
 from reportgen.results import Curve
 from reportgen.results.phenotypes import Match

@@ -9,6 +9,7 @@ from reportgen.results.terms import REST
 from reportgen.spec import Claim, Spec
 
 from .blocks import Badge
+from .latent.titles import split_title
 from .numbers import capitalised, percent
 from .prose import named
 from .view import endpoint_label
@@ -118,7 +119,7 @@ def setting_name(spec: Spec, key: Key, model: bool = True) -> str:
     """The cohort, with the model and the endpoint where the study has several."""
     endpoint = next((endpoint for endpoint in spec.endpoints if endpoint.name and endpoint.name == key.outcome), None)
     further = [key.model if model and len(spec.models) > 1 else "", endpoint_label(endpoint) if endpoint else ""]
-    return named(key.cohort) + f" ({', '.join(filter(None, further))})" * any(further)
+    return named(split_title(spec, key.cohort)) + f" ({', '.join(filter(None, further))})" * any(further)
 
 
 def without_implied(spec: Spec, rows: Sequence[Row]) -> list[Row]:

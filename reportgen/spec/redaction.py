@@ -51,6 +51,8 @@ def _redact(node: Any, ids: set[str]) -> Any:
         copy["value"] = _withheld(copy["value"])
     if isinstance(where := copy.get("where"), dict):
         where |= {column: _withheld(codes) for column, codes in where.items() if fold_header(column) in ids}
+    if (latent := copy.get("phenotypes")) and latent.get("model"):
+        latent["model"] = portable_path(latent["model"])
     return copy | {key: portable_path(copy[key]) for key in _PATH_KEYS if isinstance(copy.get(key), str)}
 
 

@@ -21,9 +21,9 @@ class Statistics(SpecPart):
     auroc_interval: Literal["default", "delong_wald", "bootstrap"] = Field(
         "default", description="Default: DeLong on the logit scale. The others reproduce published figures."
     )
-    calibration_interval: Literal["default", "wald"] = Field(
+    calibration_interval: Literal["default", "wald", "poisson"] = Field(
         "default",
-        description="For intercept and slope. Default: Wald, or the sandwich interval where that is wider.",
+        description="Default: Wald, or the sandwich interval where that is wider. Poisson: Wald, with 1/√O for O/E.",
     )
     min_site_events: Whole = Field(
         5, ge=1, description="The fewest events, and non-events, with which a site enters a pooled summary."

@@ -2,10 +2,10 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
+from reportgen.caching import cached_property
 from reportgen.metrics.outcomes import FEWEST_FOR_SPREAD
 
 from .distributions import normal_quantile

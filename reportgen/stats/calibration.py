@@ -2,10 +2,11 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
+from reportgen.caching import cached_property
 from reportgen.metrics.binary import FEWEST_EVENTS
 
 from .distributions import logit
@@ -23,6 +24,8 @@ FEWEST_FOR_FIT = FEWEST_EVENTS["calibration_slope"]
 FEWEST_FOR_LOSS = FEWEST_EVENTS["brier"]
 WALD = "Wald"
 SANDWICH = "sandwich t"
+CalibrationMethod = Literal["default", "wald", "poisson"]
+
 LOG_WALD = "Wald on the log scale"
 _VANISHING = 1e-50
 TOLERATED = 1.05  # how far the sandwich error may pass the model's before Wald's interval is given up
@@ -33,7 +36,7 @@ class Calibration:
     sample: Sample
     support: Support
     clip: float | None = None
-    always_wald: bool = False
+    method: CalibrationMethod = "default"
 
     @property
     def extreme(self) -> Mask:
@@ -61,7 +64,7 @@ class Calibration:
         measure = from_influence(value, rows, design, SANDWICH, scale="log", events=support.events, leverage=leverage)
         if self._independent:
             se = value * math.sqrt((1 - observed) / support.events)
-            measure = with_wald(measure, LOG_WALD, se, log=True)
+            measure = with_log_wald(measure, se, self.method)
         return support.demand(FEWEST_FOR_RATIO, measure)
 
     @property
@@ -162,7 +165,7 @@ class Calibration:
             leverage=fit.leverage,
             symmetric=True,
         )
-        if self._independent and (self.always_wald or (measure.se or 0) <= TOLERATED * se):
+        if self._independent and (self.method != "default" or (measure.se or 0) <= TOLERATED * se):
             measure = with_wald(measure, WALD, se)
         elif self._independent:
             measure = replace(measure, se=se)
@@ -179,6 +182,13 @@ class Calibration:
 
 def clipped(risk: Floats, clip: float | None) -> Floats:
     return np.clip(risk, clip, 1 - clip) if clip else risk
+
+
+def with_log_wald(ratio: Measure, se: float, method: CalibrationMethod) -> Measure:
+    """The interval of O/E for independent rows. The Poisson form, se(log O/E) = 1/√O, is wider."""
+    if method == "poisson" and ratio.events:
+        return with_wald(ratio, f"Poisson {LOG_WALD}", ratio.value / math.sqrt(ratio.events), log=True)
+    return with_wald(ratio, LOG_WALD, se, log=True)
 
 
 def with_wald(measure: Measure, method: str, se: float, log: bool = False) -> Measure:

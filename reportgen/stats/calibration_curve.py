@@ -2,11 +2,12 @@
 
 import math
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from typing import ClassVar
 
 import numpy as np
 
+from reportgen.caching import cached_property
 from reportgen.metrics.binary import FEWEST_EVENTS
 
 from .distributions import normal_quantile

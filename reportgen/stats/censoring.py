@@ -1,10 +1,10 @@
 """Follow-up to a horizon: censoring weights, the observed risk, and means that allow for censoring."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
+from reportgen.caching import cached_property
 from reportgen.metrics.outcomes import FEWEST_FOR_RISK
 
 from .influence import from_influence

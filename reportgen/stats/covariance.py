@@ -1,9 +1,10 @@
 """How estimates that share patients vary together."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
+
+from reportgen.caching import cached_property
 
 from .measure import Influence, Measure
 from .sample import Floats, run_numbers, run_starts

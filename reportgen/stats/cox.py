@@ -1,9 +1,10 @@
 """The Cox proportional hazards model, with case weights and Efron's rule for ties."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
+
+from reportgen.caching import cached_property
 
 from .sample import Floats, Mask
 

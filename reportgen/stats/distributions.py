@@ -1,12 +1,19 @@
 """Quantiles, tails and links. scipy loads on first use, so that checking a spec does not wait for it."""
 
 import math
-from functools import lru_cache
+from functools import cache, lru_cache
+from importlib import import_module
 from statistics import NormalDist
+from types import ModuleType
 
 import numpy as np
 
 from .sample import Floats
+
+
+@cache
+def _special() -> ModuleType:
+    return import_module("scipy.special")
 
 
 @lru_cache(maxsize=256)
@@ -19,9 +26,7 @@ def t_quantile(level: float, df: float) -> float:
     """The same for Student's t. An infinite `df` gives the normal quantile."""
     if math.isinf(df):
         return normal_quantile(level)
-    from scipy.special import stdtrit
-
-    return -float(stdtrit(df, (1 - level) / 2))
+    return -float(_special().stdtrit(df, (1 - level) / 2))
 
 
 def normal_tails(z: float) -> float:
@@ -30,15 +35,11 @@ def normal_tails(z: float) -> float:
 
 
 def beta_quantile(share: float, a: float, b: float) -> float:
-    from scipy.special import betaincinv
-
-    return float(betaincinv(a, b, share))
+    return float(_special().betaincinv(a, b, share))
 
 
 def chi_square_tail(statistic: float, df: float) -> float:
-    from scipy.special import chdtrc
-
-    return float(chdtrc(df, statistic))
+    return float(_special().chdtrc(df, statistic))
 
 
 def expit(x: Floats) -> Floats:

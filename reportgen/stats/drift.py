@@ -2,10 +2,11 @@
 
 import warnings
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
+
+from reportgen.caching import cached_property
 
 from .contrasts import difference
 from .distributions import chi_square_tail

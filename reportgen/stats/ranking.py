@@ -1,9 +1,10 @@
 """A binary sample sorted by score once, for every estimator that needs the order."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
+
+from reportgen.caching import cached_property
 
 from .sample import Floats, Ints, Sample
 

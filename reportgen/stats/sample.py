@@ -1,11 +1,12 @@
 """The arrays that estimators take."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from reportgen.caching import cached_property
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]

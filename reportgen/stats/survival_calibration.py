@@ -3,22 +3,24 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from typing import ClassVar
 
 import numpy as np
 
+from reportgen.caching import cached_property
 from reportgen.metrics.outcomes import FEWEST_FOR_CENSORED_CURVE, FEWEST_FOR_PSEUDO_VALUES, FEWEST_FOR_RISK
 
 from .calibration import (
     FEWEST_FOR_FIT,
     FEWEST_FOR_LOSS,
     FEWEST_FOR_RATIO,
-    LOG_WALD,
     SANDWICH,
     TOLERATED,
     WALD,
+    CalibrationMethod,
     clipped,
+    with_log_wald,
     with_wald,
 )
 from .calibration_curve import CalibrationCurve
@@ -46,7 +48,7 @@ class SurvivalCalibration:
     follow_up: FollowUp
     competing_risks: bool
     clip: float | None = None
-    always_wald: bool = False
+    method: CalibrationMethod = "default"
     seed: int = 1
 
     @property
@@ -77,10 +79,10 @@ class SurvivalCalibration:
         measure = from_influence(value, rows, design, SANDWICH, scale="log", events=follow_up.events, leverage=leverage)
         if self._independent:
             se = float(np.linalg.norm(influence)) / expected
-            measure = with_wald(measure, LOG_WALD, se, log=True)
+            measure = with_log_wald(measure, se, self.method)
             of_risk = rescaled(follow_up.observed_risk, 1 / expected)
             # Where a claim may rest on few events, the log Wald lower limit is too high.
-            few = FEWEST_FOR_RATIO <= follow_up.events < _ENOUGH_FOR_LOG_WALD and not self.always_wald
+            few = FEWEST_FOR_RATIO <= follow_up.events < _ENOUGH_FOR_LOG_WALD and self.method == "default"
             if few and isinstance(of_risk, Measure) and of_risk.interval:
                 measure = replace(measure, method=of_risk.method, interval=of_risk.interval)
         return follow_up.support.demand(FEWEST_FOR_RATIO, measure)
@@ -184,7 +186,7 @@ class SurvivalCalibration:
         )
         by_model = isinstance(fit, CoxFit)
         se = math.sqrt(fit.covariance[-1, -1] if isinstance(fit, CoxFit) else influence @ influence)
-        if self._independent and (self.always_wald or (by_model and (measure.se or 0.0) <= TOLERATED * se)):
+        if self._independent and (self.method != "default" or (by_model and (measure.se or 0.0) <= TOLERATED * se)):
             measure = with_wald(measure, WALD, se)
         return rows.support.demand(FEWEST_FOR_FIT if by_model else FEWEST_FOR_PSEUDO_VALUES, self._noted(measure))
 

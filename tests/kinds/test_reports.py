@@ -175,6 +175,18 @@ def test_rotterdam_gbsg_matches_its_reference(shared_data, estimates):
                 )
 
 
+def test_the_poisson_interval_of_rotterdam_gbsg_is_reproduced_by_name(shared_data, estimates):
+    folder = shared_data / "rotterdam_gbsg"
+    row = estimates(
+        folder / "gbsg_validation.csv",
+        outcome={"kind": "time_to_event", "column": "event", "positive": 1, "time": "time_years", "horizon": 5},
+        models=[{"name": "m", "kind": "probability", "column": "risk_5y"}],
+        statistics={"calibration_interval": "poisson"},
+    )["m", "observed_expected", "", ""]
+    reference = json.loads((folder / "reference.json").read_text())["recomputed"]["risk_5y"]["oe_ci"]
+    assert [row.lower, row.upper] == pytest.approx(reference, abs=1e-5)
+
+
 def test_breast_competing_risks_matches_its_reference(shared_data, estimates):
     folder = shared_data / "breast_competing_risks"
     reference = json.loads((folder / "reference.json").read_text())["recomputed"]

@@ -6,11 +6,12 @@ full-information maximum likelihood. It is StepMix's `gaussian_diag_nan` with `c
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+
+from reportgen.caching import cached_property
 
 from ..sample import Floats, Ints, Rows
 
