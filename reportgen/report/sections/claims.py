@@ -108,10 +108,12 @@ def _close_call(spec: Spec, verdict: Verdict) -> str:
 def _coverage(results: Results) -> Iterator[Block]:
     spec = results.spec
     if results.claims:
+        claimed = joined((spec.metric(claim.metric).label for claim in spec.claims), most=8)
         yield Paragraph(
             "Each group is held against its own claims and, as a yardstick, against the goals of its whole cohort. It"
             " is supported on a topic if every such goal is met. Where the data leave a goal open, a small group is"
             " called too sparse and a larger one not settled. Only the cells marked as claims are confirmatory."
+            f" Goals were set for {claimed}; a status says nothing of any other metric."
         )
     else:
         yield Paragraph(
