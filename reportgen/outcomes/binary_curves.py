@@ -27,8 +27,8 @@ _THRESHOLDS = np.arange(1, 100) / 100  # division gives the doubles that 0.01 to
 
 def curve(metric: str, x: Floats, y: Floats, limits: Floats | None = None, method: str = "") -> Curve:
     lower, upper = ((), ()) if limits is None else map(tuple, limits.T.tolist())
-    points = {"x": tuple(x.tolist()), "y": tuple(y.tolist()), "lower": lower, "upper": upper}
-    return Curve(analysis="performance", metric=metric, method=method, **points)
+    xs, ys = tuple(x.tolist()), tuple(y.tolist())
+    return Curve(analysis="performance", metric=metric, method=method, x=xs, y=ys, lower=lower, upper=upper)
 
 
 def curve_through(metric: str, x: Sequence[float], points: Sequence[Measured], level: float) -> Iterator[Curve]:
@@ -64,8 +64,8 @@ def score_distribution(evidence: Evidence, sign: float, risks: bool) -> Iterator
     for term, rows in (("events", evidence.rates.event), ("non_events", ~evidence.rates.event)):
         design = sample.design.take(rows)
         if design.patients >= FEWEST:
-            starts = np.append(0, Crowd.of(bins[rows] + 0.5, design).keep(np.arange(1.0, len(edges) - 1), repeats=True))
-            starts = starts.astype(np.intp)
+            cuts = Crowd.of(bins[rows].astype(float), design).keep(np.arange(1.0, len(edges) - 1), repeats=True)
+            starts = np.append(0, cuts).astype(np.intp)
             widths = np.diff(starts, append=len(edges) - 1)
             shares = np.add.reduceat(np.bincount(bins[rows], design.share, len(edges) - 1), starts) / widths
             centres = np.round((edges[:-1] + edges[1:]) / 2, 12)

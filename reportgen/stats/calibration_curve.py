@@ -145,7 +145,7 @@ class CalibrationCurve:
         counts = self._weight[order] * self.support.n
         last = np.cumsum(counts) - np.minimum(counts, 1)
         ranks = np.column_stack([np.cumsum(counts) - counts, last]).ravel()
-        return np.interp(shares * last[-1], ranks, np.repeat(distance[order], 2))
+        return np.asarray(np.interp(shares * last[-1], ranks, np.repeat(distance[order], 2)))
 
     def _measure(self, value: float, own_part: Floats, draws: Floats, margin: float = 1.0) -> Measured:
         """`own_part` is how a row in each bin would move the value even if the curve were known."""
@@ -173,7 +173,7 @@ class CalibrationCurve:
 def _normal_draws(seed: int, size: int) -> Floats:
     """Mirrored, and with exactly the identity as covariance, so that few are enough."""
     basis, _ = np.linalg.qr(stream(seed, "calibration curve").standard_normal((_DRAWS, size)))
-    return np.concatenate([basis, -basis]) * math.sqrt(_DRAWS)
+    return np.asarray(np.concatenate([basis, -basis]) * math.sqrt(_DRAWS))
 
 
 def _inverted(value: float, se: float, centre: Floats, spread: Floats, level: float) -> Interval:

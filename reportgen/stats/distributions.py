@@ -49,4 +49,4 @@ def expit(x: Floats) -> Floats:
 def logit(p: Floats) -> Floats:
     """log(p / (1 − p)), which is infinite at 0 and 1."""
     with np.errstate(divide="ignore"):
-        return np.log(p) - np.log1p(-p)
+        return np.asarray(np.log(p) - np.log1p(-p))

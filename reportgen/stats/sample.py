@@ -138,7 +138,7 @@ class Average:
 def present(values: NDArray[Any]) -> Mask:
     """The rows that have a value, in every column if there are several."""
     missing: Mask = np.isnan(values)
-    return ~missing if missing.ndim == 1 else ~missing.any(axis=1)
+    return ~missing if missing.ndim == 1 else ~np.asarray(missing.any(axis=1))
 
 
 def run_starts(values: NDArray[Any]) -> Ints:
