@@ -39,7 +39,8 @@ class Joint:
             first = first[:-1][np.diff(first) == 1]
         depth = len(self._layers) - 1
         squares = [sum(layer @ layer for layer in (each.value, *each.corrections[:depth])) for each in self._influences]
-        return products.reshape(k, k) + products.reshape(k, k).T + np.diag(np.array(squares))
+        matrix: Floats = products.reshape(k, k) + products.reshape(k, k).T + np.diag(np.array(squares))
+        return matrix
 
     def correlation(self, signs: Floats | None = None) -> Floats:
         """With the `signs` of a contrast, each covariance that narrows it gives up half a case.

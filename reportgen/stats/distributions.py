@@ -43,7 +43,8 @@ def chi_square_tail(statistic: float, df: float) -> float:
 
 
 def expit(x: Floats) -> Floats:
-    return 1 / (1 + np.exp(-np.maximum(x, -700.0)))
+    risk: Floats = 1 / (1 + np.exp(-np.maximum(x, -700.0)))
+    return risk
 
 
 def logit(p: Floats) -> Floats:
