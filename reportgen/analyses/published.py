@@ -29,4 +29,5 @@ def _measure(study: Study, published: Published, figure: PublishedFigure) -> Mea
         return max(low, value - stretch * (value - lower)), min(high, value + stretch * (upper - value))
 
     se = (upper - lower) / (2 * normal_quantile(0.95))
-    return Measure(value, "as published", published.n or 0, published.events, se=se, interval=interval)
+    note = "" if study.spec.statistics.level == 0.95 else "the published 95% interval was rescaled to this level"
+    return Measure(value, "as published", published.n or 0, published.events, se=se, interval=interval, note=note)

@@ -13,7 +13,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from reportgen import limits
-from reportgen.errors import InputError, Problem, SpecPath, suggestion
+from reportgen.errors import InputError, Problem, SpecPath, listing, suggestion
 
 from .mending import FOR_CLAIMS, set_aside
 from .study import Spec
@@ -116,10 +116,14 @@ def _follows_from_another(error: ErrorDetails, errors: list[ErrorDetails]) -> bo
 def _choices(error: ErrorDetails) -> list[str]:
     if error["type"] == "literal_error":
         return re.findall(r"'([^']*)'", error["ctx"]["expected"])
+    return _keys_at(error["loc"][:-1]) if error["type"] == "extra_forbidden" else []
+
+
+def _keys_at(path: SpecPath) -> list[str]:
     kind = Spec
-    for key in error["loc"][:-1]:
+    for key in path:
         kind = kind if isinstance(key, int) else _under(kind, key)
-    return _keys(kind) if error["type"] == "extra_forbidden" else []
+    return _keys(kind)
 
 
 def _closest(error: ErrorDetails) -> str | None:
@@ -145,6 +149,8 @@ def _reworded(error: ErrorDetails, value: Any) -> Problem:
     else:
         message = error["msg"].replace("Input", repr(written[:60]) if isinstance(written, str) else "this")
     remedy = _REMEDIES.get(kind.split("_")[0], "Change the value; `reportgen schema` describes every key.")
+    if kind == "model_type" and (keys := _keys_at(error["loc"])):
+        remedy += f" Its keys are {listing(keys)}."
     return Problem(message, remedy, key=key)
 
 

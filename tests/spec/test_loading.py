@@ -111,6 +111,11 @@ def test_faults_are_named(change, expected):
     assert expected in problems(CORE.replace(*change))[0].message
 
 
+def test_text_in_place_of_a_statement_is_answered_with_its_keys():
+    (problem,) = problems(CORE.replace("role: target,", "role: target, eligibility: {criteria: [Adults]},"))
+    assert "'description', 'rule'" in problem.remedy
+
+
 def test_aliases_and_merges_work():
     text = CORE.replace("- {name: clinical,", "- &first {name: clinical,").replace(
         "cohorts:", "  - {<<: *first, name: other}\ncohorts:"
