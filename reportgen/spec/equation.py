@@ -151,9 +151,7 @@ class Equation(SpecPart):
     def _require_codes(self, column: str, codes: tuple[str, ...]) -> None:
         for code in codes:
             if code not in self.categories[column]:
-                raise invalid(
-                    f"{code!r} is not a declared code of {column!r}", "Spell it as it is in `categories`."
-                )
+                raise invalid(f"{code!r} is not a declared code of {column!r}", "Spell it as it is in `categories`.")
 
 
 def problems(spec: "Spec") -> Iterator[Problem]:

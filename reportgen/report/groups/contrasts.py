@@ -72,13 +72,12 @@ def heterogeneity(groups: Groups) -> Iterator[Table]:
         return Cell(name, _q(test.p_adjusted) if test and test.p_adjusted is not None else "not tested")
 
     metrics, names = groups.metrics, [variable.name for variable in groups.variables]
-    rows = tuple(
-        (capitalised(variable_label(groups.view.spec, name)), *(cell(name, metric) for metric in metrics))
-        for name in names
-    )
+    rows: list[TableRow] = []
+    for name in names:
+        rows.append((capitalised(variable_label(groups.view.spec, name)), *(cell(name, metric) for metric in metrics)))
     caption = f"The worst group and the test of heterogeneity{groups.about}."
     notes = (_HETEROGENEITY_NOTE, *sparse_notes(groups.select(analysis="subgroups", term="worst")))
-    yield Table(groups.id("heterogeneity"), caption, ("Variable", *groups.titles(metrics)), rows, notes=notes)
+    yield Table(groups.id("heterogeneity"), caption, ("Variable", *groups.titles(metrics)), tuple(rows), notes=notes)
 
 
 def scan(groups: Groups) -> Iterator[Block]:
