@@ -1,0 +1,36 @@
+"""Files that a release wrote must open, whole, in every later one. Never regenerate them: add a folder."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import reportgen
+from reportgen.report.layouts import build_document
+from reportgen.results.storage import to_json
+
+VERSIONS = sorted(Path(__file__).parent.glob("version_*"))
+
+
+def holds(later, stored):
+    if isinstance(stored, dict):
+        return all(key in later and holds(later[key], value) for key, value in stored.items())
+    if isinstance(stored, list):
+        return len(later) == len(stored) and all(map(holds, later, stored))
+    return later == stored
+
+
+@pytest.mark.parametrize("folder", VERSIONS, ids=lambda folder: folder.name)
+def test_stored_results_open_whole(folder):
+    results = reportgen.load_results(folder / "results.json")
+    assert holds(json.loads(to_json(results)), json.loads((folder / "results.json").read_bytes()))
+    assert build_document(results).title == results.spec.title
+
+
+@pytest.mark.parametrize("folder", VERSIONS, ids=lambda folder: folder.name)
+def test_a_stored_spec_still_keeps_to_its_lock(folder):
+    results = reportgen.run(folder / "spec.yaml")
+    assert results.plan.deviations == ()
+    assert [claim.estimate for claim in results.claims] == [
+        claim.estimate for claim in reportgen.load_results(folder / "results.json").claims
+    ]
