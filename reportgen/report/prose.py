@@ -1,5 +1,6 @@
 """Small pieces of English."""
 
+import textwrap
 from collections.abc import Iterable
 
 
@@ -21,3 +22,9 @@ def counted(number: int | None, plural: str) -> str:
 def named(name: str) -> str:
     """A cohort's or a model's name inside a sentence: in quotation marks, unless a capital already sets it apart."""
     return name if name[:1].isupper() else f"“{name}”"
+
+
+def shortened(text: str, most: int) -> str:
+    """Cut between words or, in a script without spaces, anywhere."""
+    first, *rest = textwrap.wrap(text, most)
+    return f"{first} …" if rest else first

@@ -1,7 +1,6 @@
 """What the evidence covers, in plain sentences that follow from the verdicts and the coverage."""
 
 from collections.abc import Iterator
-from textwrap import shorten
 
 from reportgen.results import Coverage, Results, Verdict
 from reportgen.results.appraisal import FEWEST_CASES
@@ -11,7 +10,7 @@ from reportgen.spec import CohortSpec, Spec
 from .blocks import Text
 from .claim_words import TOPICS, group_name, level_label, overall, setting_name, variable_label, without_implied
 from .numbers import capitalised
-from .prose import counted, joined, named
+from .prose import counted, joined, named, shortened
 from .sections.participants import size_text
 from .view import views
 
@@ -38,7 +37,7 @@ def scope_statement(results: Results) -> list[tuple[str, Text]]:
 
 
 def _brief(text: str | None) -> str:
-    return shorten(text, 110, placeholder=" …").rstrip(".") + "." if text else ""
+    return shortened(text, 110).rstrip(".") + "." if text else ""
 
 
 def _evidence(results: Results) -> Iterator[tuple[str, Text]]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from textwrap import shorten
 
 from reportgen.results import Results
 from reportgen.spec import Model, Spec
@@ -12,7 +11,7 @@ from ..authored import place_id
 from ..blocks import Block, Facts, Notice, Paragraph, Ref, Section, Text, block_id
 from ..finding_words import findings_text
 from ..numbers import capitalised
-from ..prose import joined
+from ..prose import joined, shortened
 from ..scope_statement import scope_statement
 from ..sections import model as model_section
 from ..sections.summary import headline_table
@@ -59,7 +58,7 @@ def _of_model(results: Results, model: Model) -> Results:
 
 
 def _brief(value: object) -> Text:
-    return shorten(str(value), _MOST_CHARACTERS, placeholder=" …") if value else NOT_STATED
+    return shortened(str(value), _MOST_CHARACTERS) if value else NOT_STATED
 
 
 def _description(spec: Spec, model: Model) -> Iterator[tuple[str, Text]]:
