@@ -1,4 +1,4 @@
-"""One latent class fit against StepMix's, from the same starts and with the same tolerances.
+"""One latent class fit against StepMix's, from the same starts and with the same steps and tolerances.
 
 Run as `python -m benchmarks.phenotype_fit`.
 """
@@ -49,11 +49,10 @@ def theirs(x: np.ndarray, classes: int, effort: Effort):
 if __name__ == "__main__":
     for n, classes, starts, missing in CASES:
         x = matrix(simulate(n, missing=missing))
-        work = {"reportgen": ours, "StepMix": theirs}
+        plain = Effort(starts, mixed_starts=False, momentum=False)
+        rivals = {"reportgen": partial(ours, x, classes, plain), "StepMix": partial(theirs, x, classes, plain)}
         with threadpool_limits(1):
-            timings = side_by_side(
-                {name: partial(run, x, classes, Effort(starts, mixed_starts=False)) for name, run in work.items()}, 2
-            )
+            timings = side_by_side(rivals, 2)
         report(f"{n:,} patients, {classes} classes, {starts} starts, {missing:.0%} missing", timings)
         reached = timings["reportgen"].answer.log_likelihood, timings["StepMix"].answer.score(x) * n
         print("  log-likelihoods {:.6f} and {:.6f}".format(*reached))

@@ -31,8 +31,8 @@ class Fitter:
 
     @property
     def effort(self) -> Effort:
-        plan = self.plan
-        return Effort(plan.starts, plan.max_iterations, plan.abs_tol, plan.rel_tol, plan.start_method == "mixed")
+        plan, own = self.plan, self.plan.start_method == "mixed"
+        return Effort(plan.starts, plan.max_iterations, plan.abs_tol, plan.rel_tol, mixed_starts=own, momentum=own)
 
     def at(self, *names: str) -> "Fitter":
         return replace(self, place=(*self.place, *names))

@@ -112,7 +112,9 @@ class Phenotypes(SpecPart):
     model: Text | None = Field(None, description="A saved model's JSON file, to apply in place of a fit.")
     starts: Whole = Field(100, ge=1, le=MOST_STARTS, description="Random starts of every fit.")
     start_method: Literal["mixed", "stepmix"] = Field(
-        "mixed", description="Mixed seeds half the starts from random patients, which finds optima that StepMix's miss."
+        "mixed",
+        description="Mixed seeds half the starts from random patients, which finds optima that StepMix's miss, and"
+        " climbs with momentum. Stepmix keeps to StepMix's kind of start and its plain steps.",
     )
     max_iterations: Whole = Field(1000, ge=1, le=100_000, description="The most EM iterations of a start.")
     abs_tol: Number = Field(

@@ -1,5 +1,7 @@
 """The batched EM, held to StepMix 3.0.0 from the same starts."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -24,7 +26,8 @@ def numbers_only(x):
     ("separation", "missing", "classes"), [(1.0, 0.05, 4), (1.0, 0.0, 4), (0.4, 0.05, 3), (0.5, 0.3, 2), (1.0, 0.05, 5)]
 )
 def test_likelihood_posteriors_and_criteria_are_stepmix_s(separation, missing, classes):
-    x, effort = matrix(simulate(500, missing=missing, separation=separation)), Effort(starts=3, mixed_starts=False)
+    x = matrix(simulate(500, missing=missing, separation=separation))
+    effort = Effort(starts=3, mixed_starts=False, momentum=False)
     fitted, reference = ours(x, classes, effort), theirs(x, classes, effort)
     expected = reference.predict_proba(x)
     order = np.argsort(-np.bincount(expected.argmax(axis=1)), kind="stable")
@@ -34,11 +37,24 @@ def test_likelihood_posteriors_and_criteria_are_stepmix_s(separation, missing, c
     assert choice.criteria(fitted)["bic"] == pytest.approx(reference.bic(x), abs=2e-3)
     assert choice.criteria(fitted)["aic"] == pytest.approx(reference.aic(x), abs=2e-3)
     assert choice.entropies(fitted.posterior).sum() == pytest.approx(reference.entropy(x), abs=0.1)
+    assert ours(x, classes, replace(effort, momentum=True)).log_likelihood > reference.score(x) * len(x) - 1e-3
 
 
-def test_a_tight_tolerance_gives_stepmix_s_optimum_to_many_digits():
-    x, effort = matrix(simulate(300, separation=0.7)), Effort(starts=2, abs_tol=1e-13, rel_tol=0, mixed_starts=False)
-    assert ours(x, 2, effort).log_likelihood == pytest.approx(theirs(x, 2, effort).score(x) * len(x), abs=1e-8)
+@pytest.mark.parametrize("momentum", [False, True])
+def test_a_tight_tolerance_gives_stepmix_s_optimum_to_many_digits(momentum):
+    x = matrix(simulate(300, separation=0.7))
+    effort = Effort(starts=2, abs_tol=1e-13, rel_tol=0, mixed_starts=False, momentum=momentum)
+    fitted, reference = ours(x, 2, effort), theirs(x, 2, effort)
+    assert fitted.log_likelihood == pytest.approx(reference.score(x) * len(x), abs=1e-8)
+    assert np.sort(fitted.posterior) == pytest.approx(np.sort(reference.predict_proba(x)), abs=1e-4)
+
+
+@pytest.mark.parametrize("separation", [0.3, 1.0])
+def test_momentum_never_loses_likelihood_and_climbs_faster(separation):
+    x, effort = matrix(simulate(1500, separation=separation)), Effort(starts=1, mixed_starts=False)
+    path = [ours(x, 5, replace(effort, max_iterations=steps)) for steps in range(1, 100, 2)]
+    assert np.diff([each.log_likelihood for each in path]).min() > -1e-4
+    assert path[30].log_likelihood > ours(x, 5, replace(effort, max_iterations=61, momentum=False)).log_likelihood
 
 
 def test_the_limit_on_iterations_is_reported():

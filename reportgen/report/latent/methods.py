@@ -19,6 +19,7 @@ _GRAMBSCH = Cite(
     "Grambsch PM, Therneau TM. Proportional hazards tests and diagnostics based on weighted residuals. "
     "Biometrika 1994;81:515–526."
 )
+_OWN_STARTS = "Half the starts were seeded from a few random patients, and steps were lengthened by momentum. "
 _GAPS = {
     "none": "Missing values were not imputed: each patient’s likelihood uses the features that were recorded.",
     "simple": "Missing values were replaced by the derivation mean or commonest category.",
@@ -51,7 +52,7 @@ def _model(view: StudyView) -> Iterator[Span]:
     )
     yield _STEPMIX
     yield f". Every fit used the EM algorithm from {counted(plan.starts, 'random starts')} and kept the best. "
-    yield "Half the starts were seeded from a few random patients. " * (plan.start_method == "mixed")
+    yield _OWN_STARTS * (plan.start_method == "mixed")
     if plan.model:
         yield "The saved model, with its preprocessing, was applied without change. "
     else:

@@ -1,6 +1,7 @@
 """The EM algorithm (Dempster, Laird and Rubin 1977), run from many starts at once.
 
 Each start takes the steps that it would take alone, and stops by StepMix's rule. None is cut short.
+Momentum, restarted whenever it stops paying, shortens the long climbs of models with a class to spare.
 """
 
 from collections.abc import Callable
@@ -17,6 +18,8 @@ from .steps import Precision, Step, shared_step
 _LARGEST_ROUGH_COEFFICIENT = 100.0
 _LEAST_ROUGH_GAIN = 1e-8
 _SPIKE_ROWS = 5
+_PLAIN_STEPS = 5
+_VISIBLE_GAIN = 1e-4
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,8 @@ class Effort:
     rel_tol: float = 1e-7
     mixed_starts: bool = True
     """False for StepMix's kind of start alone."""
+    momentum: bool = True
+    """False for StepMix's plain steps alone."""
 
 
 @dataclass(frozen=True)
@@ -97,27 +102,39 @@ def fit(features: Features, classes: int, effort: Effort, rng: Random) -> Fit:
 def climb(basis: Basis, coefficients: Floats, step_in: Callable[[Precision], Step], effort: Effort) -> Climbed:
     """Steps are taken in single precision, which is twice as fast, unless a variance or a step is too small for it.
 
-    Rounding would drown a difference of two log-likelihoods. But the sums are their gradient, so the trapezoid rule
-    gives a step's gain, with an error that is third order in the step. Each start's last step is in double precision.
+    After a run of r steps that gained, the next goes r/(r + 1) of the last change beyond the M step. If that loses
+    likelihood it is taken back, and only a plain step can end a start. Each start's last step is in double precision.
     """
     count = coefficients.shape[1]
     rough_step, exact_step = step_in(np.float32), step_in(np.float64)
     last, converged = coefficients.copy(), np.zeros(count, dtype=bool)
-    active, gain = np.arange(count), np.full(count, np.inf)
-    earlier = None
-    for _ in range(effort.max_iterations):
-        rough = (np.abs(coefficients).max(axis=(0, 2)) < _LARGEST_ROUGH_COEFFICIENT) & (gain > _LEAST_ROUGH_GAIN)
+    active, gain, run = np.arange(count), np.full(count, np.inf), np.zeros(count)
+    earlier, height = np.empty(coefficients.shape), np.full(count, -np.inf)
+    for iteration in range(effort.max_iterations):
+        rough = np.abs(coefficients).max(axis=(0, 2)) < _LARGEST_ROUGH_COEFFICIENT
+        rough &= np.abs(gain) > _LEAST_ROUGH_GAIN
         sums, reached = np.empty(coefficients.shape), np.empty(len(active))
         for step, chosen in ((rough_step, rough), (exact_step, ~rough)):
             if chosen.any():
                 sums[:, chosen], reached[chosen] = step(coefficients[:, chosen], active[chosen])
-        if earlier is not None:
-            gain = np.abs(((sums + earlier) * (coefficients - last[:, active])).sum(axis=(0, 2))) / 2
-        last[:, active] = coefficients
-        going = gain >= np.maximum(effort.abs_tol, effort.rel_tol * np.abs(reached))
+        if iteration:
+            gain = _gain(reached - height, sums + earlier, coefficients - last[:, active])
+        tolerance, pushed = np.maximum(effort.abs_tol, effort.rel_tol * np.abs(reached)), run > 0
+        lost = pushed & (gain < 0)
+        sums[:, lost], reached[lost] = earlier[:, lost], height[lost]
+        last[:, active[~lost]] = coefficients[:, ~lost]
+        run = (run + 1) * (gain >= tolerance) * (effort.momentum and iteration >= _PLAIN_STEPS)
+        going = pushed | (np.abs(gain) >= tolerance)
         converged[active[~going]] = True
-        active, gain, earlier = active[going], gain[going], sums[:, going]
+        active, gain, run, height, sums = active[going], gain[going], run[going], reached[going], sums[:, going]
         if not len(active):
             break
-        coefficients = basis.coefficients(basis.maximise(earlier))
+        ahead = basis.beyond(sums, earlier[:, going], run / (run + 1)) if run.any() else basis.maximise(sums)
+        coefficients, earlier = basis.coefficients(ahead), sums
     return Climbed(*exact_step(last, np.arange(count)), converged)
+
+
+def _gain(difference: Floats, gradients: Floats, move: Floats) -> Floats:
+    """Rounding would drown a small difference of two log-likelihoods. But the sums are their gradient, so the
+    trapezoid rule gives it, with an error that is third order in the step."""
+    return np.where(np.abs(difference) > _VISIBLE_GAIN, difference, np.einsum("ksw,ksw->s", gradients, move) / 2)

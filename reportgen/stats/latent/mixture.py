@@ -114,15 +114,27 @@ class Basis:
 
     def maximise(self, sums: Floats) -> Mixture:
         """The M step, from each class's sums of the matrix's rows."""
+        levels = sums[..., self._levels] + _NOTHING
+        levels /= np.repeat(np.add.reduceat(levels, self._level_starts, axis=-1), self._sizes, axis=-1)
+        weights = np.maximum(sums[..., 0] / sums[..., 0].sum(axis=0), _LEAST_PROBABILITY)
+        return Mixture(weights, *self._normals(sums), levels)
+
+    def beyond(self, sums: Floats, earlier: Floats, momentum: Floats) -> Mixture:
+        """The M step, carried on by a share of its change. No count or variance falls below half the plain step's."""
+        ahead = sums + momentum[:, None] * (sums - earlier)
+        for counts in (slice(self._linear.start), self._levels):
+            np.maximum(ahead[..., counts], sums[..., counts] / 2, out=ahead[..., counts])
+        mixture = self.maximise(ahead)
+        np.maximum(mixture.variances, self._normals(sums)[1] / 2, out=mixture.variances)
+        return mixture
+
+    def _normals(self, sums: Floats) -> tuple[Floats, Floats]:
         counts = self.recorded(sums)
         share = 1 / np.maximum(counts, _NOTHING)
         means = sums[..., self._linear] * share
         variances = np.maximum(sums[..., self._square] * share - means * means, VARIANCE_FLOOR)
         variances[counts < _NOTHING] = 1.0
-        levels = sums[..., self._levels] + _NOTHING
-        levels /= np.repeat(np.add.reduceat(levels, self._level_starts, axis=-1), self._sizes, axis=-1)
-        weights = np.maximum(sums[..., 0] / sums[..., 0].sum(axis=0), _LEAST_PROBABILITY)
-        return Mixture(weights, means, variances, levels)
+        return means, variances
 
     def coefficients(self, mixture: Mixture) -> Floats:
         """log π + Σ −½[log 2πσ² + (x − μ)²/σ²] + Σ log p(level), as coefficients on the matrix's rows."""
