@@ -18,7 +18,7 @@ models:
       parameters: {description: Unpenalised logistic regression fitted on trial 3, file: make_table.py}
       aggregation: {description: None; one row a patient, file: make_table.py}
       calibration: {description: None beyond the fit, file: make_table.py}
-      thresholds: {description: "0.5, set for this example and not on clinical grounds", file: spec.yaml}
+      thresholds: {description: "0.5, set for this example and not on clinical grounds", version: "1"}
       missing_inputs: {description: None; no input is missing, file: make_table.py}
 
 cohorts:

@@ -1,5 +1,7 @@
 """What the report was made from, so that anyone can check it."""
 
+from dataclasses import replace
+
 from reportgen.results import InputFile, Results
 
 from ..blocks import Block, Cell, Facts, Paragraph, Section, Table, Verbatim
@@ -21,7 +23,7 @@ def sections(results: Results) -> list[Section]:
         Verbatim("reportgen verify"),
         ", which computes every result again and compares each delivered file with it.",
     )
-    blocks: list[Block] = [inputs_table(record.inputs), Facts(facts), Paragraph(check)]
+    blocks: list[Block] = [replace(inputs_table(record.inputs), notes=(check,)), Facts(facts)]
     if size := spec.privacy.min_cell_size:
         blocks.append(Paragraph(suppression_text(size)))
     return [Section("provenance", "Provenance", tuple(blocks))]
