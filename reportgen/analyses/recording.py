@@ -9,7 +9,7 @@ from reportgen.stats.measure import IntervalRule, Measured, NotEstimable
 
 @dataclass(frozen=True)
 class Recorded:
-    """A row, with the rule that gives its interval at the stricter level of a family of claims."""
+    """A row, with the rule that gives the interval for a claim on it, at any level."""
 
     row: Estimate
     interval: IntervalRule | None = None
@@ -34,8 +34,7 @@ def record(key: Key, measured: Measured, level: float) -> Recorded:
         p_value=finite(measured.p_value),
         sparse=bool(measured.sparse),
     )
-    usual, strict = measured.interval, measured.strict
-    return Recorded(row, (lambda wanted: (strict if wanted > level else usual)(wanted)) if usual and strict else usual)
+    return Recorded(row, measured.deciding)
 
 
 def finite(value: float | None) -> float | None:

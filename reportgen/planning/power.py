@@ -34,8 +34,6 @@ class Trial:
     at_least: float | None
     at_most: float | None
     confidence: float
-    strict: bool = False
-    """True where the claim shares its error rate with others, and so gets the interval made for far tails."""
     method: ProportionMethod = "default"
     clustering: Clustering | None = None
 
@@ -92,8 +90,7 @@ class Trial:
     def _limits(self, hits: int, size: int) -> Interval:
         if self._clustered and self.method in ("default", "korn_graubard"):
             return self._clustered_rule(hits / size, size)(self.confidence)
-        measure = self._measure(hits, size)
-        rule = (self.strict and measure.strict) or measure.interval
+        rule = self._measure(hits, size).deciding
         assert rule
         return rule(self.confidence)
 

@@ -116,7 +116,6 @@ def _claim_size(spec: Spec, position: int, family: int) -> ClaimSize:
         claim.at_least,
         claim.at_most,
         simultaneous(spec.statistics.level, family),
-        strict=family > 1,
         method=spec.statistics.proportion_interval,
         clustering=plan.clustering,
     )

@@ -179,7 +179,7 @@ def _deviate_at_zero(value: float, rule: IntervalRule) -> float:
 
 def _profile(measure: Measure) -> tuple[Floats, Floats]:
     """Limits in rising order, and the signed deviate of each."""
-    rule = measure.strict or measure.interval
+    rule = measure.deciding
     assert rule
     lower, upper = np.array([rule(1 - normal_tails(deviate)) for deviate in _DEVIATES]).T
     limits = np.clip(np.concatenate([lower[::-1], [measure.value], upper]), -_HUGE, _HUGE)

@@ -50,7 +50,12 @@ class Measure:
     note: str = ""
     """Never holds a count, which a minimum cell size could not then hide."""
     strict: IntervalRule | None = None
-    """Where `interval` is too short in the far tails: the rule for small p-values and families of claims."""
+    """Where `interval` is too short in one tail: the rule for claims and small p-values."""
+
+    @property
+    def deciding(self) -> IntervalRule | None:
+        """The rule on which a verdict rests."""
+        return self.interval and (self.strict or self.interval)
 
 
 @dataclass(frozen=True)

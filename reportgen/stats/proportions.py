@@ -79,7 +79,7 @@ def _exact_lower(p: float, n: float, level: float) -> float:
 
 
 def _strict_wilson(p: float, n: float, level: float) -> Interval:
-    """A Wilson limit that runs towards a nearby 0 or 1 is too short in the far tail. The exact one is not."""
+    """A Wilson limit that runs towards a nearby 0 or 1 is too short. The exact one is not."""
     lower, upper = wilson(p, n, level)
     if lower < _NEAR_AN_END:
         lower = min(lower, _exact_lower(p, n, level))
@@ -114,10 +114,11 @@ def guarded(rule: IntervalRule, p: float, variance: float, case: tuple[float, fl
 
 
 def _further_share(side: Mask, design: Design, typical_weight: float) -> float:
-    """The share of the weight that one more case on this side would have."""
+    """The share of the weight that one more case on this side would have: Σw³/Σw², which sets a total's skewness."""
     typical = max(typical_weight, design.typical_weight)
     on_side = design.weight * side
-    return float((on_side @ on_side + typical**2) / (on_side.sum() + typical) / design.weight.sum())
+    squares = (on_side / typical) ** 2
+    return float((squares @ on_side + typical) / (squares.sum() + 1) / design.weight.sum())
 
 
 def _named(measure: Measure, method: ProportionMethod, size: float) -> Measured:
@@ -134,5 +135,5 @@ def _named(measure: Measure, method: ProportionMethod, size: float) -> Measured:
         measure,
         method=WILSON + suffix,
         interval=partial(wilson, p, size),
-        strict=partial(_strict_wilson, p, size),
+        strict=partial(_strict_wilson, p, size) if method == "default" else None,
     )

@@ -5,6 +5,7 @@ from statsmodels.stats.proportion import proportion_confint
 
 import reportgen
 from reportgen import InputError
+from reportgen.report.sections.claims import sections
 
 
 def counted(header, counts):
@@ -33,8 +34,17 @@ LOWER, UPPER = proportion_confint(44, 51, method="wilson")
     ],
 )
 def test_the_unrounded_bound_decides(run_table, goal, verdict):
-    (found,) = run_table(TABLE_T, claims=[{"metric": "sensitivity", **goal}]).claims
+    claims = [{"metric": "sensitivity", **goal}]
+    (found,) = run_table(TABLE_T, claims=claims, statistics={"proportion_interval": "wilson"}).claims
     assert found.verdict == verdict
+
+
+def test_by_default_the_exact_limit_decides_towards_a_nearby_end_and_the_report_says_so(run_table):
+    results = run_table(TABLE_T, claims=[{"metric": "sensitivity", "at_most": UPPER + 1e-9}])
+    (found,), exact = results.claims, proportion_confint(44, 51, method="beta")[1]
+    assert (found.lower, found.upper, found.verdict) == (pytest.approx(LOWER), pytest.approx(exact), "inconclusive")
+    assert results.index.one(**found.key_fields).upper == pytest.approx(UPPER)
+    assert "exact binomial limit" in sections(results)[0].blocks[-1].notes[0]
 
 
 def test_confirmatory_claims_share_the_error_rate_and_exploratory_ones_do_not(run_table):

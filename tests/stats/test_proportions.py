@@ -73,3 +73,9 @@ def test_named_methods_never_give_an_interval_of_zero_width(method):
 
 def test_no_rows_give_a_reason():
     assert of(0, 0) == NotEstimable("no cases", 0)
+
+
+def test_a_rare_count_is_printed_by_wilson_and_decided_by_the_exact_limit():
+    wilson, exact = (proportion_confint(3, 100, method=method) for method in ("wilson", "beta"))  # statsmodels
+    assert of(3, 100).interval(0.95) == of(3, 100, "wilson").deciding(0.95) == pytest.approx(wilson)
+    assert of(3, 100).deciding(0.95) == pytest.approx((exact[0], wilson[1]))

@@ -27,6 +27,10 @@ class _Ran:
         return any(word in method for word in words for method in self.methods)
 
     @property
+    def exact_tails(self) -> bool:
+        return self.used("Wilson") and self.view.spec.statistics.proportion_interval == "default"
+
+    @property
     def binary(self) -> bool:
         return self.view.endpoint.outcome.kind == "binary"
 
@@ -53,6 +57,11 @@ def _design(ran: _Ran) -> _Spans:
 def _proportions(ran: _Ran) -> _Spans:
     if ran.used("Wilson"):
         yield from ("Proportions have Wilson's interval", cite.WILSON, ". ")
+        if ran.view.spec.claims and ran.exact_tails:
+            yield (
+                "Its limit towards a nearby 0 or 1 is too short, so verdicts use the exact binomial limit there if "
+                "that is wider. The table of claims gives the limits that decided. "
+            )
     if ran.used("Clopper"):
         yield from ("Proportions have Clopper and Pearson's exact interval", cite.CLOPPER_PEARSON, ". ")
     if (named := ran.view.spec.statistics.proportion_interval) in ("wald", "logit"):
@@ -159,7 +168,7 @@ def _contrasts(ran: _Ran) -> _Spans:
         yield from ("For two proportions this is Newcombe's method", cite.NEWCOMBE, cite.NEWCOMBE_PAIRED, ". ")
     if any(row.versus and row.p_value is not None for row in ran.view.select()):
         yield "A p-value is one minus the level at which the interval reaches zero"
-        yield "; small ones use exact limits where Wilson's tail is too short. " if ran.used("Wilson") else ". "
+        yield "; small ones use exact limits where Wilson's tail is too short. " if ran.exact_tails else ". "
 
 
 def _sparse(ran: _Ran) -> _Spans:

@@ -21,6 +21,10 @@ STATUSES: dict[CoverageStatus, Badge] = {
     "no_goal": Badge("No goal set", "neutral"),
 }
 _UNSETTLED = Badge("Not settled", "unsure")  # a large group whose estimate is close to its goal
+_EXACT_LIMIT = (
+    "Verdicts use the exact binomial limit where a proportion is near 0 or 1, so an interval here can be wider than in"
+    " other tables."
+)
 _ENOUGH_TO_BE_LARGE = 50
 _MOST_LEVELS_LISTED = 60
 _MOST_MODELS_LISTED = 4
@@ -89,9 +93,16 @@ def _claims(results: Results) -> Iterator[Block]:
         not v.confirmatory for v in results.claims
     )
     header = ("Where", "Count", f"Estimate ({claim_interval_name(results)})", "Verdict")
-    yield Table(
-        "claims-table", "Each claim, in every place where it must hold.", header, tuple(rows), notes=exploratory
-    )
+    notes = exploratory + (_EXACT_LIMIT,) * any(_has_exact_limit(results, verdict) for verdict in results.claims)
+    yield Table("claims-table", "Each claim, in every place where it must hold.", header, tuple(rows), notes=notes)
+
+
+def _has_exact_limit(results: Results, verdict: Verdict) -> bool:
+    """Whether the interval that decided differs from the one that other tables give at the same level."""
+    row = results.index.one(**verdict.key_fields)
+    if row is None or row.suppressed or verdict.confidence != results.spec.statistics.level:
+        return False
+    return (verdict.lower, verdict.upper) != (row.lower, row.upper)
 
 
 def _close_call(spec: Spec, verdict: Verdict) -> str:
