@@ -21,7 +21,7 @@ from .support import Support
 FEWEST_FOR_CURVE = FEWEST_EVENTS["ici"]
 _BINS = 1000
 _POINTS = 50  # quantiles of risk at which the distance is simulated
-_E90_MARGIN = 1.15  # its simulated spread fell short by about this much in the coverage study
+_E90_MARGIN = 1.3  # the coverage study needed this to keep the misses of its upper limit rare
 _DRAWS = 100
 _SIZES = np.array([0.0, 0.25, 0.5, 0.75, 1.0, 1.5, 2.5])  # true distances tried, over the one observed
 

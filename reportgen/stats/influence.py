@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from .intervals import RANGES, UNBOUNDED, Scale, skewed, wald
+from .intervals import RANGES, UNBOUNDED, Scale, skewed, wald, widest
 from .measure import Influence, Interval, IntervalRule, Measure, Measured, NotEstimable
 from .sample import Design, Floats
 
@@ -25,13 +25,14 @@ def from_influence(
     events: int | None = None,
     leverage: Floats | None = None,
     symmetric: bool = False,
+    skewness: float = 0.0,
 ) -> Measure:
     """`rows` holds each row's part in the error, on the natural scale: w (x − mean) / Σw for a mean.
 
     With u their sums over each of K patients, se² = K/(K − 1) Σu². The interval is a t interval on `scale`
     with the jackknife's error, from u / (1 − h); h is a patient's `leverage`, or else share of the weight.
     Unless `df` is given, it has fewer degrees of freedom where few patients dominate the variance, and on
-    the identity scale it is corrected for skewness unless `symmetric`.
+    the identity scale it is corrected for skewness unless `symmetric`. A `skewness` known otherwise can widen it.
     """
     parts, patients = design.influence(rows), design.patients
     total = float(parts @ parts)
@@ -47,7 +48,10 @@ def from_influence(
     if not RANGES[scale][0] < value < RANGES[scale][1]:
         scale, bounds = "identity", RANGES[scale]
     if df is None and scale == "identity" and not symmetric:
-        rule = skewed(measure.value, error, float(shares**2 @ shares), satterthwaite(shares), bounds)
+        own, df = float(shares**2 @ shares), satterthwaite(shares)
+        rule = skewed(measure.value, error, own, df, bounds)
+        if skewness:
+            rule = widest(rule, skewed(measure.value, error, skewness, df, bounds))
     else:
         rule = wald(measure.value, error, scale, df or satterthwaite(shares), bounds)
     return replace(measure, se=se, interval=rule)

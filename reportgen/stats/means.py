@@ -21,5 +21,20 @@ def mean(values: Floats, design: Design, bounds: Interval = UNBOUNDED) -> Measur
     if binary and design.stratum is None:
         return proportion(values == 1, design)
     value = float(design.share @ values)
-    measure = from_influence(value, design.share * (values - value), design, METHOD, bounds=bounds)
+    skewness = _skewness_from_rows(values - value, design) if design.clustered else 0.0
+    measure = from_influence(value, design.share * (values - value), design, METHOD, bounds=bounds, skewness=skewness)
     return sparse_if(design.effective_patients < FEWEST_FOR_MEAN, measure, "too few patients")
+
+
+def _skewness_from_rows(errors: Floats, design: Design) -> float:
+    """The mean's skewness if patients' means are as skewed as rows are. A few patients show too little of it.
+
+    It fades as patients' means vary less than half as much as rows do, since averaging evens them out.
+    """
+    spread = np.sqrt(design.share @ errors**2)
+    if not spread:
+        return 0.0
+    standard, shares = errors / spread, design.by_patient(design.share)
+    size = np.linalg.norm(shares)
+    alike = np.linalg.norm(design.by_patient(design.share * standard)) / size
+    return float(design.share @ (standard**2 * standard) * ((shares / size) ** 3).sum() * min(2 * alike, 1))

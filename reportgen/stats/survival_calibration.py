@@ -85,7 +85,7 @@ class SurvivalCalibration:
             few = FEWEST_FOR_RATIO <= follow_up.events < _ENOUGH_FOR_LOG_WALD and self.method == "default"
             if few and isinstance(of_risk, Measure) and of_risk.interval:
                 measure = replace(measure, method=of_risk.method, interval=of_risk.interval)
-        return follow_up.support.demand(FEWEST_FOR_RATIO, measure)
+        return follow_up.support.demand(FEWEST_FOR_RATIO, _stepped(measure, rows))
 
     @property
     def squared_errors(self) -> Floats:
@@ -199,7 +199,7 @@ class SurvivalCalibration:
 
     def _loss(self, value: float, rows: Floats) -> Measured:
         measure = replace(positive_measure(value, rows, self.follow_up.design), events=self.follow_up.events)
-        return self.follow_up.support.demand(FEWEST_FOR_LOSS, measure)
+        return self.follow_up.support.demand(FEWEST_FOR_LOSS, _stepped(measure, rows))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -250,3 +250,8 @@ def net_benefit(follow_up: FollowUp, flagged: Mask, threshold: float) -> Measure
     few = round(min(group.support.with_event, group.support.with_non_event)) < FEWEST_FOR_RISK
     measured = follow_up.support.demand(FEWEST_FOR_LOSS, measure)
     return sparse_if(few, measured, "too few events or non-events among the flagged cases")
+
+
+def _stepped(measure: Measure, rows: Floats) -> Measure:
+    """A few heavily weighted cases can make up a paired difference, so it gets a continuity correction."""
+    return replace(measure, influence=measure.influence and replace(measure.influence, grain=float(np.abs(rows).max())))
