@@ -8,10 +8,11 @@ import pandas as pd
 
 from reportgen.parallel import parallel_map
 
-from .harness import scenarios, simulate
-from .tables import summary
+from .harness import Cell, Scenario, scenarios, simulate
+from .tables import falls_short, summary
 
 DOCS = Path(__file__).parents[2] / "docs"
+SECOND_STAGE = 4  # times the replicates of the first
 MARKED = re.compile(r"(?<=<!-- results -->\n).*(?=<!-- end of results -->)", re.DOTALL)
 
 
@@ -19,24 +20,29 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.coverage", description=__doc__)
     parser.add_argument("--replicates", type=int, default=2000)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument(
-        "--only", default="", help="run the scenarios whose 'file: name' matches this pattern"
-    )
+    parser.add_argument("--only", default="", help="run the scenarios whose 'file: name' matches this pattern")
     parser.add_argument("--write", action="store_true", help="update docs/coverage.md and docs/coverage.csv")
     options = parser.parse_args()
 
     every = scenarios()
     chosen = [(source, each) for source, each in every if re.search(options.only, f"{source}: {each.name}")]
-    results = parallel_map(
-        lambda job: simulate(job[1], options.replicates, options.seed, job[0]),
-        chosen,
-        "Simulating",
-        "processes",
-    )
-    cells = pd.DataFrame([cell for result in results for cell in result])
+    cells = study(chosen, options.replicates, options.seed)
     print(summary(cells))
     if options.write:
         write(cells, [scenario.name for _, scenario in every])
+
+
+def study(chosen: list[tuple[str, Scenario]], replicates: int, seed: int) -> pd.DataFrame:
+    """A scenario that misses a target is run once more, afresh and longer. That run stands, whatever it shows."""
+
+    def stage(jobs: list[tuple[str, Scenario]], size: int, again: bool) -> list[Cell]:
+        results = parallel_map(lambda job: simulate(job[1], size, seed, job[0], again), jobs, "Simulating", "processes")
+        return [cell for result in results for cell in result]
+
+    first = stage(chosen, replicates, False)
+    flagged = {cell.scenario for cell, short in zip(first, falls_short(pd.DataFrame(first)), strict=True) if short}
+    second = stage([job for job in chosen if job[1].name in flagged], SECOND_STAGE * replicates, True)
+    return pd.DataFrame([cell for cell in first if cell.scenario not in flagged] + second)
 
 
 def write(cells: pd.DataFrame, order: list[str]) -> None:

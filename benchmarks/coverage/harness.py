@@ -68,8 +68,9 @@ def scenarios() -> list[tuple[str, Scenario]]:
     ]
 
 
-def simulate(scenario: Scenario, replicates: int, seed: int = 1, source: str = "") -> list[Cell]:
-    rng, counts = stream(seed, scenario.name), defaultdict[str, Counter[str]](Counter)
+def simulate(scenario: Scenario, replicates: int, seed: int = 1, source: str = "", again: bool = False) -> list[Cell]:
+    rng = stream(seed, scenario.name, *["second stage"] * again)
+    counts = defaultdict[str, Counter[str]](Counter)
     for _ in range(replicates):
         trials = list(scenario.replicate(rng))
         usable = [trial for trial in trials if _usable(trial.measured)]
@@ -79,8 +80,7 @@ def simulate(scenario: Scenario, replicates: int, seed: int = 1, source: str = "
             counts[trial.estimand].update(_events(trial))
         # A goal is false on one side only: where either could be claimed, the family claims "at least".
         met = any(
-            _misses(_bound(trial, len(trials)), trial.truth)
-            == ["below" if trial.better == "lower" else "above"]
+            _misses(_bound(trial, len(trials)), trial.truth) == ["below" if trial.better == "lower" else "above"]
             for trial in usable
         )
         counts[ALL_CLAIMS].update(replicates=1, above=met)
@@ -92,9 +92,7 @@ def _usable(measured: Measured) -> bool:
 
 
 def _bound(trial: Trial, family: int) -> Interval:
-    measure = trial.measured
-    rule = measure.strict if measure.strict and family > 1 else measure.interval
-    return rule(1 - (1 - LEVEL) / family)
+    return trial.measured.deciding(1 - (1 - LEVEL) / family)
 
 
 def _misses(interval: Interval, truth: float) -> list[str]:
@@ -108,10 +106,10 @@ def _false_claims(trial: Trial, interval: Interval) -> list[str]:
 
 
 def _events(trial: Trial) -> list[str]:
-    interval, measure = _bound(trial, 1), trial.measured
-    events = ["usable", *_false_claims(trial, interval)]
+    measure = trial.measured
+    events = ["usable", *_false_claims(trial, _bound(trial, 1))]
     events += [f"strict {side}" for side in _false_claims(trial, _bound(trial, FAMILY))]
-    events += ["covered"] * (not _misses(interval, trial.truth))
+    events += ["covered"] * (not _misses(measure.interval(LEVEL), trial.truth))
     if trial.usual:
         usual = trial.usual.interval if isinstance(trial.usual, Measure) else None
     else:

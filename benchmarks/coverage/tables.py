@@ -19,10 +19,15 @@ def rates(cells: pd.DataFrame) -> pd.DataFrame:
     )
 
 
+def falls_short(cells: pd.DataFrame) -> pd.Series:
+    cells = rates(cells)
+    return (cells.coverage < LEAST_COVERAGE) | (cells.false > MOST_FALSE_CLAIMS)
+
+
 def summary(cells: pd.DataFrame) -> str:
     cells = rates(cells)
     families, single = cells[cells.estimand == ALL_CLAIMS], cells[cells.estimand != ALL_CLAIMS]
-    short = single[(single.coverage < LEAST_COVERAGE) | (single.false > MOST_FALSE_CLAIMS)]
+    short = single[falls_short(single)]
     parts = [
         f"Over {len(families)} scenarios of at least {families.replicates.min():,} replicates, "
         f"{single.coverage.count():,} pairs of estimand and scenario can carry a claim. "

@@ -5,9 +5,11 @@ from functools import partial
 
 import pandas as pd
 import pytest
+from joblib import parallel_config
 
 from benchmarks.coverage import scenarios_binary_outcomes as binary
 from benchmarks.coverage import scenarios_differences as differences
+from benchmarks.coverage.__main__ import study
 from benchmarks.coverage.harness import ALL_CLAIMS, Scenario, Trial, scenarios, simulate
 from benchmarks.coverage.population import Population, Sampling
 from benchmarks.coverage.tables import rates, summary
@@ -53,3 +55,20 @@ def test_the_published_table_is_that_of_the_published_counts(examples):
     cells = pd.read_csv(docs / "coverage.csv")
     assert set(cells.scenario) == {scenario.name for _, scenario in scenarios()}
     assert summary(cells) in (docs / "coverage.md").read_text("utf-8")
+
+
+def test_only_a_scenario_that_falls_short_is_run_again_and_afresh():
+    def replicate(se, rng):
+        value = rng.normal()
+        yield Trial("mean", Measure(value, "Wald", 1, se=se, interval=wald(value, se)), 0.0)
+
+    short, wide = Scenario("short", partial(replicate, 0.5)), Scenario("wide", partial(replicate, 3.0))
+    with parallel_config(n_jobs=1):
+        cells = study([("", short), ("", wide)], 100, 1).query("estimand == 'mean'").set_index("scenario")
+    assert cells.replicates.to_dict() == {"wide": 100, "short": 400}
+    assert cells.covered["short"] == simulate(short, 400, again=True)[0].covered != simulate(short, 400)[0].covered
+
+
+def test_a_skewed_mean_in_few_clusters_seldom_meets_a_false_claim():
+    cells = judged(Scenario("losses", partial(binary.losses, Sampling(50, 4, 0.6))), 1500)
+    assert cells.false.max() <= 0.035
