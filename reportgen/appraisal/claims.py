@@ -4,9 +4,12 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
+from reportgen.metrics.phenotypes import EFFECTS
 from reportgen.results import MISSING_LEVEL, MIXED_LEVEL, Key, Results, Variable, Verdict, terms
 from reportgen.results.appraisal import VerdictName
+from reportgen.results.phenotypes import SPLITS
 from reportgen.spec import Claim, Spec
+from reportgen.spec.phenotype_checks import is_phenotype_claim
 from reportgen.stats.measure import Interval
 
 from .evidence import Evidence, simultaneous
@@ -73,6 +76,8 @@ def _verdict(evidence: Evidence, position: int, key: Key, family_size: int) -> V
 
 
 def _why_undecided(results: Results, key: Key) -> str:
+    if key.analysis == SPLITS and key.level:
+        return "this split has no estimate for the class"
     if key.variable not in (variable.name for variable in results.variables) or key.analysis == "robustness":
         return "there is no estimate with an interval"
     if not key.level:
@@ -85,7 +90,7 @@ def _why_undecided(results: Results, key: Key) -> str:
 
 def _places(results: Results, claim: Claim) -> Iterator[Key]:
     spec = results.spec
-    if spec.metric(claim.metric).topic == "phenotypes" or not spec.models:
+    if is_phenotype_claim(spec, claim):
         yield from _phenotype_places(results, claim)
         return
     for whole in whole_cohort_keys(spec, claim):
@@ -93,11 +98,16 @@ def _places(results: Results, claim: Claim) -> Iterator[Key]:
 
 
 def _phenotype_places(results: Results, claim: Claim) -> Iterator[Key]:
-    rows = results.index.select(
-        analysis="phenotypes", metric=claim.metric, variable=claim.variable or "", term="", versus=""
-    )
-    keys = [row.key for row in rows if claim.cohort in (None, row.cohort) and claim.level in (None, row.level)]
-    return iter(keys or [Key(analysis="phenotypes", cohort=claim.cohort or "", metric=claim.metric)])
+    """Every split and class, with or without a row, so that no claim is met by a split's lacking a class or outcome."""
+    study, plan = results.phenotypes, results.spec.phenotypes
+    assert study
+    assert plan
+    classes = {split.label: {*split.classes, *range(study.classes)} for split in study.splits}
+    for cohort in [claim.cohort] if claim.cohort else classes:
+        whole = Key(analysis=SPLITS, cohort=cohort, metric=claim.metric, variable=claim.variable or "")
+        numbers = classes.get(cohort, set()) if claim.variable and claim.metric != "psi" else set()
+        each = [str(n) for n in sorted(numbers) if n != plan.reference_class or claim.metric not in EFFECTS]
+        yield from (replace(whole, level=level) for level in ([claim.level] if claim.level else each or [""]))
 
 
 def _levels(results: Results, claim: Claim, whole: Key) -> list[Key]:

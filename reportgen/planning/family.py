@@ -6,6 +6,7 @@ from reportgen.appraisal.claims import is_confirmatory
 from reportgen.appraisal.places import whole_cohort_keys
 from reportgen.results.terms import REST
 from reportgen.spec import Claim, Spec
+from reportgen.spec.phenotype_checks import is_phenotype_claim
 
 
 def family_size(spec: Spec) -> int | None:
@@ -15,7 +16,7 @@ def family_size(spec: Spec) -> int | None:
 
 
 def verdict_count(spec: Spec, claim: Claim) -> int | None:
-    if not spec.models or spec.metric(claim.metric).topic == "phenotypes":
+    if is_phenotype_claim(spec, claim):
         return 1 if claim.cohort and (claim.level or not claim.variable) else None
     levels = 1 if claim.level or not claim.variable else level_count(spec, claim.variable)
     if levels is None:

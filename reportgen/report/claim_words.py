@@ -7,9 +7,10 @@ from reportgen.results import MISSING_LEVEL, Key, Verdict
 from reportgen.results.appraisal import VerdictName
 from reportgen.results.terms import REST
 from reportgen.spec import Claim, Spec
+from reportgen.spec.phenotype_checks import is_phenotype_claim
 
 from .blocks import Badge
-from .latent.titles import split_title
+from .latent.titles import class_scope, class_title, split_title
 from .numbers import capitalised, percent
 from .prose import named
 from .view import endpoint_label
@@ -58,7 +59,7 @@ def goal_text(spec: Spec, claim: Claim) -> str:
 
 
 def claim_text(spec: Spec, claim: Claim) -> str:
-    several_models = len(spec.models) > 1
+    several_models, latent = len(spec.models) > 1, is_phenotype_claim(spec, claim)
     minus = claim.minus and (claim.minus.model or claim.minus.cohort or claim.minus.level)
     parts = [
         spec.metric(claim.metric).label,
@@ -71,8 +72,10 @@ def claim_text(spec: Spec, claim: Claim) -> str:
         claim.perturbation and f"under {claim.perturbation}",
         minus and ("minus that of the other cases" if minus == REST else f"minus that of {named(minus)}"),
         goal_text(spec, claim),
-        claim.variable and _scope_of_variable(spec, claim.variable, claim.level),
-        claim.cohort and len(spec.targets) > 1 and f"in {named(claim.cohort)}",
+        class_scope(spec, claim)
+        if latent
+        else claim.variable and _scope_of_variable(spec, claim.variable, claim.level),
+        claim.cohort and (latent or len(spec.targets) > 1) and f"in {named(split_title(spec, claim.cohort))}",
         _kind_of_margin(spec, claim),
     ]
     text = " ".join(part for part in parts if isinstance(part, str) and part)
@@ -109,6 +112,8 @@ def level_label(level: str) -> str:
 
 def group_name(spec: Spec, variable: str, level: str) -> str:
     """A group, named so that it can stand in a sentence."""
+    if title := class_title(spec, variable, level):
+        return title
     label = variable_label(spec, variable)
     if level.casefold().startswith(f"{label.casefold()} "):
         return level

@@ -137,7 +137,8 @@ def _destinations(spec: Spec, verdicts: list[Verdict]) -> Iterator[str]:
             alike = ([level for level, own in by_level.items() if overall(own) == name] for name in _LEADS)
             parts = {_some_levels(spec, variable, some, len(by_level)): by_level[some[0]] for some in alike if some}
         else:
-            whole = f"against {variable}" if variable else "as a whole" * any(v.level for v in verdicts)
+            link = "against" if found[0].analysis == "reference" else "for"
+            whole = f"{link} {variable}" if variable else "as a whole" * any(v.level for v in verdicts)
             parts = {f"for {group_name(spec, variable, lv)}" if lv else whole: own for lv, own in by_level.items()}
         for words, own in parts.items():
             places[overall(own)].setdefault(setting, []).append(words)

@@ -102,18 +102,12 @@ def _claim(claim: Claim, plan: Phenotypes, tests: Generalizability, key: SpecPat
         message = f"{metric} has no interval in a phenotype study, so it cannot carry a claim"
         yield Problem(message, suggestion("", claimable), key=(*key, "metric"))
         return
-    for name in (
-        "model",
-        "outcome",
-        "minus",
-        "threshold",
-        "prevalence",
-        "of_class",
-        "perturbation",
-        "adapted",
-    ):
+    for name in ("model", "outcome", "minus", "threshold", "prevalence", "of_class", "perturbation", "adapted"):
         if getattr(claim, name) not in (None, False):
             yield Problem("a claim on phenotypes does not take this", f"Remove `{name}`.", key=(*key, name))
+    if claim.level and (metric == "psi" or (metric in EFFECTS and claim.level == str(plan.reference_class))):
+        which = "a class" if metric == "psi" else "the reference class"
+        yield Problem(f"{metric} is not computed for {which}", "Change or remove `level`.", key=(*key, "level"))
     switches = {
         "enabled": tests.enabled,
         "refit": tests.refit or metric not in OF_REFIT,

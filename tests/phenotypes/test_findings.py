@@ -7,6 +7,8 @@ import pytest
 import reportgen
 from benchmarks.phenotype_cohort import CONTINUOUS, OUTCOMES, simulate
 from reportgen.errors import InputError
+from reportgen.report.claim_words import claim_text
+from reportgen.spec import Spec
 
 REFIT = {"refit": True}
 DRIFT = {"drift": {"enabled": True}}
@@ -188,11 +190,51 @@ def test_claims_on_splits_classes_and_features(study, cohort):
     assert [each.verdict for each in done.results.claims] == ["met"] * 3 + ["not_met", "met", "inconclusive"]
 
 
+def test_no_claim_is_met_by_a_split_s_lacking_a_class_or_an_outcome(study):
+    frame = simulate(1500, sites=3, separation=2)
+    frame = frame[(frame.truth < 3) | (frame.site == "S1")]
+    claims = [
+        {"metric": "class_share", "variable": "phenotype", "level": 3, "at_most": 0.5},
+        {"metric": "odds_ratio", "variable": "died", "level": 1, "at_most": 50},
+    ]
+    model = {"classes": None, "selection": {"max_classes": 4, "min_class_share": 0.01}, "outcomes": ["died"]}
+    external = simulate(200, separation=2, seed=1).drop(columns="died")
+    done = study(frame, model, {"multisite": {"site_column": "site"}}, external, claims=claims)
+    assert done.splits["site=S1"].classes == (0, 1, 2)
+    assert len(done.results.claims) == 8
+    unsettled = [(each.claim, each.cohort) for each in done.results.claims if each.verdict != "met"]
+    assert unsettled == [(0, "site=S1"), (1, "new")]
+
+
+@pytest.mark.parametrize(
+    ("claim", "words"),
+    [
+        ({"metric": "ari", "cohort": "site=S1"}, "at most 0.50 in S1"),
+        ({"metric": "psi", "variable": "x1"}, "at most 0.50 for x1"),
+        ({"metric": "odds_ratio", "variable": "died"}, "for every phenotype (died)"),
+        ({"metric": "class_share", "variable": "phenotype", "level": 2}, "for phenotype 2"),
+    ],
+)
+def test_a_claim_s_words_give_its_scope(spec_for, claim, words):
+    spec = Spec.model_validate(spec_for({"outcomes": ["died"]}, claims=[claim | {"at_most": 0.5}]))
+    assert claim_text(spec, spec.claims[0]).endswith(words)
+
+
+def test_drift_is_named_only_after_allowing_for_the_number_of_features(study):
+    frame = simulate(900, sites=3, separation=1.5)
+    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(len(frame), 60))).add_prefix("noise")
+    done = study(frame.join(noise), {"continuous": [*CONTINUOUS, *noise]}, DRIFT)
+    assert any(row.variable and row.lower and row.estimate > 0.1 for row in done.rows("psi", term=""))
+    assert "No feature has a population stability index" in done.text()
+
+
 @pytest.mark.parametrize(
     ("claim", "message"),
     [
         ({"metric": "ari"}, "ari is not computed"),
         ({"metric": "effect_ccc"}, "cannot carry a claim"),
+        ({"metric": "odds_ratio", "variable": "died", "level": 0}, "not computed for the reference class"),
+        ({"metric": "psi", "variable": "x1", "level": 1}, "not computed for a class"),
         ({"metric": "class_share"}, "needs another `variable`"),
         ({"metric": "class_share", "variable": "phenotype", "level": 4}, "there is no class 4"),
         ({"metric": "relative_entropy", "cohort": "S1"}, "no split is called 'S1'"),

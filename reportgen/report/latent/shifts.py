@@ -20,6 +20,7 @@ def _by_feature(view: StudyView) -> dict[str, list[tuple[Split, Drift]]]:
         for psi in view.select(split, metric="psi", term=""):
             if psi.variable:
                 rows = {row.metric: row for row in view.select(split, variable=psi.variable, term="")}
+                rows["largest"] = view.one(split, "psi") or psi
                 features.setdefault(psi.variable, []).append((split, rows))
     for found in features.values():
         found.sort(key=lambda each: (not _drifted(each[1]), each[1]["psi"].sparse, -(each[1]["psi"].estimate or 0)))
@@ -27,7 +28,8 @@ def _by_feature(view: StudyView) -> dict[str, list[tuple[Split, Drift]]]:
 
 
 def _drifted(drift: Drift) -> bool:
-    return (drift["psi"].estimate or 0) >= PSI_GUIDES[0] and (drift["psi"].lower or 0) > 0
+    """The split's largest index must pass too, since its lower limit allows for the number of features."""
+    return (drift["psi"].estimate or 0) >= PSI_GUIDES[0] and all(drift[row].lower for row in ("psi", "largest"))
 
 
 def drift_text(view: StudyView, most: int) -> str:
