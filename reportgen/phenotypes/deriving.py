@@ -18,6 +18,7 @@ from reportgen.stats.sample import Ints
 from reportgen.stats.streams import stream
 
 from .coding import Scored, encode, mixture_of, unfitted, with_mixture
+from .describing import FEWEST_DESCRIBED
 from .patients import Patients
 
 
@@ -121,5 +122,7 @@ def fit_warnings(fitted: Fit, continuous: Sequence[str], fitter: Fitter, subject
         yield f"{subject} had not converged at the limit on iterations"
     if fitted.repeats == 1 and fitter.plan.starts > 1 and len(fitted.mixture) > 1:
         yield f"only one start reached the optimum of {subject}, so more starts might find a better one"
-    if spikes := [name for name, spike in zip(continuous, fitted.spikes, strict=True) if spike]:
+    if ((fitted.sizes > 0) & (fitted.sizes < FEWEST_DESCRIBED)).any():
+        yield f"a class of {subject} has only one or two patients, who may be outliers that winsorising would tame"
+    elif spikes := [name for name, spike in zip(continuous, fitted.spikes, strict=True) if spike]:
         yield f"a class of {subject} rests on a single value of {listing(spikes)}, which may suit a categorical feature"

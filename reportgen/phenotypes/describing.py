@@ -24,6 +24,7 @@ from .patients import Patients
 from .sheet import Sheet
 
 EMPTY = "no patient is assigned to this class"
+FEWEST_DESCRIBED = 3  # a mean and a deviation give away the values of fewer
 
 
 def add_sizes(sheet: Sheet, scored: Scored, numbers: Sequence[int], term: str = "") -> None:
@@ -50,7 +51,9 @@ def add_certainty(sheet: Sheet, scored: Scored, numbers: Sequence[int]) -> None:
             sheet.add("mean_posterior", NotEstimable(EMPTY, 0), CLASS, number)
             continue
         sheet.add("mean_posterior", _without_counts(mean(own, design.take(members), UNIT)), CLASS, number)
-        summaries = {"sd": own.std(), "min": own.min(), "median": np.median(own), "entropy": entropy[members].mean()}
+        # The least and the median are some patient's own, so they are rounded.
+        least, median = np.quantile(own, [0, 0.5]).round(2)
+        summaries = {"sd": own.std(), "min": least, "median": median, "entropy": entropy[members].mean()}
         for term, value in summaries.items():
             sheet.add("mean_posterior", Measure(value, "description", len(own)), CLASS, number, term)
 
@@ -87,14 +90,14 @@ def _add_profile(sheet: Sheet, name: str, level: str, values: Floats, labels: In
     metric, centre, spread = "share" if level else "mean", values.mean(), values.std()
     for number in range(classes):
         own, term = values[labels == number], f"{CLASS}={number}"
-        if not len(own):
-            sheet.add(metric, NotEstimable("no patient of this class has a value", 0), name, level, term)
+        if len(own) < FEWEST_DESCRIBED:
+            sheet.add(metric, NotEstimable("too few patients of this class have a value", len(own)), name, level, term)
             continue
         described = Measure(own.mean(), "description", len(own), numerator=int(own.sum()) if level else None)
         sheet.add(metric, described, name, level, term)
         if spread:
             sheet.add("smd", replace(described, value=(own.mean() - centre) / spread), name, level, term)
-        if not level and len(own) > 1:
+        if not level:
             sheet.add("sd", replace(described, value=own.std(ddof=1)), name, level, term)
 
 

@@ -136,6 +136,6 @@ def _model(source: ModelSource) -> PhenotypeModel:
     if not isinstance(source, Results):
         return load_model(Path(source))
     if not (source.phenotypes and source.phenotypes.model):
-        remedy = "Use the results of a phenotype study whose minimum cell size does not withhold the model."
+        remedy = "Use the results of a phenotype study with no tiny class or count that withholds the model."
         raise InputError(Problem("these results hold no phenotype model", remedy))
     return source.phenotypes.model

@@ -26,18 +26,8 @@ _KINDS = {
     "site": ("multisite", "multisite_validation_results"),
     "external": ("external", "external_cohorts_results"),
 }
-_DRIFT_COLUMNS = (
-    "feature",
-    "kind",
-    "psi",
-    "ks_stat",
-    "ks_p",
-    "chi2_stat",
-    "chi2_p",
-    "n_deriv",
-    "n_val",
-    "missing_diff",
-)
+_DRIFT_TESTS = ("ks_stat", "ks_p", "chi2_stat", "chi2_p")
+_DRIFT_COLUMNS = ("feature", "kind", "psi", *_DRIFT_TESTS, "n_deriv", "n_val", "missing_diff")
 _NOTHING = Estimate(analysis=SPLITS)
 
 
@@ -159,11 +149,8 @@ class _Cohort:
     def drift(self) -> Iterator[Json]:
         for psi in (row for row in self.rows("psi") if row.variable):
             name = psi.variable
-            ks, chi, missing = (
-                self.row("ks", name),
-                self.row("chi_square", name),
-                self.row("missing", name, term=DERIVATION),
-            )
+            ks, chi = self.row("ks", name), self.row("chi_square", name)
+            missing = self.row("missing", name, term=DERIVATION)
             recorded = None if missing.n is None or missing.numerator is None else missing.n - missing.numerator
             kind = "continuous" if chi is _NOTHING else "categorical"
             tests = (ks.estimate, ks.p_value, chi.estimate, chi.p_value)

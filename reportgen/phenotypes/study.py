@@ -60,11 +60,12 @@ def run_study(prepared: Prepared, assignments: bool) -> PhenotypeRun:
         )  # fmt: skip
         tasks = [(context, work) for work in _work(prepared)]
         done = [each for found in parallel_map(run_task, tasks, "Splits") for each in found]
+    personal = not prepared.frozen and _describes_individuals(scored)
     study = PhenotypeStudy(
         classes=len(whole.numbers),
         continuous=tuple(each.name for each in whole.model.continuous),
         categorical=tuple(each.name for each in whole.model.categorical),
-        model=None if _discloses(whole.model, scored, spec.privacy.min_cell_size) else whole.model,
+        model=None if _discloses(whole.model, scored, spec.privacy.min_cell_size) or personal else whole.model,
         warnings=warnings,
         splits=tuple(each.split for each in done),
         skipped=tuple(prepared.skipped),
@@ -134,6 +135,13 @@ def _discloses(model: PhenotypeModel, scored: Scored, fewest: int | None) -> boo
     cells = [sizes, *((sizes[:, None] * np.array(each.probabilities)).ravel() for each in model.categorical)]
     counts = np.concatenate(cells).round()
     return bool(((counts > 0) & (counts < fewest)).any())
+
+
+def _describes_individuals(scored: Scored) -> bool:
+    """Whether a class, or its mean of some feature, rests on so few rows that it would repeat their values."""
+    recorded = np.column_stack([np.ones(len(scored.labels)), ~np.isnan(scored.features.numbers)])
+    counts = (scored.posterior.T @ recorded).round()
+    return bool(((counts > 0) & (counts < describing.FEWEST_DESCRIBED)).any())
 
 
 def _assignments(prepared: Prepared, source: Scored, done: Sequence[Validated]) -> bytes:

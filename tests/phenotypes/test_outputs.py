@@ -208,3 +208,15 @@ def test_the_stroke_trial_runs_by_country_and_by_year(shared_data, study):
     early = int((frame.rand_date < "1995").sum())
     assert done.sizes() == expected | {"cutoff=1994-12-31": (early, 19_435 - early)}
     assert len(done.results.phenotypes.skipped) == (countries < 30).sum()
+
+
+def test_a_class_of_one_patient_gives_away_none_of_their_values(study, cohort, tmp_path):
+    cohort.loc[0, ["x1", "x2"]] = 777.125, 555.375
+    done = study(cohort, {"classes": 5}, {"refit": True, "drift": {"enabled": True}})
+    assert done.results.index.select(metric="class_share", cohort="all")[-1].numerator == 1
+    reportgen.render(done.results, tmp_path / "out", ["html", "json"])
+    written = b"".join([*done.files.values(), *(path.read_bytes() for path in tmp_path.rglob("*.*"))])
+    assert b"777.12" not in written
+    assert b"555.37" not in written
+    assert "only one or two patients" in done.text()
+    assert "The model is not saved" in done.text()

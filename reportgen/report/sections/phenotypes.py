@@ -94,4 +94,5 @@ def _limits(view: StudyView) -> Iterator[Text]:
     if view.plan.model:
         yield "The saved model holds no ids, so the report cannot show that none of these patients helped to fit it."
     if view.study.model is None:
-        yield "The model is not saved, because it would give away counts below the minimum cell size."
+        counts = " or counts below the minimum cell size" * bool(spec.privacy.min_cell_size)
+        yield f"The model is not saved, because it would give away the values of one or two patients{counts}."
