@@ -25,11 +25,16 @@ SPLITS = {"enabled": True, "training_scope": "per_split", "refit": True, "multis
 # PhenoCluster gives every split and every refit the number of classes that it chose once.
 PEER_CLASSES = {"classes_scope": "global", "refit_classes": "same"}
 PEER_STARTS = {"start_method": "stepmix"}
+PEER_PACKAGES = ("phenocluster==0.4.0", "stepmix==3.0.0", "pandas<3")
 
 
 def run(*command: object, folder: Path) -> None:
     threads = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
-    subprocess.run(list(map(str, command)), cwd=folder, env=os.environ | threads, check=True, capture_output=True)
+    done = subprocess.run(
+        list(map(str, command)), cwd=folder, env=os.environ | threads, check=False, capture_output=True, text=True
+    )
+    if done.returncode:
+        sys.exit(f"{command[0]} failed:\n{done.stdout[-2000:]}{done.stderr[-2000:]}")
 
 
 def outcome(folder: Path) -> tuple[int, float]:
@@ -51,32 +56,15 @@ def ours(folder: Path, like_peer: bool) -> tuple[int, float]:
         "generalizability": SPLITS | (PEER_CLASSES if like_peer else {}),
     }
     YAML().dump(spec, folder / "spec.yaml")
-    run(
-        Path(sys.executable).with_name("reportgen"),
-        "run",
-        "spec.yaml",
-        "--out",
-        "ours",
-        "--format",
-        "html",
-        folder=folder,
-    )
+    program = Path(sys.executable).with_name("reportgen")
+    run(program, "run", "spec.yaml", "--out", "ours", "--format", "html", folder=folder)
     return outcome(folder / "ours")
 
 
 def install_peer(folder: Path) -> None:
     run("uv", "venv", "--python", sys.executable, "environment", folder=folder)
-    run(
-        "uv",
-        "pip",
-        "install",
-        "--python",
-        "environment",
-        "phenocluster==0.4.0",
-        "stepmix==3.0.0",
-        "pandas<3",
-        folder=folder,
-    )
+    # Compiled now, so that the peer's time holds none of that.
+    run("uv", "pip", "install", "--compile-bytecode", "--python", "environment", *PEER_PACKAGES, folder=folder)
     selection = {"enabled": True, "min_clusters": 2, "max_clusters": 6, "criterion": "BIC", "n_init": [STARTS]}
     config = {
         "global": {"output_dir": "peer", "random_state": 42},
@@ -110,8 +98,8 @@ if __name__ == "__main__":
         scratch = Path(name)
         simulate().drop(columns="truth").to_csv(scratch / "cohort.csv", index=False)
         rivals = {
-            "reportgen, the same fits": partial(ours, scratch, like_peer=True),
             "reportgen, its defaults": partial(ours, scratch, like_peer=False),
+            "reportgen, the same fits": partial(ours, scratch, like_peer=True),
         }
         if with_peer:
             install_peer(scratch)

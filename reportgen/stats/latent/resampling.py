@@ -52,10 +52,9 @@ def _labels(
         matrix[:, : len(rows)] = basis.matrix[:, rows]
         fresh = basis.maximise(from_rows(matrix[:, : len(rows)], len(mixture), FRESH_STARTS, rng))
         starts += [basis.coefficients(mixture)[:, None], basis.coefficients(fresh)]
-    ends = climb(basis, np.concatenate(starts, axis=1), partial(separate_step, matrices, 1 + FRESH_STARTS), effort)
-    best = ends.merit(basis, matrices.shape[2]).reshape(len(draws), -1).argmax(axis=1) + (1 + FRESH_STARTS) * np.arange(
-        len(draws)
-    )
+    each = 1 + FRESH_STARTS
+    ends = climb(basis, np.concatenate(starts, axis=1), partial(separate_step, matrices, each), effort)
+    best = ends.merit(basis, matrices.shape[2]).reshape(-1, each).argmax(axis=1) + each * np.arange(len(draws))
     coefficients = basis.coefficients(basis.maximise(ends.sums[:, best])).swapaxes(0, 1)
     for labels, rows in zip((coefficients @ matrices).argmax(axis=1), draws, strict=True):
         yield labels[: len(rows)]
