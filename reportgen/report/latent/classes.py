@@ -142,7 +142,7 @@ def _profiles(view: StudyView) -> Table:
     note = (
         "Mean (SD), or count (percentage of those with a value), among the patients for whom the class is the most "
         "probable. Values are as recorded, and need three such patients. "
-        f"Below each class’s share, its {numbers.interval_name}."
+        f"With each class’s share, its {numbers.interval_name}."
     )
     caption = f"Profiles of the phenotypes in {view.source}, in the features’ own units."
     return Table("phenotypes/profiles", caption, ("", *_header(view)), tuple(rows), notes=(note,))
