@@ -126,7 +126,7 @@ def test_an_undated_report_is_verified_at_its_own_date(folder, cli, verify):
         ("out/results.json", '"title":"Audited"', '"title":"Approved"', "another title"),
         ("table.csv", "1,0\n", "0,0\n", "table table.csv: SHA-256"),
         ("weights.bin", "weights", "retrained", "model weights.bin: SHA-256"),
-        ("spec.yaml", "0.7", "0.95", "met -> not_met"),
+        ("spec.yaml", "0.7", "0.99", "met -> not_met"),
     ],
 )
 def test_verify_says_what_differs(folder, verify, name, old, new, said):
