@@ -1,6 +1,5 @@
 """Whole commands against their floors: python -m benchmarks.commands [start | scale | wide]"""
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -15,16 +14,16 @@ from .timing import report, side_by_side
 from .workloads import KINDS, WRITERS, simulated_table, spec_for, write_study
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
+# A process starts with its parent's peak memory, so a small parent has to stand between.
+PEAK_MB = (
+    "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, capture_output=True);"
+    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024)"
+)
 WEASYPRINT = "import sys, weasyprint; weasyprint.HTML(sys.argv[1]).write_pdf(sys.argv[2], pdf_variant='pdf/a-3a')"
 
 
 def python(*arguments):
-    """Runs a fresh interpreter, and gives its peak memory in MB."""
-    process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    assert process.returncode == 0, arguments
-    return usage.ru_maxrss // 1024
+    return subprocess.run([sys.executable, *map(str, arguments)], check=True, stdout=subprocess.PIPE).stdout
 
 
 def command(*arguments):
@@ -57,11 +56,12 @@ def start(scratch):
 
 def scale(scratch):
     specs = {f"{rows:,} rows": write_study(scratch / str(rows), simulated_table(rows)) for rows in (100_000, 1_000_000)}
-    runs = {name: command("run", spec, "--out", spec.parent / "out", "--format", "pdf") for name, spec in specs.items()}
+    watched = ("-c", PEAK_MB, sys.executable, "-m", "reportgen", "run", "--format", "pdf")
+    runs = {name: partial(python, *watched, spec, "--out", spec.parent / "out") for name, spec in specs.items()}
     report("50 sites, 10 subgroup variables, clustered, to PDF", timings := side_by_side(runs, repeats=1))
     for name, spec in specs.items():
         print(
-            f"  {name}: {timings[name].answer} MB at most; PDF"
+            f"  {name}: {int(timings[name].answer)} MB at most; PDF"
             f" {(spec.parent / 'out/report.pdf').stat().st_size // 1024} KB"
         )
 
@@ -72,6 +72,7 @@ def wide(scratch):
         return command("run", spec, "--out", spec.parent / "out", "--format", formats)
 
     def by_api(table, kind):
+        reportgen.run(spec_for(table, kind=kind), {"table.csv": table.head(1000)})  # so that no import is timed
         return partial(reportgen.run, spec_for(table, kind=kind), {"table.csv": table})
 
     small, large = (simulated_table(rows, 10, (2, 3, 5)) for rows in (2_000, 200_000))
@@ -94,6 +95,16 @@ def wide(scratch):
     }
     for title, rivals in contests.items():
         report(title, side_by_side(rivals, repeats=1))
+    spec, out = scratch / "pdf" / "spec.yaml", scratch / "pdf" / "out"
+    others = {
+        "init": command("init", scratch / "pdf" / "table.csv", "--outcome", "outcome", "--out", scratch / "new.yaml"),
+        "check": command("check", spec),
+        "plan, to PDF": command("plan", spec, "--format", "pdf"),
+        "render, to PDF": command("render", out / "results.json", "--out", scratch / "again", "--format", "pdf"),
+        "verify, with the PDF": command("verify", spec, out),
+        "diff": command("diff", out / "results.json", out / "results.json"),
+    }
+    report("Other commands, 20,000 rows", side_by_side(others, repeats=1))
 
 
 if __name__ == "__main__":

@@ -37,18 +37,20 @@ class Cases:
         return replace(self, chosen=self.chosen[cases])
 
     def highest(self, values: Floats) -> Floats:
-        return self._reduce(values, "max")
+        return self._extreme(values, np.fmax)
 
     def lowest(self, values: Floats) -> Floats:
-        return self._reduce(values, "min")
+        return self._extreme(values, np.fmin)
 
     def any(self, values: Mask) -> Mask:
         return self.highest(values.astype(float)) > 0
 
     def mean(self, values: Floats) -> Floats:
-        means = self._reduce(values, "mean")
+        if self.case is None:
+            return values[self.chosen]
+        means = pd.DataFrame(values).groupby(self.case).mean().to_numpy().reshape(-1, *values.shape[1:])[self.chosen]
         # Rounded, so that the order of the frames cannot move a mean across a threshold that it equals.
-        return means if self.case is None else np.where(np.abs(means) > 1e-6, np.round(means, 12), means)
+        return np.where(np.abs(means) > 1e-6, np.round(means, 12), means)
 
     def by_rule(self, values: Floats, rule: AggregationRule | None) -> Floats:
         """A vote is kept as the score that decides it, which is right at every threshold."""
@@ -80,10 +82,12 @@ class Cases:
         row_case = np.flatnonzero(rows) if self.case is None else self.case[rows]
         return int(np.isin(row_case, self.chosen[cases]).sum())
 
-    def _reduce(self, values: Floats, how: str) -> Floats:
-        if self.case is not None:
-            values = pd.DataFrame(values).groupby(self.case).agg(how).to_numpy().reshape(-1, *values.shape[1:])
-        return values[self.chosen]
+    def _extreme(self, values: Floats, pick: np.ufunc) -> Floats:
+        if self.case is None:
+            return values[self.chosen]
+        by_case = np.full((self.case.max() + 1, *values.shape[1:]), np.nan)
+        pick.at(by_case, self.case, values)
+        return by_case[self.chosen]
 
     def _majority_score(self, values: Floats) -> Floats:
         """The highest score that more than half of a case's frames reach."""

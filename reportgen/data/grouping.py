@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import product
 
 import numpy as np
@@ -30,6 +30,7 @@ class Describer:
 
     spec: Spec
     cohorts: Sequence[tuple[Table, Cases]]
+    _read: dict[tuple[str, ...], list[pd.Categorical]] = field(default_factory=dict)
 
     def feature(self, column: str, key: SpecPath) -> list[Floats] | list[pd.Categorical]:
         subgroup = next((group for group in self.spec.subgroups if group.column == column), None)
@@ -121,6 +122,12 @@ class Describer:
         return len(values) > _MOST_CODED_LEVELS or bool((values % 1).any())
 
     def _categories(self, column: str, declared: Sequence[str], key: SpecPath) -> list[pd.Categorical]:
+        """A column is wanted again as a feature and in each intersection, so it is read once."""
+        if (column, *declared) not in self._read:
+            self._read[column, *declared] = self._read_categories(column, declared, key)
+        return self._read[column, *declared]
+
+    def _read_categories(self, column: str, declared: Sequence[str], key: SpecPath) -> list[pd.Categorical]:
         """Levels come from all eligible rows, so that one whose cases all lack a reference result is absent."""
         is_site = self.spec.is_site(column)
         named = [*declared, *(code for cohort in self.spec.cohorts for code in cohort.where.get(column, ()))]
