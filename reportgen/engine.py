@@ -65,7 +65,8 @@ def compute(spec: SpecInput, tables: Tables = None, date: datetime.date | None =
 def execute(prepared: Prepared, date: datetime.date | None = None, assignments: bool = False) -> Run:
     loaded, studies = prepared.loaded, prepared.studies
     work = [(analysis, study) for study in studies for analysis in ANALYSES]
-    rows = [row for found in parallel_map(_analyse, work, "Analyses") for row in found]
+    largest = max((study.largest for study in studies), default=0)
+    rows = [row for found in parallel_map(_analyse, work, "Analyses", largest) for row in found]
     summaries = [cohort.summary for study in studies for cohort in study.cohorts]
     latent = None
     if loaded.spec.phenotypes:

@@ -1,21 +1,21 @@
 """Independent work on all cores, or on whatever joblib backend the caller has chosen."""
 
 from collections.abc import Callable, Sequence
-from typing import Literal, TypeVar
+from typing import TypeVar
 
 from .progress import progress
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+# On shorter arrays the time goes to Python, not NumPy, and threads that share its lock take a third longer.
+_FEWEST_ROWS_FOR_THREADS = 100_000
+
 
 def parallel_map(
-    function: Callable[[Item], Result],
-    items: Sequence[Item],
-    label: str = "Computing",
-    prefer: Literal["threads", "processes"] = "threads",
+    function: Callable[[Item], Result], items: Sequence[Item], label: str, rows: int | None = None
 ) -> list[Result]:
-    """Results in the order of `items`.
+    """Results in the order of `items`. `rows` is the size of the arrays, where that decides if threads pay.
 
     Threads start at no cost and share the tables, and NumPy releases the interpreter's lock. Each task
     gets one BLAS thread, so that sums are taken in the same order for any number of workers.
@@ -24,7 +24,7 @@ def parallel_map(
     from joblib.parallel import get_active_backend
     from threadpoolctl import threadpool_limits
 
-    workers = get_active_backend()[1] or -1
+    workers = get_active_backend()[1] or (-1 if rows is None or rows >= _FEWEST_ROWS_FOR_THREADS else 1)
     with threadpool_limits(1):
-        run = Parallel(n_jobs=workers, prefer=prefer, return_as="generator")
+        run = Parallel(n_jobs=workers, prefer="threads", return_as="generator")
         return list(progress(run(delayed(function)(item) for item in items), label, len(items)))

@@ -23,7 +23,7 @@ _MOST_LEVELS_AGAINST_REST = 20  # each costs a pass over the whole cohort
 
 def analyse(study: Study) -> Iterator[Recorded]:
     work = [_Groups(scorer, grouping) for scorer in scorers(study) for grouping in scorer.cohort.groupings]
-    return chain.from_iterable(parallel_map(lambda groups: list(groups.rows()), work, "Subgroups"))
+    return chain.from_iterable(parallel_map(lambda groups: list(groups.rows()), work, "Subgroups", study.largest))
 
 
 @dataclass(frozen=True)

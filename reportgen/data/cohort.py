@@ -97,6 +97,11 @@ class Study:
         return self.spec.models_for(self.endpoint)
 
     @property
+    def largest(self) -> int:
+        """The cases of the largest cohort."""
+        return max(map(len, self.cohorts))
+
+    @property
     def source(self) -> Cohort | None:
         return next((cohort for cohort in self.cohorts if cohort.spec.role == "source"), None)
 

@@ -111,5 +111,5 @@ def test_degenerate_data_give_a_document_that_says_why(run_table, table):
 
 
 def test_results_are_the_same_for_any_number_of_workers(examples, gallbladder):
-    with joblib.parallel_config(n_jobs=1):
+    with joblib.parallel_config(n_jobs=3):
         assert reportgen.run(examples / "gallbladder" / "spec.yaml") == gallbladder
