@@ -30,7 +30,7 @@ def simulate(
     return frame.assign(
         id=[f"P{number:07}" for number in range(n)],
         site=np.char.add("S", (1 + rng.integers(sites, size=n)).astype(str)),
-        admitted=np.datetime64("2018-01-01") + rng.integers(5 * 365, size=n),
+        admitted=np.datetime64("2018-01-01") + rng.integers(5 * 365, size=n).astype("timedelta64[D]"),
         died=(rng.random(n) < 1 / (1 + np.exp(1.2 - effect))).astype(int),
         days=np.minimum(event_time, censoring).round(2),
         relapsed=(event_time <= censoring).astype(int),

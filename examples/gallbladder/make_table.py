@@ -44,7 +44,7 @@ def examinations(site):
             "patient": [f"{site[-1]}{number:04d}" for number in patient],
             "cohort": cohort,
             "site": site,
-            "date": start + rng.integers(0, 730, n),
+            "date": start + rng.integers(0, 730, n).astype("timedelta64[D]"),
             "age": age.clip(14, 95).round().astype(int),
             "sex": np.where(patient % 5 < 3, "Female", "Male"),
             "bmi": np.where(

@@ -44,7 +44,7 @@ def hospital(name: str, n: int, rng: np.random.Generator) -> pd.DataFrame:
     event_time, follow_up = rng.exponential(700 / np.exp(0.5 * np.take(LOG_ODDS, phenotype))), rng.uniform(90, 365, n)
     return features.mask(rng.random(features.shape) < 0.04).assign(
         hospital=name,
-        admitted=np.datetime64("2019-01-01") + rng.integers(5 * 365, size=n),
+        admitted=np.datetime64("2019-01-01") + rng.integers(5 * 365, size=n).astype("timedelta64[D]"),
         died=(rng.random(n) < 1 / (1 + np.exp(1.9 - effect))).astype(int),
         days=np.ceil(np.minimum(event_time, follow_up)),
         reinfected=(event_time <= follow_up).astype(int),

@@ -35,7 +35,7 @@ def test_weighted_metrics_match_scikit_learn(assessor, cases):
     )
 
     rows = {(name, term): each.value for name, term, each in assessor(GRADES).details(cases)}
-    ppv, sensitivity, _, _ = metrics.precision_recall_fscore_support(true, called, **weights)
+    ppv, sensitivity, _, _ = metrics.precision_recall_fscore_support(true, called, average=None, **weights)
     assert [rows["ppv", f"class={code}"] for code in "abc"] == pytest.approx(ppv)
     assert [rows["sensitivity", f"class={code}"] for code in "abc"] == pytest.approx(sensitivity)
     assert rows["brier", "class=b"] == pytest.approx(metrics.brier_score_loss(true == 1, risks[:, 1], **weights))

@@ -126,6 +126,7 @@ def test_a_difference_is_derivation_minus_validation():
     assert isinstance(wald_difference(NotEstimable("no events", 0), Measure(0.0, "", 40, se=0.4)), NotEstimable)
 
 
+@pytest.mark.filterwarnings("ignore:Since version 1.10, it is not needed")
 def test_imputation_is_close_to_scikit_learn_s():
     from sklearn.experimental import enable_iterative_imputer  # noqa: F401
     from sklearn.impute import IterativeImputer
