@@ -2,6 +2,7 @@
 
 import argparse
 import gc
+import io
 import json
 import logging
 import sys
@@ -17,6 +18,9 @@ DONE, DIFFERENT, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
 
 def console() -> int:
     """The installed command."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A console that lacks a user's characters must not end the command.
+        sys.stdout.reconfigure(errors="backslashreplace")
     with collecting_rarely():
         status = main()
         # Otherwise the interpreter searches every object for garbage on its way out.

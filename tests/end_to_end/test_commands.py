@@ -63,6 +63,12 @@ def test_check_lists_what_a_final_report_lacks_and_loads_no_heavy_library(study)
     assert not {"scipy", "sklearn", "statsmodels", "altair", "weasyprint"} & set(printed.split())
 
 
+def test_a_name_that_the_console_cannot_show_is_spelt_out(study, monkeypatch):
+    (study / "spec.yaml").write_text(SPEC.replace("external", "Zürich"), encoding="utf-8")
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    assert rb"Z\xfcrich" in subprocess.check_output([sys.executable, "-m", "reportgen", "check", study / "spec.yaml"])
+
+
 def test_the_api_runs_renders_and_displays(study):
     results = reportgen.run(study / "spec.yaml", tables={"external": pd.read_csv(study / "table.csv").head(5)})
     frame = results.to_frame().query("analysis == 'performance' and variable == '' and metric == 'prevalence'")
