@@ -27,7 +27,7 @@ class _Side:
     def averages(self) -> dict[str, Average]:
         """Prevalence is a mean too, but it is no measure of the model."""
         metric = self.scorer.study.spec.metric
-        return {name: average for name, average in self.scorer.averages().items() if metric(name).better is not None}
+        return {name: average for name, average in self.scorer.averages.items() if metric(name).better is not None}
 
     @cached_property
     def overall(self) -> dict[str, Measured]:

@@ -63,6 +63,7 @@ class Scorer:
                 measured[name] = mean(values[rows], self.cohort.design.take(rows))
         return measured
 
+    @cached_property
     def averages(self) -> dict[str, Average]:
         """The metrics that are means over cases, with one entry for each of `rows()`."""
         averages = self.assessor.averages(self.cohort.sample(self.model.name))
@@ -70,10 +71,6 @@ class Scorer:
             scored = values[self.rows()]
             averages[name] = Average(np.nan_to_num(scored), present(scored).astype(float))
         return averages
-
-    @cached_property
-    def whole_averages(self) -> dict[str, Average]:
-        return self.averages()
 
     def record(self, analysis: str, measured: Measured, **key: str) -> Recorded:
         place = Key(analysis=analysis, cohort=self.cohort.name, model=self.model.name, **key)

@@ -115,7 +115,7 @@ class _Groups:
     def _composition(self) -> Iterator[Recorded]:
         """Each group's weight in a mean: its share of the metric's own denominator."""
         scored = self.scorer.rows()
-        for metric, average in self.scorer.whole_averages.items():
+        for metric, average in self.scorer.averages.items():
             if not self.grouping.variable.partition:
                 reason = "the groups overlap or leave cases out, so they do not add up to the whole"
                 yield self._record("subgroups", NotEstimable(reason, len(scored)), metric=metric, term="weight")

@@ -31,6 +31,7 @@ class Sources:
     unmatched: dict[str, int] = field(default_factory=dict)
     """By cohort, the rows of its predictions table that match none of its own."""
     _tables: dict[tuple[str, TableFormat], Table] = field(default_factory=dict)
+    _whole: dict[str, Table] = field(default_factory=dict)
     _rows: dict[str, tuple[Table, list[FlowStep]]] = field(default_factory=dict)
 
     @property
@@ -89,6 +90,12 @@ class Sources:
         return cohort.file
 
     def whole_table(self, cohort: CohortSpec) -> Table:
+        """The cohort's table with its columns renamed and its predictions joined, before any row leaves."""
+        if cohort.name not in self._whole:
+            self._whole[cohort.name] = self._assembled(cohort)
+        return self._whole[cohort.name]
+
+    def _assembled(self, cohort: CohortSpec) -> Table:
         needed = needed_columns(self.spec, cohort)
         renames = {fold_header(new): old for new, old in cohort.columns.items()}
         expected = [renames.get(fold_header(column), column) for column in needed]

@@ -77,7 +77,7 @@ class ForestColumn:
 
 @dataclass(frozen=True)
 class Forest:
-    """One or two columns. Sections keep it to `FOREST_ROWS` rows, which fit a page."""
+    """One or two columns. `FOREST_ROWS` rows fit a page, and a taller forest is split."""
 
     columns: tuple[ForestColumn, ...]
     rows: tuple[ForestRow, ...]
