@@ -40,7 +40,7 @@ class InputError(Exception):
 
 
 class CannotDrawError(InputError):
-    """This process cannot draw charts. Whatever needs none can still be written."""
+    """The process that draws charts, or that prints the PDF, has ended. Whatever needs neither can still be written."""
 
     kept = ""
     """The file in which the results were saved all the same, if they were."""

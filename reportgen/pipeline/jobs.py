@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Iterable, Sequence
+from importlib import import_module
 from pathlib import Path
 
 from reportgen.errors import CannotDrawError, InputError, Problem
@@ -13,6 +14,7 @@ from reportgen.spec.loading import SpecInput
 from reportgen.study_files.assets import asset_paths
 from reportgen.study_files.output import Recipe, file_sha256, write_output
 from reportgen.study_files.provenance import declared_paths
+from reportgen.workers import engine, printer
 
 from .arguments import Tables
 from .computing import execute
@@ -40,14 +42,7 @@ def run_to_folder(
 ) -> tuple[Results, list[Path]]:
     recipe = Recipe(command="run", formats=checked_formats(formats), layout=layout, exports=exports)
     prepared = prepare(spec)
-    if recipe.exports or set(recipe.formats) - {"json"}:
-        from reportgen.rendering import engine
-
-        engine.start()
-    if "pdf" in recipe.formats:
-        from reportgen.rendering.pdf import printer
-
-        printer()  # A missing Pango is reported before the analyses, not after them.
+    _start_workers(recipe)
     _check_assignments(prepared, assignments)
     run = execute(prepared, assignments=assignments is not None)
     try:
@@ -99,6 +94,16 @@ def write_disclosure(path: Path, out: Path, formats: str) -> list[Path]:
     files = render_files(page, recipe.formats, {}, exports=False, stem="disclosure")
     write_output(out, files, [path], recipe)
     return [out / name for name in files]
+
+
+def _start_workers(recipe: Recipe) -> None:
+    """They load beside the rest of the run. A missing Pango is reported before the analyses, not after them."""
+    pango_loaded = printer.start() if "pdf" in recipe.formats else None
+    if recipe.exports or set(recipe.formats) - {"json"}:
+        engine.start()
+        import_module("reportgen.rendering")  # needed later, and it fills the wait
+    if pango_loaded:
+        pango_loaded()
 
 
 def _deliver(results: Results, out: Path, recipe: Recipe, inputs: list[Path]) -> list[Path]:

@@ -1,6 +1,8 @@
 """A drawn chart, in the form that each format needs."""
 
 import base64
+import hashlib
+import io
 import re
 from collections.abc import Mapping
 from concurrent.futures import Future
@@ -10,8 +12,9 @@ from itertools import pairwise
 
 from lxml import etree
 
-from . import engine
-from .text import FONT, needs_shaping
+from reportgen.workers import engine
+
+from .text import FONT
 from .web_font import FAMILY
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -51,18 +54,27 @@ class Drawing:
     def png(self) -> bytes:
         return self._png.result()
 
-    def print_urls(self) -> list[str]:
-        """One image, or for a tall chart its head, the strips between which a page may end, and its foot."""
-        if needs_shaping(self.svg):
-            # WeasyPrint sets SVG text letter by letter, which would garble Arabic, Hebrew or Hindi.
-            return [_url("png", self.png)]
-        if len(self.cuts) < 3:
-            return [_url("svg+xml", self.svg.encode())]
-        origin = _shift(etree.fromstring(self.svg).findall(f"{SVG}g")[-1])
-        edges = [0, *(origin + cut for cut in self.cuts), self.size[1]]
-        return [_url("svg+xml", self._strip(top, bottom)) for top, bottom in pairwise(edges)]
+    @cached_property
+    def inlays(self) -> dict[bytes, Future[bytes]]:
+        """Each piece of the chart as a PDF, by the blank picture that keeps its place on the page."""
+        return {blank: engine.to_pdf(svg) for blank, svg in self._pieces}
 
-    def _strip(self, top: float, bottom: float) -> bytes:
+    def print_urls(self) -> list[str]:
+        return [_url("jpeg", blank) for blank, _ in self._pieces] or [_url("svg+xml", self.svg.encode())]
+
+    @cached_property
+    def _pieces(self) -> list[tuple[bytes, str]]:
+        """The whole chart, or a tall one's head, the strips between which a page may end, and its foot."""
+        if not self.spec:
+            return []  # the authors' own picture
+        if len(self.cuts) < 3:
+            return [(_stand_in(self.svg, *self.size), self.svg)]
+        origin = _shift(etree.fromstring(self.svg).findall(f"{SVG}g")[-1])
+        edges = [0, *(round(origin + cut) for cut in self.cuts), self.size[1]]
+        strips = [(self._strip(top, bottom), bottom - top) for top, bottom in pairwise(edges)]
+        return [(_stand_in(svg, self.size[0], height), svg) for svg, height in strips]
+
+    def _strip(self, top: float, bottom: float) -> str:
         root = etree.fromstring(self.svg)
         root.attrib.update({"height": f"{bottom - top:g}", "viewBox": f"0 {top:g} {self.size[0]:g} {bottom - top:g}"})
         for mark in root.xpath("//*[@transform and not(*)]"):
@@ -70,7 +82,7 @@ class Drawing:
             reach = 0 if mark.tag == f"{SVG}text" else 8
             if start - reach > bottom or start + float(mark.get("y2", 0)) + reach < top:
                 mark.getparent().remove(mark)
-        return etree.tostring(root)
+        return etree.tostring(root, encoding="unicode")
 
     @cached_property
     def letters(self) -> str:
@@ -104,6 +116,15 @@ class Drawing:
 
 _NEEDLESS = re.compile("class|role|aria-.*|pointer-events|font-family")
 _EXCESS_DIGITS = re.compile(r"(?<=\.\d\d)\d+(?![\de])")
+
+
+def _stand_in(svg: str, width: float, height: float) -> bytes:
+    """A JPEG file, since only those reach the PDF byte for byte and can be found there. Its comment sets it apart."""
+    from PIL import Image
+
+    file, comment = io.BytesIO(), hashlib.sha256(svg.encode()).hexdigest()
+    Image.new("L", (round(width), round(height)), "white").save(file, "JPEG", optimize=True, comment=comment)
+    return file.getvalue()
 
 
 def _url(kind: str, content: bytes) -> str:

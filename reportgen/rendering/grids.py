@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
+from weakref import WeakKeyDictionary
 
 from reportgen.report.blocks import Cell, Facts, Heading, Strong, Table, Text
 
@@ -105,7 +106,18 @@ class _Demand:
     full: float
 
 
+_fitted: WeakKeyDictionary[Outline, dict[Table, list[Grid]]] = WeakKeyDictionary()
+
+
 def grids(table: Table, outline: Outline) -> list[Grid]:
+    """Fitted once for all formats."""
+    fitted = _fitted.setdefault(outline, {})
+    if table not in fitted:
+        fitted[table] = _fit(table, outline)
+    return fitted[table]
+
+
+def _fit(table: Table, outline: Outline) -> list[Grid]:
     rows = [row if isinstance(row, Heading) else [_entry(cell, outline) for cell in row] for row in table.rows]
     places = range(len(table.header))
     entries = [[row[place] for row in rows if isinstance(row, list)] for place in places]

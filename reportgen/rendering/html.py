@@ -13,7 +13,7 @@ from .charts import draw
 from .charts.style import PHONE
 from .drawing import Drawing
 from .outline import Outline
-from .templating import sandbox
+from .templating import templates
 from .text import FONTS, TEMPLATES
 from .web_font import font_faces
 
@@ -47,7 +47,7 @@ def write_html(outline: Outline, drawings: dict[str, list[Drawing]], narrow: dic
     """For the screen, with its `narrow` drawings, or without them for print."""
     printed = narrow is None
     overrides = outline.document.templates
-    environment = sandbox(_sources(overrides), outline)
+    environment = templates(_sources(overrides), outline, overridden=bool(overrides))
     pictures = {figure.id: _pictures(figure, drawings[figure.id], outline, narrow) for figure in outline.figures}
     environment.globals.update(printed=printed, fonts=FONTS.as_uri() if printed else "", pictures=pictures)
     try:

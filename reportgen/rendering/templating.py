@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from jinja2 import FunctionLoader, StrictUndefined
+from jinja2 import Environment, FunctionLoader, StrictUndefined
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markupsafe import Markup
 
@@ -13,9 +13,9 @@ from .text import wrap
 LEAST_CONTRAST = 4.5
 
 
-def sandbox(sources: dict[str, str], outline: Outline) -> ImmutableSandboxedEnvironment:
-    """Sandboxed, because overrides can arrive inside someone else's results."""
-    environment = ImmutableSandboxedEnvironment(
+def templates(sources: dict[str, str], outline: Outline, overridden: bool = False) -> Environment:
+    """Overrides can arrive inside someone else's results, so they run in the sandbox, which is half as fast."""
+    environment = (ImmutableSandboxedEnvironment if overridden else Environment)(
         # With its name as its file name, a template shows in the traceback of its own error.
         loader=FunctionLoader(lambda name: (sources[name], name, None) if name in sources else None),
         autoescape=True,

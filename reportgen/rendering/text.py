@@ -1,7 +1,6 @@
 """Makes any text safe to print, and measures and wraps it in the document's font."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import fields, is_dataclass, replace
 from functools import cache
@@ -79,9 +78,6 @@ def _lines(text: str, room: float, size: float, bold: bool) -> Iterator[str]:
         yield line
 
 
-def needs_shaping(text: str) -> bool:
-    """Whether the text has letters that join, combine or run from right to left."""
-    return any(
-        unicodedata.bidirectional(character) in ("R", "AL") or unicodedata.category(character) in ("Mn", "Mc")
-        for character in set(text)
-    )
+def beyond_font(text: str) -> str:
+    """The characters that some other font must supply."""
+    return "".join(sorted(set(text) - set(_advances(False))))

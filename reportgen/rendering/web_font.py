@@ -11,6 +11,7 @@ from .text import FONTS
 FAMILY = "Report Charts"
 """The font's licence reserves its own name for the unchanged font."""
 _NOTICES = [0, 13, 14]  # of the font's names: the copyright, and the licence with its address
+_UNUSED_TABLES = ("FFTM", "GDEF", "GPOS", "GSUB", "kern")
 
 
 def font_faces(text: str) -> str:
@@ -23,10 +24,11 @@ def font_faces(text: str) -> str:
 
 def _subset(face: str, text: str) -> str:
     options = subset.Options(hinting=False, name_IDs=_NOTICES, layout_features=[])
-    options.drop_tables += ["FFTM", "GDEF", "GPOS", "GSUB", "kern"]
     subsetter, packed = subset.Subsetter(options), io.BytesIO()
     subsetter.populate(text=text)
     with TTFont(FONTS / f"LiberationSans-{face}.ttf", recalcTimestamp=False, recalcBBoxes=False) as font:
+        for table in _UNUSED_TABLES:
+            del font[table]  # the subsetter would read a table before it drops it
         subsetter.subset(font)
         font.flavor = "woff"
         font.save(packed)

@@ -4,12 +4,13 @@ import base64
 import datetime
 import io
 import zipfile
+from collections.abc import Mapping
 from itertools import count
 from typing import TYPE_CHECKING
 
 from .drawing import Drawing
 from .outline import Outline
-from .templating import sandbox
+from .templating import templates
 from .text import TEMPLATES, TEXT_WIDTH
 
 if TYPE_CHECKING:
@@ -29,16 +30,17 @@ def write_word(outline: Outline, drawings: dict[str, list[Drawing]]) -> bytes:
 
     word = docx.Document()
     sources = {path.name: path.read_text(encoding="utf-8") for path in (TEMPLATES / "word").glob("*.xml")}
-    environment = sandbox(sources, outline)
+    environment = templates(sources, outline)
     logo = base64.b64decode(outline.document.logo.partition(",")[2])
+    media: dict[str, bytes] = {}
     section = word.sections[0]
     section.header.is_linked_to_previous = section.footer.is_linked_to_previous = False
     environment.globals.update(
         pictures={
-            figure: [_picture(word, part.png, min(part.size[0], TEXT_WIDTH), TALLEST) for part in parts]
+            figure: [_picture(word, media, part.png, min(part.size[0], TEXT_WIDTH), TALLEST) for part in parts]
             for figure, parts in drawings.items()
         },
-        logo=_picture(word, logo, *LOGO_BOX) if logo else None,
+        logo=_picture(word, media, logo, *LOGO_BOX) if logo else None,
         next_id=count(1).__next__,
         next_list=count(10).__next__,
         header=word.element.xpath("string(//w:headerReference/@r:id)"),
@@ -55,11 +57,22 @@ def write_word(outline: Outline, drawings: dict[str, list[Drawing]]) -> bytes:
     }
     filled = {member: _DECLARATION + environment.get_template(name).render().strip() for name, member in parts.items()}
     _describe(word, outline)
-    return _saved(word, filled)
+    return _saved(word, filled | media)
 
 
-def _picture(word: "Document", content: bytes, widest: float, tallest: float) -> dict[str, object]:
-    relation, image = word.part.get_or_add_image(io.BytesIO(content))
+def _picture(
+    word: "Document", media: dict[str, bytes], content: bytes, widest: float, tallest: float
+) -> dict[str, object]:
+    """The package gets an empty part, which `media` fills, so that the picture is compressed only once."""
+    from docx.image.image import Image
+    from docx.opc.constants import RELATIONSHIP_TYPE
+    from docx.opc.packuri import PackURI
+    from docx.opc.part import Part
+
+    image = Image.from_blob(content)
+    name = PackURI(f"/word/media/image{len(media) + 1}.{image.ext}")
+    media[name.membername] = content
+    relation = word.part.relate_to(Part(name, image.content_type), RELATIONSHIP_TYPE.IMAGE)
     scale = EMU_A_PIXEL * min(widest / image.px_width, tallest / image.px_height)
     return {
         "relation": relation,
@@ -79,7 +92,7 @@ def _describe(word: "Document", outline: Outline) -> None:
             del relations[key]
 
 
-def _saved(word: "Document", filled: dict[str, str]) -> bytes:
+def _saved(word: "Document", filled: Mapping[str, str | bytes]) -> bytes:
     """Zipped again with our parts. Without the time of day or the system, equal documents are equal bytes."""
     blank, final = io.BytesIO(), io.BytesIO()
     word.save(blank)

@@ -29,7 +29,7 @@
 {% macro cell(width, style, keep, columns=1) %}
 <w:tc><w:tcPr><w:tcW w:w="{{ (15 * width) | int }}" w:type="dxa"/>
 {% if columns > 1 %}<w:gridSpan w:val="{{ columns }}"/><w:shd w:val="clear" w:color="auto" w:fill="F3F6F9"/>{% endif %}
-</w:tcPr>{% set content = caller() %}{% call paragraph(style, keep) %}{{ content }}{% endcall %}</w:tc>
+</w:tcPr><w:p><w:pPr><w:pStyle w:val="{{ style }}"/>{% if keep %}<w:keepNext/>{% endif %}</w:pPr>{{ caller() }}</w:p></w:tc>
 {% endmacro %}
 
 {% macro grid(part, noted=false, form=false, anchor="") %}

@@ -3,8 +3,8 @@
 {% macro styled(style) %}<w:r>{% if style %}<w:rPr><w:rStyle w:val="{{ style }}"/></w:rPr>{% endif %}{{ caller() }}</w:r>{% endmacro %}
 
 {% macro run(content, style="") %}
-{% call styled(style) %}<w:t xml:space="preserve">{{ content }}</w:t>{% endcall %}
-{% endmacro %}
+<w:r>{% if style %}<w:rPr><w:rStyle w:val="{{ style }}"/></w:rPr>{% endif %}<w:t xml:space="preserve">{{ content }}</w:t></w:r>
+{%- endmacro %}
 
 {% macro open_field(code, style="") %}
 {% call styled(style) %}<w:fldChar w:fldCharType="begin"/>{% endcall %}

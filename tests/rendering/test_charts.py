@@ -21,6 +21,13 @@ def hovers(drawing):
     return [title.text for title in etree.fromstring(drawing.inline("x", "alt")).iterfind(".//{*}title")]
 
 
+def shown(drawing):
+    """The values of the visible marks, and the number of points on each curve."""
+    root = etree.fromstring(drawing.inline("x", "alt"))
+    marks = [title.text for title in root.iterfind(".//{*}title") if title.getparent().get("opacity") != "0"]
+    return sorted(marks), sorted(len(re.findall("[ML]", path)) for path in root.xpath("//*[@stroke-linejoin]/@d"))
+
+
 def texts(drawing):
     return [text.text for text in etree.fromstring(drawing.svg).iterfind(".//{*}text")]
 
@@ -29,11 +36,9 @@ def plot(*series, x=None, y=None):
     return c.Plot((c.Panel("", series, x or c.Axis("x"), y or c.Axis("y")),))
 
 
-@pytest.mark.parametrize(
-    "name", ["histogram", "narrow forest", "bars", "heat map", "flow", "goals", "beneath", "froc", "multiples"]
-)
+@pytest.mark.parametrize("name", charts())
 def test_specs_are_valid_vega_lite(name):
-    (drawing,) = draw(charts()[name])
+    drawing = draw(charts()[name])[0]
     jsonschema.Draft7Validator(alt.load_schema()).validate(json.loads(json.dumps(drawing.spec)))
 
 
@@ -138,7 +143,7 @@ def test_on_a_phone_a_chart_is_one_drawing_that_fits_and_loses_no_estimate(name)
     chart = charts(groups=2)[name]
     (narrow,) = draw(chart, PHONE)
     assert narrow.size[0] <= PHONE.width + 12
-    assert sorted(hovers(narrow)) == sorted(hovers(draw(chart)[0]))
+    assert shown(narrow) == shown(draw(chart)[0])
 
 
 @pytest.mark.parametrize("name", ["pair", "narrow forest", "beneath", "multiples"])

@@ -1,12 +1,11 @@
 import subprocess
 import sys
-from functools import cache
 
 import pytest
 
 import reportgen
 from reportgen.errors import CannotDrawError
-from reportgen.rendering import engine
+from reportgen.workers import engine, process
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the limit")
@@ -31,9 +30,9 @@ def test_under_a_limit_on_virtual_memory_the_results_are_kept_and_the_cause_is_g
 
 def test_an_engine_that_has_ended_is_reported_and_then_replaced(monkeypatch):
     spec = {"mark": "point", "data": {"values": []}}
-    monkeypatch.setattr(engine, "_engine", cache(engine._engine.__wrapped__))
+    monkeypatch.setattr(engine._engine, "_children", {})
     with monkeypatch.context() as broken:
-        broken.setattr(engine, "_SERVER", "raise SystemExit(3)")
+        broken.setattr(process, "_PROGRAM", "raise SystemExit(3)")
         with pytest.raises(CannotDrawError, match="ended with status"):
             engine.to_svg(spec).result()
     engine.start()

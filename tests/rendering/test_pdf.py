@@ -1,4 +1,3 @@
-import builtins
 import io
 import itertools
 import logging
@@ -12,10 +11,12 @@ import subprocess
 import pytest
 from pypdf import PdfReader
 
-from reportgen.errors import InputError
+from reportgen.errors import CannotDrawError, InputError
 from reportgen.rendering import print_html, render_files
-from reportgen.rendering.pdf import lay_out
 from reportgen.report import blocks as b
+from reportgen.report import charts as c
+from reportgen.workers import printer
+from reportgen.workers.printing import lay_out
 from tests.rendering.specimen import ATTACHMENTS, AWKWARD, PROSE, forest, holding, specimen, wide_table
 
 VERAPDF = os.environ.get("VERAPDF") or shutil.which("verapdf")
@@ -116,20 +117,45 @@ def test_a_glyph_that_no_font_has_is_reported_once(caplog):
     assert "No installed font" in record.getMessage()
 
 
-def test_without_pango_the_error_names_the_packages_and_html_still_works(monkeypatch, capsys):
-    real = builtins.__import__
+def test_a_glyph_that_only_a_chart_lacks_is_reported_too(caplog):
+    panel = c.Panel("", (c.Series("", "points", (0.5,), (0.5,)),), c.Axis("\U000e1234"), c.Axis("y"))
+    printed(holding(b.Figure("plot", "A plot.", c.Plot((panel,)))))
+    assert "No installed font has" in caplog.text
 
-    def failing(name, *arguments, **keywords):
-        if name == "weasyprint":
-            print("WeasyPrint's own advice")
-            raise OSError("cannot load library 'libpango-1.0-0'")
-        return real(name, *arguments, **keywords)
 
-    monkeypatch.setattr(builtins, "__import__", failing)
+def test_every_chart_is_vectors_in_place_of_its_stand_in(pdf):
+    drawn = [each.get_object() for each in pdf.pages[0]["/Resources"]["/XObject"].values()]
+    assert sum("/Font" in each.get("/Resources", {}) for each in drawn) >= 10
+    assert not any(each.get("/Filter") == "/DCTDecode" for each in drawn)
+
+
+def test_what_weasyprint_says_of_an_override_is_passed_on(caplog):
+    printed(holding(templates={"extra.css": "h1 { colour: teal }"}))
+    assert "colour: teal" in caplog.text
+
+
+@pytest.fixture
+def weasyprint_replaced(monkeypatch, tmp_path):
+    def replace(source):
+        (tmp_path / "weasyprint.py").write_text(source)
+        monkeypatch.syspath_prepend(tmp_path)
+        monkeypatch.setattr(printer._printer, "_children", {})
+
+    return replace
+
+
+def test_a_printer_that_has_ended_is_reported(weasyprint_replaced):
+    weasyprint_replaced("import os; os._exit(3)")
+    with pytest.raises(CannotDrawError, match="PDF cannot be printed"):
+        printed(holding())
+
+
+def test_without_pango_the_error_names_the_packages_and_html_still_works(weasyprint_replaced, capfd):
+    weasyprint_replaced("print('Its own advice'); raise OSError('cannot load library libpango-1.0-0')")
     with pytest.raises(InputError, match=r"Linux.*libpango.*macOS.*brew.*Windows.*MSYS2"):
         printed(holding())
     assert list(render_files(holding(), ["html"], {}, exports=False)) == ["report.html"]
-    assert not capsys.readouterr().out
+    assert not capfd.readouterr().out
 
 
 def test_tables_break_only_between_rows_and_say_that_they_continue():

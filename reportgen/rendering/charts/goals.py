@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-import altair as alt
-
 from reportgen.report.charts import Axis, Goal, Goals
 
 from ..text import widest, wrap
@@ -72,7 +70,7 @@ def draw_goals(chart: Goals, sheet: Sheet) -> Iterator[tuple[Sketch, View]]:
             _interval(marks, track, goal, rulers[goal.axis], top, y + height)
             y += height
         marks.lines.append(line(0, y, columns.end, y, INK))
-        layers: list[alt.UnitSpec | alt.LayerSpec] = [
+        layers = [
             *sketch.boxes(marks.boxes),
             *sketch.lines(marks.lines),
             track.in_pixels(sketch),

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import altair as alt
-
 from reportgen.report.charts import HeatMap
 
 from ..text import widest, wrap
@@ -64,9 +62,9 @@ def _shades(sketch: Sketch, chart: HeatMap, cells: list[Row]) -> Layers:
     values = [0.0, chart.least_reach, *(value for row in chart.values for value in row if value is not None)]
     reach = max(map(abs, values)) or 1.0
     if chart.diverging:
-        scale = alt.Scale(domain=[-reach, 0, reach], range=[NEGATIVE, NEUTRAL, POSITIVE], interpolate="rgb")
+        scale = {"domain": [-reach, 0, reach], "range": [NEGATIVE, NEUTRAL, POSITIVE], "interpolate": "rgb"}
     else:
-        scale = alt.Scale(domain=[min(values), max(values) or 1.0], range=[NEUTRAL, POSITIVE], interpolate="rgb")
-    shade = alt.Color(field="value", type="quantitative", scale=scale, legend=None)
-    mark = alt.MarkDef(type="rect", stroke="white", strokeWidth=1.5)
+        scale = {"domain": [min(values), max(values) or 1.0], "range": [NEUTRAL, POSITIVE], "interpolate": "rgb"}
+    shade = {"field": "value", "type": "quantitative", "scale": scale, "legend": None}
+    mark = {"type": "rect", "stroke": "white", "strokeWidth": 1.5}
     return sketch.layer("cells", cells, mark, {**SPAN, **HOVER, "color": shade})

@@ -3,12 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-import altair as alt
-
 from reportgen.report.charts import Mark
 
 from .scales import Ruler
-from .sketch import ENDS, HOVER, RULES, Row, Sketch, own, pixels
+from .sketch import ENDS, HOVER, RULES, Row, Sketch, Spec, own, pixels
 
 
 def pages(heights: Sequence[float], room: float) -> Iterator[range]:
@@ -60,28 +58,28 @@ class Track:
             {"x": x, "y": y, "shape": shape, "colour": colour, "fill": fill, "size": size, "hover": text}
         )
 
-    def layer(self, sketch: Sketch, title: list[str] | None = None) -> alt.LayerSpec:
+    def layer(self, sketch: Sketch, title: list[str] | None = None) -> Spec:
         axis = self.ruler.guide(self.width, title=title, grid=False, orient="bottom")
         return self._placed(sketch, self.ruler.position("x", self.left, self.left + self.width, axis))
 
-    def in_pixels(self, sketch: Sketch) -> alt.LayerSpec:
+    def in_pixels(self, sketch: Sketch) -> Spec:
         """For a track whose ruler measures pixels. It has no axis."""
         return self._placed(sketch, pixels("x"))
 
-    def _placed(self, sketch: Sketch, across: alt.PositionFieldDef) -> alt.LayerSpec:
-        bars = alt.MarkDef(type="rect", fill=own("fill"), stroke=own("colour"), strokeWidth=0.8)
-        points = alt.MarkDef(
-            type="point",
-            shape=own("shape"),
-            stroke=own("colour"),
-            fill=own("fill"),
-            size=own("size"),
-            strokeWidth=1,
-            opacity=1,
-        )
+    def _placed(self, sketch: Sketch, across: Spec) -> Spec:
+        bars = {"type": "rect", "fill": own("fill"), "stroke": own("colour"), "strokeWidth": 0.8}
+        points = {
+            "type": "point",
+            "shape": own("shape"),
+            "stroke": own("colour"),
+            "fill": own("fill"),
+            "size": own("size"),
+            "strokeWidth": 1,
+            "opacity": 1,
+        }
         layers = [
             *sketch.layer("bars", self.bars, bars, {**ENDS, **HOVER}),
             *sketch.layer("intervals", self.rules, RULES, ENDS),
             *sketch.layer("estimates", self.points, points, HOVER),
         ]
-        return alt.LayerSpec(layer=layers, encoding={"x": across, "y": pixels("y")})
+        return {"layer": layers, "encoding": {"x": across, "y": pixels("y")}}

@@ -6,14 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-import altair as alt
-
 from reportgen.report.charts import Axis, Counts, Panel, Plot, Series, Strip
 
 from ..text import widest, wrap
 from .scales import Ruler, ruler
-from .series import SeriesLayers, legend_keys, palette
-from .sketch import FacetedSketch, Layers, Sketch, View
+from .series import Look, SeriesLayers, legend_keys, looks_of
+from .sketch import FacetedSketch, Layers, Sketch, Spec, View
 from .style import INK, LEADING, SIZE, Sheet
 
 INSET = 4
@@ -34,10 +32,12 @@ class _Grid:
     """Small multiples name their axes only along the edges of the grid."""
     shared: bool
     """Small multiples with equal axes have those only along the edges too."""
+    hover: bool
+    """Curves show their values under the pointer, of which a phone has none."""
 
 
 def draw_plot(plot: Plot, sheet: Sheet) -> Iterator[tuple[Sketch, View]]:
-    grid, keys = _grid(plot, sheet), legend_keys(plot)
+    grid, keys, looks = _grid(plot, sheet), legend_keys(plot), looks_of(plot)
     tallest = (
         grid.height
         + (32 if grid.shared else 50 if grid.small else 75)
@@ -50,7 +50,7 @@ def draw_plot(plot: Plot, sheet: Sheet) -> Iterator[tuple[Sketch, View]]:
     )
     for start in range(0, len(plot.panels), most):
         sketch, panels = FacetedSketch() if grid.shared else Sketch(), plot.panels[start : start + most]
-        sketch.palette = palette(plot)
+        sketch.palette = {name: look.colour for name, look in looks.items()}
         if not keys:
             legend: Layers = []
         elif len(plot.panels) == 1 and plot.square and not sheet.narrow:
@@ -58,13 +58,15 @@ def draw_plot(plot: Plot, sheet: Sheet) -> Iterator[tuple[Sketch, View]]:
         else:
             legend = sketch.legend(keys, grid.columns * (grid.width + grid.gutter) - grid.gutter)
         if isinstance(sketch, FacetedSketch):
-            yield sketch, _facets(sketch, plot, panels, grid, legend)
+            yield sketch, _facets(sketch, plot, looks, panels, grid, legend)
             continue
         views = [
-            _PanelView(sketch, plot, panel, grid, *_titled(grid, panels, place)).view(legend if place == 0 else [])
+            _PanelView(sketch, plot, looks, panel, grid, *_titled(grid, panels, place)).view(
+                legend if place == 0 else []
+            )
             for place, panel in enumerate(panels)
         ]
-        yield sketch, alt.ConcatSpecGenericSpec(concat=views, columns=grid.columns, spacing=SPACING)
+        yield sketch, {"concat": views, "columns": grid.columns, "spacing": SPACING}
 
 
 def _grid(plot: Plot, sheet: Sheet) -> _Grid:
@@ -84,7 +86,7 @@ def _grid(plot: Plot, sheet: Sheet) -> _Grid:
     widest_panel = 520 if not plot.square else 240 if columns == 1 else 205 if columns == 2 else 175
     width = int(min((sheet.width - (40 if shared else 24 if small else 4)) // columns - gutter - SPACING, widest_panel))
     height = width if plot.square else min(170 if count == 1 else 145 if count == 2 else 115, width)
-    return _Grid(columns, width, height, gutter, small, shared)
+    return _Grid(columns, width, height, gutter, small, shared, hover=not small and not sheet.narrow)
 
 
 def _can_be_facet(panel: Panel) -> bool:
@@ -92,37 +94,41 @@ def _can_be_facet(panel: Panel) -> bool:
     return not panel.beneath and any(series.x for series in panel.series if series.mark in ("line", "step", "guide"))
 
 
-def _facets(sketch: FacetedSketch, plot: Plot, panels: tuple[Panel, ...], grid: _Grid, legend: Layers) -> View:
+def _facets(
+    sketch: FacetedSketch, plot: Plot, looks: dict[str, Look], panels: tuple[Panel, ...], grid: _Grid, legend: Layers
+) -> View:
     """Vega lays out one description of a panel many times faster than one description for each."""
     every = [series for panel in plot.panels for series in panel.series]
     across = ruler(panels[0].x, (x for series in every for x in series.x + series.ends))
     up = ruler(panels[0].y, _heights(every))
     for place, panel in enumerate(panels):
         sketch.panel = place
-        marks = SeriesLayers(sketch, plot, panel.series, across, up, hover=False)
+        # Every panel adds its rows, and the last one's layers serve them all.
+        others = every if place == len(panels) - 1 else []
+        marks = SeriesLayers(sketch, looks, panel.series, across, up, large=False, hover=False, others=others)
         curves, notes = marks.layers(), marks.notes(grid.width, grid.height)
     position = {
         "x": across.position("x", INSET, grid.width - INSET, _axis(across, grid.width, True, horizontal=True)),
         "y": up.position("y", grid.height - INSET, INSET, _axis(up, grid.height, True, horizontal=False)),
     }
-    layers = [alt.LayerSpec(layer=sketch.used(curves), encoding=position), *sketch.used(notes), *legend]
+    layers = [{"layer": sketch.used(curves), "encoding": position}, *sketch.used(notes), *legend]
     titles = [wrap(panel.title, grid.width, SIZE, True, most=2) for panel in panels]
-    header = alt.Header(
-        title=None,
-        labelExpr=f"{json.dumps(titles)}[datum.value]",
-        labelAnchor="start",
-        labelColor=INK,
-        labelFontSize=SIZE,
-        labelFontWeight="bold",
-        labelPadding=2,
-    )
-    return alt.FacetSpec(
-        data=alt.NamedData(name=sketch.NAME),
-        facet=alt.FacetFieldDef(field="panel", type="ordinal", header=header),
-        spec=alt.LayerSpec(layer=layers, width=grid.width, height=grid.height),
-        columns=grid.columns,
-        spacing=SPACING + grid.gutter,
-    )
+    header = {
+        "title": None,
+        "labelExpr": f"{json.dumps(titles)}[datum.value]",
+        "labelAnchor": "start",
+        "labelColor": INK,
+        "labelFontSize": SIZE,
+        "labelFontWeight": "bold",
+        "labelPadding": 2,
+    }
+    return {
+        "data": {"name": sketch.NAME},
+        "facet": {"field": "panel", "type": "ordinal", "header": header},
+        "spec": {"layer": layers, "width": grid.width, "height": grid.height},
+        "columns": grid.columns,
+        "spacing": SPACING + grid.gutter,
+    }
 
 
 def _titled(grid: _Grid, panels: tuple[Panel, ...], place: int) -> tuple[bool, bool]:
@@ -140,6 +146,7 @@ def _beneath_height(panel: Panel, grid: _Grid) -> float:
 class _PanelView:
     sketch: Sketch
     plot: Plot
+    looks: dict[str, Look]
     panel: Panel
     grid: _Grid
     x_titled: bool
@@ -158,7 +165,7 @@ class _PanelView:
         up = ruler(panel.y, _heights(series))
         main = self._layer(panel.series, across, grid_only if is_strip else x_axis, up, self.grid.height, legend)
         if panel.title:
-            main.title = alt.TitleParams(text=wrap(panel.title, width + 12, SIZE, True, most=3))
+            main["title"] = {"text": wrap(panel.title, width + 12, SIZE, True, most=3)}
         if isinstance(panel.beneath, Strip):
             up, height = ruler(panel.beneath.y, _heights(strips)), _beneath_height(panel, self.grid)
             below = self._layer(panel.beneath.series, across, x_axis, up, height, [])
@@ -166,40 +173,40 @@ class _PanelView:
             below = self._counts(panel.beneath, across)
         else:
             return main
-        return alt.VConcatSpecGenericSpec(vconcat=[main, below], spacing=2 if is_strip else 6)
+        return {"vconcat": [main, below], "spacing": 2 if is_strip else 6}
 
     def _layer(
-        self, series: tuple[Series, ...], across: Ruler, x_axis: alt.Axis, up: Ruler, height: float, legend: Layers
-    ) -> alt.LayerSpec:
+        self, series: tuple[Series, ...], across: Ruler, x_axis: Spec, up: Ruler, height: float, legend: Layers
+    ) -> Spec:
         width = self.grid.width
         y_axis = _axis(up, height, self.y_titled, horizontal=False, minExtent=24)
-        marks = SeriesLayers(self.sketch, self.plot, series, across, up, hover=not self.grid.small)
+        marks = SeriesLayers(self.sketch, self.looks, series, across, up, not self.grid.small, self.grid.hover)
         position = {
             "x": across.position("x", INSET, width - INSET, x_axis),
             "y": up.position("y", height - INSET, INSET, y_axis),
         }
-        layers: Layers = [alt.LayerSpec(layer=marks.layers(), encoding=position), *marks.notes(width, height), *legend]
-        return alt.LayerSpec(layer=layers, width=width, height=height)
+        layers: Layers = [{"layer": marks.layers(), "encoding": position}, *marks.notes(width, height), *legend]
+        return {"layer": layers, "width": width, "height": height}
 
-    def _counts(self, counts: Counts, across: Ruler) -> alt.LayerSpec:
+    def _counts(self, counts: Counts, across: Ruler) -> Spec:
         rows = [
             {"series": name, "x": x, "text": text}
             for name, texts in counts.rows
             for x, text in zip(counts.x, texts, strict=True)
         ]
-        names = alt.Axis(title=None, domain=False, ticks=False, labelPadding=16, labelOverlap=False)
+        names = {"title": None, "domain": False, "ticks": False, "labelPadding": 16, "labelOverlap": False}
         encoding = {
             "x": across.position("x", INSET, self.grid.width - INSET, None),
-            "y": alt.PositionFieldDef(field="series", type="nominal", sort=None, axis=names),
-            "text": alt.Text(field="text", type="nominal"),
+            "y": {"field": "series", "type": "nominal", "sort": None, "axis": names},
+            "text": {"field": "text", "type": "nominal"},
             "color": self.sketch.colours(),
         }
-        return alt.LayerSpec(
-            layer=self.sketch.layer("counts", rows, alt.MarkDef(type="text", fontSize=10, aria=False), encoding),
-            width=self.grid.width,
-            height=_beneath_height(self.panel, self.grid),
-            title=alt.TitleParams(text=counts.title, fontWeight="normal", frame="bounds", offset=2),
-        )
+        return {
+            "layer": self.sketch.layer("counts", rows, {"type": "text", "fontSize": 10, "aria": False}, encoding),
+            "width": self.grid.width,
+            "height": _beneath_height(self.panel, self.grid),
+            "title": {"text": counts.title, "fontWeight": "normal", "frame": "bounds", "offset": 2},
+        }
 
 
 def _heights(series: list[Series]) -> Iterator[float | None]:
@@ -207,7 +214,7 @@ def _heights(series: list[Series]) -> Iterator[float | None]:
         yield from each.y + each.lower + each.upper + ((0.0,) if each.mark == "bars" else ())
 
 
-def _axis(along: Ruler, length: float, titled: bool, horizontal: bool, **look: Any) -> alt.Axis:
+def _axis(along: Ruler, length: float, titled: bool, horizontal: bool, **look: Any) -> Spec:
     title = wrap(along.axis.title, length + 24, SIZE) if along.axis.title and titled else None
     if along.axis.ticks:
         return _categories(along.axis, length, horizontal, title=title, **look)
@@ -216,13 +223,13 @@ def _axis(along: Ruler, length: float, titled: bool, horizontal: bool, **look: A
     return along.guide(length, title=title, grid=True, domain=False, ticks=False, labelPadding=3, **look)
 
 
-def _categories(axis: Axis, length: float, horizontal: bool, **look: Any) -> alt.Axis:
+def _categories(axis: Axis, length: float, horizontal: bool, **look: Any) -> Spec:
     slot = length / len(axis.ticks)
     slanted = horizontal and widest([word for name in axis.ticks for word in name.split()], 10) > slot - 6
     labels = [wrap(name, slot - 6 if horizontal and not slanted else 110, 10, most=3) for name in axis.ticks]
     # Vega would judge slanted labels by their upright boxes, and drop too many.
     every = math.ceil((3 + 13 * max(map(len, labels))) / slot) if slanted else 1
-    return alt.Axis(
+    return dict(
         values=list(range(0, len(labels), every)),
         labelExpr=f"{json.dumps(labels)}[datum.value]",
         labelAngle=-45 if slanted else 0,

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, Literal
-
-import altair as alt
+from typing import Any
 
 from reportgen.report.charts import Axis
+
+from .sketch import Spec
 
 
 @dataclass(frozen=True)
@@ -30,26 +30,27 @@ class Ruler:
             return math.log(max(value, self.low / 2) / self.low) / math.log(self.high / self.low)
         return (value - self.low) / (self.high - self.low)
 
-    def position(self, field: str, start: float, end: float, axis: alt.Axis | None) -> alt.PositionFieldDef:
+    def position(self, field: str, start: float, end: float, axis: Spec | None) -> Spec:
         """Places a field's values between two pixel positions."""
-        kind: Literal["log", "linear"] = "log" if self.axis.log else "linear"
-        scale = alt.Scale(type=kind, domain=[self.low, self.high], range=[start, end], nice=False)
-        return alt.PositionFieldDef(field=field, type="quantitative", scale=scale, axis=axis)
+        kind = "log" if self.axis.log else "linear"
+        scale = {"type": kind, "domain": [self.low, self.high], "range": [start, end], "nice": False}
+        return {"field": field, "type": "quantitative", "scale": scale, "axis": axis}
 
-    def guide(self, length: float, **look: Any) -> alt.Axis:
+    def guide(self, length: float, **look: Any) -> Spec:
         """An axis of `length` pixels. Vega chooses the ticks, and drops labels that would collide."""
         if self.axis.doubling:
             powers = range(math.ceil(math.log2(self.low)), math.floor(math.log2(self.high)) + 1)
             step = math.ceil(len(powers) / max(length // 24, 2)) or 1
             fractions = "datum.value < 1 ? '1/' + round(1 / datum.value) : datum.value"
-            return alt.Axis(values=[2.0**power for power in powers if power % step == 0], labelExpr=fractions, **look)
+            return dict(values=[2.0**power for power in powers if power % step == 0], labelExpr=fractions, **look)
         trimmed = "~" if self.axis.log else ""
         kind = "%" if self.axis.percent else "r" if self.axis.log else "f"
         most = min(max(round(length / 42), 3), 6)
-        return alt.Axis(
+        if self.axis.mirrored:
+            look["labelExpr"] = "replace(datum.label, '−', '')"
+        return dict(
             tickCount=max(min(most, int(self.high - self.low)), 1) if self.axis.whole else most,
             format=f",{trimmed}{kind}",
-            labelExpr="replace(datum.label, '−', '')" if self.axis.mirrored else alt.Undefined,
             **look,
         )
 

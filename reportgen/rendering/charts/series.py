@@ -2,11 +2,9 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
-
-import altair as alt
 
 from reportgen.report.charts import Axis, Plot, Series, Strip
 from reportgen.report.numbers import decimal
@@ -20,13 +18,9 @@ _BOUNDS = {"y": {"field": "lower"}, "y2": {"field": "upper"}}
 _PIECES = {"detail": {"field": "piece", "type": "nominal"}}
 
 
-def palette(plot: Plot) -> dict[str, str]:
-    return {name: look.colour for name, look in _looks(plot).items()}
-
-
 def legend_keys(plot: Plot) -> list[Key]:
     """None where the only named series is the only one, which the caption names."""
-    looks = _looks(plot)
+    looks = looks_of(plot)
     named = [name for name in looks if name.strip()]
     if len(named) == 1 and named == [name for name, look in looks.items() if look.shape]:
         return []
@@ -43,7 +37,7 @@ def legend_keys(plot: Plot) -> list[Key]:
 
 
 @dataclass(frozen=True)
-class _Look:
+class Look:
     colour: str
     dash: tuple[float, ...]
     shape: str = ""
@@ -59,47 +53,61 @@ def _identity(series: Series) -> str:
     return f"{series.name} " if series.mark == "guide" else series.name
 
 
-def _looks(plot: Plot) -> dict[str, _Look]:
+def looks_of(plot: Plot) -> dict[str, Look]:
     curves = dict.fromkeys(_identity(series) for series in _every(plot) if series.mark not in ("guide", "bars"))
     bars = dict.fromkeys(_identity(series) for series in _every(plot) if series.mark == "bars")
     guides = dict.fromkeys(_identity(series) for series in _every(plot) if series.mark == "guide")
     looks = {
-        name: _Look(COLOURS[place % len(COLOURS)], DASHES[place % len(DASHES)], SHAPES[place % len(SHAPES)])
+        name: Look(COLOURS[place % len(COLOURS)], DASHES[place % len(DASHES)], SHAPES[place % len(SHAPES)])
         for place, name in enumerate(curves)
     }
     # Under curves, bars stay in the background.
     fills = GREYS if curves else COLOURS
-    looks |= {name: _Look(fills[place % len(fills)], DASHES[0], "square") for place, name in enumerate(bars)}
-    return looks | {name: _Look(RULE, GUIDE_DASHES[place % len(GUIDE_DASHES)]) for place, name in enumerate(guides)}
+    looks |= {name: Look(fills[place % len(fills)], DASHES[0], "square") for place, name in enumerate(bars)}
+    return looks | {name: Look(RULE, GUIDE_DASHES[place % len(GUIDE_DASHES)]) for place, name in enumerate(guides)}
 
 
 @dataclass(frozen=True)
 class SeriesLayers:
     sketch: Sketch
-    plot: Plot
+    looks: dict[str, Look]
     series: tuple[Series, ...]
     across: Ruler
     up: Ruler
+    large: bool
     hover: bool
     """Whether curves show their values under the pointer."""
+    others: Sequence[Series] = ()
+    """Those of other panels that share these layers."""
 
     def layers(self) -> Layers:
         rows, layer, colour = self._rows(), self.sketch.layer, {"color": self.sketch.colours()}
-        bars = alt.MarkDef(type="rect", stroke="white", strokeWidth=0.5, clip=self._overflows("bars"))
-        regions = alt.MarkDef(
-            type="line", filled=True, fillOpacity=0.14, order=False, clip=self._overflows("region"), aria=False
-        )
-        unseen = alt.MarkDef(type="point", filled=True, size=110, opacity=0)
-        size = 42 if self.hover else 20
-        points = alt.MarkDef(
-            type="point", filled=True, shape=own("shape"), stroke="white", strokeWidth=0.6, size=size, opacity=1
-        )
+        bars = {"type": "rect", "stroke": "white", "strokeWidth": 0.5, "clip": self._overflows("bars")}
+        regions = {
+            "type": "line",
+            "filled": True,
+            "fillOpacity": 0.14,
+            "order": False,
+            "clip": self._overflows("region"),
+            "aria": False,
+        }
+        unseen = {"type": "point", "filled": True, "size": 110, "opacity": 0}
+        size = 42 if self.large else 20
+        points = {
+            "type": "point",
+            "filled": True,
+            "shape": own("shape"),
+            "stroke": "white",
+            "strokeWidth": 0.6,
+            "size": size,
+            "opacity": 1,
+        }
         layers = [
             *layer("bars", rows["bars"], bars, colour | ENDS | HOVER),
             *layer("regions", rows["regions"], regions, colour | _PIECES),
             *self._curves(rows, "linear"),
             *self._curves(rows, "step-after"),
-            *layer("whiskers", rows["whiskers"], alt.MarkDef(type="rule", aria=False), colour | _BOUNDS),
+            *layer("whiskers", rows["whiskers"], {"type": "rule", "aria": False}, colour | _BOUNDS),
             *layer("hover", rows["hover"], unseen, colour | HOVER),
             *layer("points", rows["points"], points, colour | HOVER),
         ]
@@ -112,55 +120,50 @@ class SeriesLayers:
             {"series": _identity(series), "text": series.note, "y": height - 9 - LEADING * place}
             for place, series in enumerate(reversed(noted))
         ]
-        mark = alt.MarkDef(
-            type="text",
-            x=width - 7,
-            y=own("y"),
-            text=own("text"),
-            align="right",
-            baseline="alphabetic",
-            fontSize=9.6 if self.hover else 9,
-        )
+        mark = {
+            "type": "text",
+            "x": width - 7,
+            "y": own("y"),
+            "text": own("text"),
+            "align": "right",
+            "baseline": "alphabetic",
+            "fontSize": 9.6 if self.large else 9,
+        }
         return self.sketch.layer("notes", rows, mark, {"color": self.sketch.colours()})
-
-    @property
-    def _alike(self) -> list[Series]:
-        """Those of every panel with these axes, since facets share their layers."""
-        panels = (panel for panel in self.plot.panels if (panel.x, panel.y) == (self.across.axis, self.up.axis))
-        return [*self.series, *(series for panel in panels for series in panel.series)]
 
     def _overflows(self, *marks: str) -> bool:
         """Clipping doubles the time that a picture takes, so it is asked for only where something runs off."""
-        chosen = [series for series in self._alike if series.mark in marks]
+        chosen = [series for series in (*self.series, *self.others) if series.mark in marks]
         across = all(self.across.holds(x) for series in chosen for x in series.x + series.ends)
         return not (across and all(y is None or self.up.holds(y) for series in chosen for y in series.y))
 
     @property
     def _band_overflows(self) -> bool:
-        return not all(self.across.holds(x) for series in self._alike if series.lower for x in series.x)
+        return not all(
+            self.across.holds(x) for series in (*self.series, *self.others) if series.lower for x in series.x
+        )
 
     def _curves(self, rows: dict[str, list[Row]], shape: Literal["linear", "step-after"]) -> Layers:
         encoding = {"color": self.sketch.colours()} | _PIECES
         # An area's points are sorted along x, and a line's are kept in their order.
-        band = alt.MarkDef(type="area", fillOpacity=0.14, interpolate=shape, clip=self._band_overflows, aria=False)
-        line = alt.MarkDef(
-            type="line",
-            strokeDash=own("dash"),
-            strokeWidth=own("weight"),
-            strokeJoin="round",
-            interpolate=shape,
-            order=False,
-            clip=self._overflows("line", "step", "region", "guide"),
-            aria=False,
-        )
+        band = {"type": "area", "fillOpacity": 0.14, "interpolate": shape, "clip": self._band_overflows, "aria": False}
+        line = {
+            "type": "line",
+            "strokeDash": own("dash"),
+            "strokeWidth": own("weight"),
+            "strokeJoin": "round",
+            "interpolate": shape,
+            "order": False,
+            "clip": self._overflows("line", "step", "region", "guide"),
+            "aria": False,
+        }
         bands = self.sketch.layer(f"{shape}_bands", rows[f"{shape} bands"], band, encoding | _BOUNDS)
         return bands + self.sketch.layer(f"{shape}_curves", rows[shape], line, encoding)
 
     def _rows(self) -> dict[str, list[Row]]:
-        looks = _looks(self.plot)
         rows: dict[str, list[Row]] = defaultdict(list)
         for piece, series in enumerate(sorted(self.series, key=lambda series: series.mark != "guide")):
-            look = looks[_identity(series)]
+            look = self.looks[_identity(series)]
             points = [self._point(series, place) for place in range(len(series.x))]
             bounded = [point | limits for place, point in enumerate(points) if (limits := self._limits(series, place))]
             if series.mark == "bars":

@@ -1,45 +1,47 @@
-"""Altair layers over named data. Users' words are only ever values or quoted strings, never field names.
+"""Vega-Lite layers over named data. Users' words are only ever values or quoted strings, never field names.
 
-Charts are built from Altair's schema classes: `alt.Chart` copies itself at every step, which takes
-several times as long, and obeys whatever theme the caller's notebook has switched on.
+Specs are plain dicts, which the tests hold against Vega-Lite's schema: Altair takes longer to load than they to build.
 """
 
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
-
-import altair as alt
-from altair.utils.schemapi import debug_mode
+from typing import Any, Literal
 
 from ..text import widest, wrap
 from .style import INK, LEADING, LEGEND_SYMBOLS, SIZE
 
 Row = Mapping[str, object]
-Layers = list[alt.UnitSpec | alt.LayerSpec]
-View = alt.LayerSpec | alt.VConcatSpecGenericSpec | alt.ConcatSpecGenericSpec | alt.FacetSpec
+Spec = dict[str, Any]
+"""A part of a Vega-Lite spec."""
+Layers = list[Spec]
+View = Spec
 Side = Literal["top", "right", "bottom"]
 
 
-def own(name: str) -> alt.ExprRef:
+def own(name: str) -> Spec:
     """A mark's property, read from its row: one layer then draws marks of many styles."""
-    return alt.ExprRef(expr=f"datum.{name}")
+    return {"expr": f"datum.{name}"}
 
 
-def pixels(name: str) -> alt.PositionFieldDef:
-    return alt.PositionFieldDef(field=name, type="quantitative", scale=None, axis=None)
+def pixels(name: str) -> Spec:
+    return {"field": name, "type": "quantitative", "scale": None, "axis": None}
 
 
-# Altair checks each object against its schema, which is slow to load, unless it is told not to.
-with debug_mode(False):
-    ENDS = {"x2": alt.SecondaryFieldDef(field="x2"), "y2": alt.SecondaryFieldDef(field="y2")}
-    SPAN = {"x": pixels("x"), "y": pixels("y"), **ENDS}
-    HOVER = {"description": alt.Description(field="hover", type="nominal")}
-    RULES = alt.MarkDef(type="rule", color=own("colour"), strokeDash=own("dash"), strokeWidth=own("weight"), aria=False)
-    _BOXES = alt.MarkDef(type="rect", fill=own("fill"), stroke=own("edge"), strokeWidth=0.8, aria=False)
-    _SYMBOLS = alt.MarkDef(
-        type="point", shape=own("shape"), color=own("colour"), filled=True, size=40, opacity=1, aria=False
-    )
+ENDS = {"x2": {"field": "x2"}, "y2": {"field": "y2"}}
+SPAN = {"x": pixels("x"), "y": pixels("y"), **ENDS}
+HOVER = {"description": {"field": "hover", "type": "nominal"}}
+RULES = {"type": "rule", "color": own("colour"), "strokeDash": own("dash"), "strokeWidth": own("weight"), "aria": False}
+_BOXES = {"type": "rect", "fill": own("fill"), "stroke": own("edge"), "strokeWidth": 0.8, "aria": False}
+_SYMBOLS = {
+    "type": "point",
+    "shape": own("shape"),
+    "color": own("colour"),
+    "filled": True,
+    "size": 40,
+    "opacity": 1,
+    "aria": False,
+}
 
 
 def words(
@@ -83,29 +85,27 @@ class Sketch:
         self.cuts: list[float] = []
         """Heights at which a page may end. What is above the first and below the last is then repeated."""
 
-    def layer(
-        self, name: str, rows: Sequence[Row], mark: alt.MarkDef, encoding: Mapping[str, object] | None = None
-    ) -> Layers:
+    def layer(self, name: str, rows: Sequence[Row], mark: Spec, encoding: Mapping[str, object] | None = None) -> Layers:
         """A layer, or none if there are no rows."""
         if not rows:
             return []
         name = f"{name}_{len(self.datasets) + 1}"
         self.datasets[name] = rows
-        return [alt.UnitSpec(data=alt.NamedData(name=name), mark=mark, encoding=encoding or {})]
+        return [{"data": {"name": name}, "mark": mark, "encoding": encoding or {}}]
 
     def texts(self, rows: Sequence[Row], size: float = SIZE) -> Layers:
-        mark = alt.MarkDef(
-            type="text",
-            x=own("x"),
-            y=own("y"),
-            text=own("text"),
-            align=own("align"),
-            fontWeight=own("weight"),
-            color=own("colour"),
-            fontSize=size,
-            baseline="middle",
-            aria=False,
-        )
+        mark = {
+            "type": "text",
+            "x": own("x"),
+            "y": own("y"),
+            "text": own("text"),
+            "align": own("align"),
+            "fontWeight": own("weight"),
+            "color": own("colour"),
+            "fontSize": size,
+            "baseline": "middle",
+            "aria": False,
+        }
         return self.layer("text", rows, mark)
 
     def lines(self, rows: Sequence[Row]) -> Layers:
@@ -121,28 +121,29 @@ class Sketch:
         """A layer without marks, for which Vega draws the legend."""
         labels = [wrap(key.name.rstrip(), min(room - 40, 240), SIZE, most=3) for key in keys]
         column = widest([text for label in labels for text in label], SIZE) + 46
-        legend = alt.Legend(
-            title=None,
-            orient=side,
-            direction="vertical" if side == "right" else "horizontal",
-            columns=1 if side == "right" else max(int(room // column), 1),
-            values=[key.name for key in keys],
-            labelExpr=_by_entry(labels),
-            symbolType=alt.ExprRef(expr=_by_entry([LEGEND_SYMBOLS[key.symbol] for key in keys])),
-            symbolDash=alt.ExprRef(expr=_by_entry([key.dash for key in keys])),
-            symbolSize=480,
-            symbolStrokeWidth=1.6,
-            clipHeight=LEADING if all(len(label) == 1 for label in labels) else alt.Undefined,
-            gridAlign="each",
-        )
+        legend = {
+            "title": None,
+            "orient": side,
+            "direction": "vertical" if side == "right" else "horizontal",
+            "columns": 1 if side == "right" else max(int(room // column), 1),
+            "values": [key.name for key in keys],
+            "labelExpr": _by_entry(labels),
+            "symbolType": {"expr": _by_entry([LEGEND_SYMBOLS[key.symbol] for key in keys])},
+            "symbolDash": {"expr": _by_entry([key.dash for key in keys])},
+            "symbolSize": 480,
+            "symbolStrokeWidth": 1.6,
+            "gridAlign": "each",
+        }
+        if all(len(label) == 1 for label in labels):
+            legend["clipHeight"] = LEADING
         # Vega-Lite merges legends that share a field or a domain, and those of `series` are switched off.
-        entry = alt.Color(field="entry", type="nominal", scale=alt.Scale(domain=[*self.palette, 0]), legend=legend)
-        mark = alt.MarkDef(type="point", opacity=1)
-        return [alt.UnitSpec(data=alt.InlineData(values=[]), mark=mark, encoding={"fill": entry, "stroke": entry})]
+        entry = {"field": "entry", "type": "nominal", "scale": {"domain": [*self.palette, 0]}, "legend": legend}
+        mark = {"type": "point", "opacity": 1}
+        return [{"data": {"values": []}, "mark": mark, "encoding": {"fill": entry, "stroke": entry}}]
 
-    def colours(self) -> alt.Color:
+    def colours(self) -> Spec:
         """Colours a row by its `series`. The range is left to the chart's config, where a user can replace it."""
-        return alt.Color(field="series", type="nominal", scale=alt.Scale(domain=list(self.palette)), legend=None)
+        return {"field": "series", "type": "nominal", "scale": {"domain": list(self.palette)}, "legend": None}
 
 
 class FacetedSketch(Sketch):
@@ -156,30 +157,28 @@ class FacetedSketch(Sketch):
         self._rows: list[Row] = []
         self.datasets[self.NAME] = self._rows
 
-    def layer(
-        self, name: str, rows: Sequence[Row], mark: alt.MarkDef, encoding: Mapping[str, object] | None = None
-    ) -> Layers:
+    def layer(self, name: str, rows: Sequence[Row], mark: Spec, encoding: Mapping[str, object] | None = None) -> Layers:
         """The same layer for every panel, since another may have rows for it."""
         self._rows += [{**row, "panel": self.panel, "layer": name} for row in rows]
-        own = alt.FilterTransform(filter=alt.FieldEqualPredicate(field="layer", equal=name))
-        return [alt.UnitSpec(description=name, transform=[own], mark=mark, encoding=encoding or {})]
+        own = {"filter": {"field": "layer", "equal": name}}
+        return [{"description": name, "transform": [own], "mark": mark, "encoding": encoding or {}}]
 
     def used(self, layers: Layers) -> Layers:
         names = {row["layer"] for row in self._rows}
-        return [layer for layer in layers if layer.description in names]
+        return [layer for layer in layers if layer["description"] in names]
 
 
 def _by_entry(values: Sequence[object]) -> str:
     return f"{json.dumps(values)}[datum.index]"
 
 
-def canvas(layers: Layers, width: float, height: float) -> alt.LayerSpec:
+def canvas(layers: Layers, width: float, height: float) -> Spec:
     """Layers side by side in one space of pixels, each with a horizontal scale of its own."""
     resolve = {"scale": {"x": "independent"}}
     # Vega-Lite loses the width of a view that holds an empty layer.
-    layers = [layer for layer in layers if not isinstance(layer, alt.LayerSpec) or layer.layer]
-    return alt.LayerSpec(layer=layers, width=round(width), height=round(height), resolve=resolve)
+    layers = [layer for layer in layers if layer.get("layer") != []]
+    return {"layer": layers, "width": round(width), "height": round(height), "resolve": resolve}
 
 
 def stacked(views: Sequence[View]) -> View:
-    return views[0] if len(views) == 1 else alt.VConcatSpecGenericSpec(vconcat=views, spacing=16)
+    return views[0] if len(views) == 1 else {"vconcat": views, "spacing": 16}
