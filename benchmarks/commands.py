@@ -11,7 +11,7 @@ from reportgen.rendering import print_html
 from reportgen.report.layouts import build_document
 
 from .timing import report, side_by_side
-from .workloads import KINDS, WRITERS, simulated_table, spec_for, write_study
+from .workloads import KINDS, simulated_table, spec_for, write_study
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 # A process starts with its parent's peak memory, so a small parent has to stand between.
@@ -22,12 +22,15 @@ PEAK_MB = (
 WEASYPRINT = "import sys, weasyprint; weasyprint.HTML(sys.argv[1]).write_pdf(sys.argv[2], pdf_variant='pdf/a-3a')"
 
 
-def python(*arguments):
-    return subprocess.run([sys.executable, *map(str, arguments)], check=True, stdout=subprocess.PIPE).stdout
+def python(*arguments, status=0):
+    done = subprocess.run([sys.executable, *map(str, arguments)], capture_output=True, text=True)
+    if done.returncode != status:
+        raise SystemExit(done.stderr or done.stdout)
+    return done.stdout
 
 
-def command(*arguments):
-    return partial(python, "-m", "reportgen", *arguments)
+def command(*arguments, status=0):
+    return partial(python, "-m", "reportgen", *arguments, status=status)
 
 
 def start(scratch):
@@ -67,8 +70,8 @@ def scale(scratch):
 
 
 def wide(scratch):
-    def by_command(name, table, formats="json", **options):
-        spec = write_study(scratch / name, table, **options)
+    def by_command(name, table, formats="json"):
+        spec = write_study(scratch / name, table)
         return command("run", spec, "--out", spec.parent / "out", "--format", formats)
 
     def by_api(table, kind):
@@ -88,23 +91,12 @@ def wide(scratch):
         "Outcome kinds by API, 2,000 rows": {kind: by_api(small, kind) for kind in KINDS},
         "Outcome kinds by API, 200,000 rows": {kind: by_api(large, kind) for kind in KINDS},
         "Shapes by command, to JSON": {name: by_command(name, table) for name, table in shapes.items()},
-        "File types by command, 20,000 rows": {suffix: by_command(suffix, medium, suffix=suffix) for suffix in WRITERS},
         "Formats by command, 20,000 rows": {
             name: by_command(name, medium, name) for name in ("json", "html", "docx", "pdf")
         },
     }
     for title, rivals in contests.items():
         report(title, side_by_side(rivals, repeats=1))
-    spec, out = scratch / "pdf" / "spec.yaml", scratch / "pdf" / "out"
-    others = {
-        "init": command("init", scratch / "pdf" / "table.csv", "--outcome", "outcome", "--out", scratch / "new.yaml"),
-        "check": command("check", spec),
-        "plan, to PDF": command("plan", spec, "--format", "pdf"),
-        "render, to PDF": command("render", out / "results.json", "--out", scratch / "again", "--format", "pdf"),
-        "verify, with the PDF": command("verify", spec, out),
-        "diff": command("diff", out / "results.json", out / "results.json"),
-    }
-    report("Other commands, 20,000 rows", side_by_side(others, repeats=1))
 
 
 if __name__ == "__main__":

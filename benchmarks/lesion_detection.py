@@ -4,14 +4,11 @@ Both sides start from coordinates in memory and end with the limits at seven rat
 case by case, and sorts each resample's marks anew. They get the same resamples, and must give the same values.
 """
 
-import os
-
-os.environ["OPENBLAS_NUM_THREADS"] = "1"
-
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 import reportgen
 from reportgen.metrics.detection import CPM_RATES
@@ -88,25 +85,32 @@ def plain(scans: Scans) -> Floats:
     return np.quantile(values, [0.025, 0.975], axis=0)
 
 
-def whole_study(scans: Scans, interval: str) -> None:
-    """From DataFrames to results: every check, metric and curve."""
+def study(scans: Scans, interval: str = "default") -> tuple[dict, dict[str, pd.DataFrame]]:
+    """The spec, and its tables by file name."""
 
     def frame(boxes: Boxes, **further: object) -> pd.DataFrame:
         return pd.DataFrame({"scan": boxes.case, **dict(zip("xyz", boxes.low.T, strict=True)), **further})
 
     tables = {
-        "lesions": frame(scans.lesions),
-        "ignored": frame(scans.ignored),
-        "marks": frame(scans.marks, score=scans.score),
+        "scans.csv": pd.DataFrame({"scan": range(scans.cases)}),
+        "lesions.csv": frame(scans.lesions),
+        "ignored.csv": frame(scans.ignored),
+        "marks.csv": frame(scans.marks, score=scans.score),
     }
     match = {"rule": "distance", "centre": list("xyz"), "within": RADIUS}
+    further = {name: {"file": f"{name}.csv"} for name in ("lesions", "ignored", "marks")}
     spec = {
         "title": "Simulated",
         "detection": {"case": "scan", "score": "score", "match": match, "interval": interval},
-        "cohorts": [{"name": "scans", "role": "target", **{name: {"file": name} for name in tables}}],
+        "cohorts": [{"name": "scans", "role": "target", "file": "scans.csv", **further}],
         "statistics": {"resamples": RESAMPLES},
     }
-    reportgen.run(spec, {"scans": pd.DataFrame({"scan": range(scans.cases)}), **tables})
+    return spec, tables
+
+
+def whole_study(scans: Scans, interval: str) -> None:
+    """From DataFrames to results: every check, metric and curve."""
+    reportgen.run(*study(scans, interval))
 
 
 def main() -> None:
@@ -123,4 +127,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    with threadpool_limits(1):
+        main()

@@ -1,6 +1,6 @@
 """Studies of the size that a plan calls for, simulated and judged by the report's own intervals.
 
-python -m benchmarks.planned_power [STUDIES]     prints the table in docs/planning.md
+python -m benchmarks.planned_power [STUDIES]     prints the table in docs/methods/sample-size.md
 """
 
 import sys
