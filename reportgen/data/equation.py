@@ -12,6 +12,8 @@ from reportgen.stats.splines import spline_term
 from reportgen.tables import Table
 
 _COMPARE = {"above": np.greater, "at_least": np.greater_equal, "below": np.less, "at_most": np.less_equal}
+# An equation is never certain. A risk that rounded to 0 or 1 would take its patient out of the calibration fits.
+_RISK_RANGE = np.finfo(float).tiny, np.nextafter(1.0, 0.0)
 
 
 def predict(table: Table, model: Model, endpoint: Endpoint) -> Floats:
@@ -102,4 +104,4 @@ def _linked(linear: Floats, equation: Equation, horizon: float | None) -> Floats
         case "cox":
             baseline = equation.baseline_survival
             output = -np.expm1(np.log(baseline[horizon or min(baseline)]) * np.exp(linear))
-    return output
+    return output if equation.link in ("identity", "log") else np.clip(output, *_RISK_RANGE)

@@ -106,3 +106,11 @@ def test_an_unusable_input_is_refused_with_its_row(rows, equation, words):
 def test_an_unsound_equation_is_refused(equation, keys, words):
     with pytest.raises(InputError, match=words):
         spec_with(equation, **keys)
+
+
+@pytest.mark.parametrize("link", ["logistic", "probit", "cloglog"])
+def test_an_extreme_patient_keeps_a_risk_that_has_a_logit(link):
+    low, high, missing = output("x,y / -800,0 / 40,1 / ,1", {"link": link}, kind="probability")
+    assert 0 < low < 1e-300
+    assert 1 - 1e-15 < high < 1
+    assert np.isnan(missing)
