@@ -120,7 +120,8 @@ class Describer:
             # Stages 1, 2, 3 and 4S are codes; many numbers and one "<0.01" are a measurement with a fault.
             return any(len(table.categories(column).unique()) > 2 * _MOST_CODED_LEVELS for table, _ in self.cohorts)
         values = values[~np.isnan(values)]
-        return len(values) > _MOST_CODED_LEVELS or bool((values % 1).any())
+        # Clinical grades come in halves too, as oedema's 0, 0.5 and 1.
+        return len(values) > _MOST_CODED_LEVELS or bool((values % 0.5).any())
 
     def _categories(self, column: str, declared: Sequence[str], key: SpecPath) -> list[pd.Categorical]:
         """A column is wanted again as a feature and in each intersection, so it is read once."""

@@ -334,3 +334,11 @@ def test_weights_verification_and_frames_combine(run_table):
     results = run_table(table, aggregate={"by": "exam", "rule": "max"}, columns={"weight": "w"}, verification={})
     assert row(results, "sensitivity").estimate == pytest.approx(8 / 11)
     assert row(results, "prevalence").estimate == pytest.approx(11 / 16)
+
+
+def test_a_grade_in_halves_is_described_by_its_levels():
+    table = pd.DataFrame({"y": [0, 1] * 30, "oedema": [0, 0.5, 1] * 20, "dose": [0.1, 0.5, 1] * 20})
+    results = reportgen.evaluate("y", "dose", data=table, features=["oedema", "dose"])
+    levels = {(row.variable, row.level) for row in results.estimates if row.analysis == "characteristics"}
+    assert ("oedema", "0.5") in levels
+    assert ("dose", "0.5") not in levels
