@@ -14,7 +14,7 @@ from reportgen.spec.yaml_writing import Noted, plain
 from reportgen.tools.codes import YES_WORDS, fold, named, words_of
 
 from . import names
-from .outcome_proposal import class_columns, finding_name, findings, horizon_of
+from .outcome_proposal import class_columns, class_labels, finding_name, findings, horizon_of
 from .profile import Profile, profile
 from .survey import MOST_PROPOSED, Survey
 
@@ -137,8 +137,10 @@ def _for_classes(survey: Survey, classes: Sequence[str], outcome: Profile) -> li
             question = f"Do the lists in {one.name!r} run {listing(outcome.levels)}?"
             survey.guess(f"models[{len(models)}].columns", question)
             models.append(_of_classes(survey, one.name, columns, len(models)))
-    labels = [one for one in survey.named(names.PREDICTION) if one.levels and set(one.levels) <= set(classes)]
+    labels = class_labels(survey, outcome)
     survey.take(labels)
+    if not models and (unnamed := [one.name for one in labels if not named(one.name, names.PREDICTION)]):
+        survey.guess("models", f"Is a predicted class in {listing(unnamed[:MOST_PROPOSED])}?")
     return models or [{"name": one.name, "column": one.name, "kind": "label"} for one in labels[:MOST_PROPOSED]]
 
 

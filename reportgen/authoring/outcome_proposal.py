@@ -69,6 +69,17 @@ def class_columns(survey: Survey, levels: Sequence[str]) -> list[dict[str, Profi
     return [{level: found[level] for level in levels} for found in by_model.values() if len(found) == len(levels)]
 
 
+def class_labels(survey: Survey, outcome: Profile) -> list[Profile]:
+    """The columns that may hold a predicted class: by their name, or else because they use the outcome's own words."""
+    levels = set(map(fold, outcome.levels))
+    alike = [one for one in survey.free if one is not outcome and one.levels and set(map(fold, one.levels)) <= levels]
+    # Unrelated columns share numbers, and yes, no and unknown.
+    has_own_words = not outcome.range and not (levels.intersection(YES_WORDS) and levels.intersection(NO_WORDS))
+    by_name = [one for one in alike if named(one.name, names.PREDICTION)]
+    found = by_name or [one for one in alike if has_own_words and len(one.levels) > 2]
+    return found if any(len(one.levels) > 2 for one in found) else []
+
+
 def horizon_of(header: str, unit: str | None) -> tuple[str, bool] | None:
     """The horizon that a name such as risk_5y gives in the unit of follow-up, and whether both units are known."""
     if not (found := _HORIZON.search(words_of(header))) or not int(found[1]):
@@ -125,11 +136,8 @@ def _outcome_column(survey: Survey) -> Profile | None:
 
 
 def _predicts_classes(survey: Survey, outcome: Profile) -> bool:
-    levels = set(map(fold, outcome.levels))
-    return bool(class_columns(survey, outcome.levels)) or any(
-        len(one.items) == len(levels)
-        or (len(one.levels) > 2 and set(map(fold, one.levels)) <= levels and named(one.name, names.PREDICTION))
-        for one in survey.free
+    return bool(class_columns(survey, outcome.levels) or class_labels(survey, outcome)) or any(
+        len(one.items) == len(outcome.levels) for one in survey.free
     )
 
 

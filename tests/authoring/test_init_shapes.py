@@ -149,3 +149,17 @@ def test_birth_weight_is_a_measurement_and_no_date_of_birth(tmp_path):
     )
     spec = YAML(typ="safe").load(write_starter_spec(tmp_path / "t.csv", outcome="birth_weight"))
     assert (spec["outcome"]["kind"], spec["models"][0]["kind"]) == ("continuous", "value")
+
+
+def test_a_column_with_the_outcomes_own_words_is_guessed_to_be_the_predicted_class(start):
+    words = np.array(["cyst", "mass", "stone"])
+    spec, guessed = start({"truth": words[CLASS], "height": YEARS, "reported": words[SHARES.argmax(1)]})
+    assert (spec["outcome"]["kind"], outputs(spec), guessed) == ("multiclass", ["reported"], ["models"])
+
+
+def test_yes_no_and_unsure_in_two_columns_are_no_classes(tmp_path):
+    words = np.array(["no", "yes", "unsure"])
+    columns = {"outcome": words[CLASS], "smoker": words[SHARES.argmax(1)], "risk": RISK}
+    pd.DataFrame(columns).to_csv(tmp_path / "t.csv", index=False)
+    spec = YAML(typ="safe").load(write_starter_spec(tmp_path / "t.csv"))
+    assert (spec["outcome"]["positive"], outputs(spec)) == (["yes"], ["risk"])
