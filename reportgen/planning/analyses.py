@@ -48,7 +48,8 @@ def methods_section(spec: Spec) -> Section:
     general = f"Intervals will be two-sided, at the {percent(settings.level)} level."
     if spec.models:
         general += f" Proportions will have {_PROPORTIONS[settings.proportion_interval]}."
-    if spec.models and any(endpoint.outcome.kind == "binary" for endpoint in spec.endpoints):
+    ranks = any(model.kind != "label" for model in spec.models)
+    if ranks and any(endpoint.outcome.kind == "binary" for endpoint in spec.endpoints):
         general += f" The interval of the AUROC will come from {_AUROC[settings.auroc_interval]}."
     if spec.columns.patient:
         general += " The patient is the unit of sampling in every interval."

@@ -85,7 +85,7 @@ def conclusion(spec: Spec, sizes: Sizes) -> Text:
         enrolment = (f" Allowing for {percent(spec.plan.losses)} losses, ", enrolled, " will be enrolled.")
     events = f", about {count(need.events)} of them with the outcome," if need.events else ""
     events += f" {_purpose(spec, sizes)}."
-    return f"{subject} needs ", Strong(size), events, *enrolment, _unpowered(spec, sizes)
+    return f"{subject} needs ", Strong(size), events, *enrolment, _worst_case(spec, sizes), _unpowered(spec, sizes)
 
 
 def _purpose(spec: Spec, sizes: Sizes) -> str:
@@ -100,6 +100,17 @@ def _purpose(spec: Spec, sizes: Sizes) -> str:
         measures = joined(spec.metric(part.metric).label for part in sizes.deciding_criteria)
         purposes.append(f"to estimate the {measures} with the stated precision")
     return ", and ".join(purposes)
+
+
+def _worst_case(spec: Spec, sizes: Sizes) -> str:
+    """More patients make up for lost references, but not for missing results that count against a goal."""
+    at_threshold = any(part.goal.calculation in ("binomial", "paired_proportions") for part in sizes.claims)
+    if not (spec.plan.losses and at_threshold and any(m.makes_calls and not m.no_result for m in spec.models)):
+        return ""
+    return (
+        " The power assumes that every patient with a reference result has a result from the model. Any who lack one "
+        "will count against a goal at the threshold, and enrolling more does not make up for that."
+    )
 
 
 def _unpowered(spec: Spec, sizes: Sizes) -> str:

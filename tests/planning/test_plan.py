@@ -95,3 +95,10 @@ def test_the_planned_power_is_the_products_own(run_table):
 
     counts, studies = np.unique(np.random.default_rng(3).binomial(size, 0.9, 20_000), return_counts=True)
     assert 0.8 <= studies[[is_met(count) for count in counts]].sum() / 20_000 <= 0.87
+
+
+@pytest.mark.parametrize(("no_result", "warned"), [(None, True), ("excluded", False)])
+def test_a_plan_with_losses_says_that_its_power_leaves_out_the_worst_case(command, tmp_path, no_result, warned):
+    command("plan", plan=SPEC["plan"] | {"losses": 0.2}, models=[SPEC["models"][0] | {"no_result": no_result}])
+    page = (tmp_path / "out" / "plan.html").read_text(encoding="utf-8")
+    assert ("enrolling more does not make up for that" in page) == warned
