@@ -77,6 +77,14 @@ class Columns:
         self._columns[name] = values
         return name
 
+    def add_named_in(self, keys: object) -> None:
+        """Adds the columns of `data` that these keys of a spec name, as `features` and rules do."""
+        if isinstance(keys, Mapping | list | tuple):
+            for part in keys.items() if isinstance(keys, Mapping) else keys:
+                self.add_named_in(part)
+        elif isinstance(keys, str) and self.data is not None and keys in self.data and keys not in self._columns:
+            self.add(self.series(keys, keys), keys)
+
     def _as_frame(self, values: Values, argument: str) -> pd.DataFrame:
         if isinstance(values, str):
             return self._looked_up(values, argument)

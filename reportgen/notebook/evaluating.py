@@ -99,6 +99,7 @@ def evaluate(
         "cohorts": [{"name": COHORT, "role": "target"}],
         "subgroups": _subgroups(groups, cuts or {}, table),
     }
+    table.add_named_in([*keys.values(), *(model or {}).values()])
     cases = table.frame
     try:
         return InteractiveResults.of(run_study(spec | keys, cases, None), cases)

@@ -162,3 +162,18 @@ def test_tables_charts_and_the_display(results, tmp_path):
 
 def test_names_stay_text_in_the_display():
     assert "<b>" not in evaluate(Y, {"<b>a": RISK, "b": 1 - RISK}, title="<b>t")._repr_html_()
+
+
+def test_further_keys_reach_the_columns_of_data_that_they_name_and_no_other(tmp_path):
+    data = pd.DataFrame({"y": Y, "risk": RISK, "weight_kg": X[:, 1], "arm": ["A", "B", "C"] * 50, "surname": "Smith"})
+    varied = [{"name": "Arm A", "where": {"arm": "A"}}]
+    results = evaluate("y", "risk", data=data, features=["weight_kg"], sensitivity_analyses=varied)
+    rows = results.table("estimates")
+    assert rows.query("variable == 'weight_kg' and metric == 'mean' and term == ''").estimate.item() == pytest.approx(
+        X[:, 1].mean()
+    )
+    assert rows.query("term == 'Arm A' and metric == 'auroc'").estimate.item() == pytest.approx(
+        metrics.roc_auc_score(Y[::3], RISK[::3])
+    )
+    results.write_spec(tmp_path / "spec.yaml", table=tmp_path / "cases.csv")
+    assert set(pd.read_csv(tmp_path / "cases.csv")) == {"y", "risk", "weight_kg", "arm"}
