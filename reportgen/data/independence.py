@@ -79,7 +79,7 @@ def _check_declared(spec: Spec, developed: Table, tested: Table, columns: Sequen
 
 
 def _check_undeclared(spec: Spec, developed: Table, tested: Table, in_both: str, one_table: bool) -> None:
-    for column in undeclared_ids(spec, tested):
+    for column in undeclared_ids(spec, tested, repeating=one_table):
         try:
             ours = developed.ids(column.name)
         except InputError:

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from reportgen.errors import InputError
 from reportgen.tables import Table
+from reportgen.tables.column import PADDED_ID
 from reportgen.tools.codes import NO_QUANTITY, named
 from reportgen.tools.id_names import OF_A_PERSON, OF_A_RECORD, OF_SOMETHING_ELSE, PERSON, SERIAL
 from reportgen.tools.id_names import SITE as SITE
@@ -39,12 +40,15 @@ class IdColumn:
     ids: pd.Categorical
 
 
-def likely_ids(table: Table) -> list[IdColumn]:
-    """The columns that may name the patient, the likeliest first. One that cannot be read is passed over."""
+def likely_ids(table: Table, repeating: bool = False) -> list[IdColumn]:
+    """The columns that may name the patient, the likeliest first. One that cannot be read is passed over.
+
+    With `repeating`, so is one that plainly never repeats within its file, which spares sorting its ids.
+    """
     found = []
     for header in table.headers:
         with suppress(InputError):
-            if (likeness := _likeness(table, header)) is not None:
+            if (likeness := _likeness(table, header)) is not None and not (repeating and table.never_repeats(header)):
                 ids = table.ids(header)
                 if len(unknown := ids.categories[ids.categories.str.lower().isin(NO_QUANTITY)]):
                     ids = ids.remove_categories(unknown)
@@ -63,7 +67,7 @@ def loosely(ids: pd.Categorical) -> pd.Categorical:
 def bare_spellings(ids: pd.Categorical) -> pd.Index:
     """That of each category, as `loosely` spells it."""
     lower = ids.categories.astype("string[pyarrow]").str.lower()
-    if not lower.str.contains(r"^0\d|[.,]0+$").any():
+    if not lower.str.contains(PADDED_ID).any():
         return lower
     return lower.str.replace(r"^0*(\d+?)(?:[.,]0+)?$", r"\1", regex=True)
 
@@ -80,7 +84,7 @@ def counts_rows(ids: pd.Categorical) -> bool:
 def _likeness(table: Table, header: str) -> Likeness | None:
     if named(header, OF_A_PERSON):
         return Likeness.NAMES_A_PERSON
-    if named(header, f"^(?:{PERSON})$") and _are_numbered(table.ids(header)):
+    if named(header, f"^(?:{PERSON})$") and _are_numbered(table, header):
         return Likeness.NAMES_A_PERSON
     if named(header, OF_A_RECORD):
         return Likeness.NAMES_A_RECORD
@@ -90,9 +94,13 @@ def _likeness(table: Table, header: str) -> Likeness | None:
     return None
 
 
-def _are_numbered(ids: pd.Categorical) -> bool:
-    """As 1, 2, 3 are, and neither 0 and 1 nor inpatient and outpatient."""
-    return len(ids.categories) > 2 and bool(ids.categories.str.contains(r"\d").any())
+def _are_numbered(table: Table, header: str) -> bool:
+    """As 1, 2, 3 are, and neither 0 and 1 nor inpatient and outpatient. The first cells usually show it."""
+
+    def numbered(ids: pd.Index) -> bool:
+        return len(ids) > 2 and bool(ids.str.contains(r"\d").any())
+
+    return numbered(pd.Index(table.first_cells(header)).unique()) or numbered(table.ids(header).categories)
 
 
 def _has_the_shape(ids: pd.Categorical, likeness: Likeness) -> bool:

@@ -99,12 +99,12 @@ class _Cells:
         has_patients = spec.columns.patient and table.has(spec.columns.patient)
         patient = table.ids(spec.columns.patient or "").codes if has_patients else np.arange(len(table))
         filled = values.codes >= 0
-        cells = pd.DataFrame({"value": values[filled], "patient": patient[filled]})
-        by_value = cells.groupby("value", observed=False)["patient"].agg(["size", "min", "max"])
-        lone = (by_value["min"] == by_value["max"]).to_numpy()
-        return cls(
-            values, by_value["size"].to_numpy(), lone, ids, declared, is_site or named(column, OF_SOMETHING_ELSE)
-        )
+        value, patient = values.codes[filled].astype(np.intp), patient[filled]
+        rows, one_patient = np.bincount(value, minlength=len(values.categories)), np.zeros(len(values.categories), int)
+        one_patient[value] = patient
+        lone = rows > 0
+        lone[value[patient != one_patient[value]]] = False
+        return cls(values, rows, lone, ids, declared, is_site or named(column, OF_SOMETHING_ELSE))
 
     @property
     def are_mostly_lone(self) -> bool:

@@ -29,7 +29,7 @@ def check_repeats(spec: Spec, table: Table, used: Collection[str]) -> None:
         _check_spelling(spec, table, spec.columns.patient)
     elif not spec.independent_rows:
         cases = Cases.of(table, spec)
-        for column in undeclared_ids(spec, table):
+        for column in undeclared_ids(spec, table, repeating=True):
             _check_column(spec, table, cases, column)
         if cases.case is None:
             check_whole_rows(
@@ -37,7 +37,7 @@ def check_repeats(spec: Spec, table: Table, used: Collection[str]) -> None:
             )
 
 
-def undeclared_ids(spec: Spec, table: Table) -> list[IdColumn]:
+def undeclared_ids(spec: Spec, table: Table, repeating: bool) -> list[IdColumn]:
     """A column that the spec takes for the site, or analyses, is no id unless its name leaves no doubt."""
     in_use = {fold_header(column or "") for column in (spec.columns.site, *analysed_columns(spec))}
     of_readings = set(
@@ -45,7 +45,7 @@ def undeclared_ids(spec: Spec, table: Table) -> list[IdColumn]:
     )
     return [
         column
-        for column in likely_ids(table)
+        for column in likely_ids(table, repeating)
         if fold_header(column.name) not in of_readings
         and (column.likeness == Likeness.NAMES_A_PERSON or fold_header(column.name) not in in_use)
     ]
@@ -87,6 +87,8 @@ def check_whole_rows(table: Table, used: Collection[str], remedy: str) -> None:
             cells = table.cell_codes(header)
         except InputError:
             continue
+        if (np.bincount(cells) == 1).any():
+            return
         rows = pd.factorize(rows * (cells.max() + 1) + cells)[0]
         times = np.bincount(rows)
         if times.min() == 1:
@@ -97,7 +99,7 @@ def check_whole_rows(table: Table, used: Collection[str], remedy: str) -> None:
 
 
 def _check_spelling(spec: Spec, table: Table, column: str) -> None:
-    if spec.exact_ids or bare_spellings(table.ids(column)).is_unique:
+    if spec.exact_ids or table.never_repeats(column) or bare_spellings(table.ids(column)).is_unique:
         return
     exact = id_frame(table, spec, [column])
     spellings = exact.drop_duplicates()

@@ -14,7 +14,7 @@ from .refusals import check_size
 
 _BLOCK_BYTES = 1 << 22
 _BYTES_A_SHEET_CELL = 32
-_FILLED_CELL = rb'<c r="([A-Z]+)(\d+)"[^>/]*>'
+_FILLED_CELL = rb'<c r="%s%s"[^>/]*>'
 _UNSAVED_FORMULA = re.compile(
     rb'<c r="([A-Z]+)(\d+)"(?![^>]*t="str")[^>/]*><f[^>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>'
 )
@@ -76,12 +76,10 @@ def _xlsx_sheets(archive: ZipFile) -> dict[str, str]:
 
 def _check_extent(xml: bytes, sheet: str, name: str) -> None:
     """One stray cell far from the table would make calamine fill all the space between."""
-    letters, row = set(), 0
-    for cell in re.finditer(_FILLED_CELL, xml):
-        letters.add(cell[1])
-        row = max(row, int(cell[2]))
-    last = max(letters, key=_column_number, default=b"A")
-    if row * _column_number(last) * _BYTES_A_SHEET_CELL > limits.TABLE_BYTES:
+    last = max(set(re.findall(_FILLED_CELL % (rb"([A-Z]+)", rb"\d+"), xml)), key=_column_number, default=b"A")
+    most_rows = limits.TABLE_BYTES // (_column_number(last) * _BYTES_A_SHEET_CELL)
+    far_rows = re.findall(_FILLED_CELL % (rb"[A-Z]+", rb"(\d{%d,})" % len(str(most_rows))), xml)
+    if (row := max(map(int, set(far_rows)), default=0)) > most_rows:
         message = f"sheet {sheet!r} reaches to column {last.decode()} and row {row:,}, which is too large"
         raise InputError(Problem(message, "Delete stray cells far from the table, or save it as CSV.", name))
 

@@ -30,6 +30,8 @@ UNREADABLE = "#ERROR!"
 """Stands in for a cell whose value cannot be had, so that it is refused where its column is used."""
 ROW_NAMES = "row.names"
 """What a first column without a name is called, as in R."""
+PADDED_ID = r"^0\d|[.,]0+$"
+"""An id with zeros that one export keeps and another drops."""
 DAY_ZERO_1900 = date(1899, 12, 30)
 DAY_ZERO_1904 = date(1904, 1, 1)
 # Bytes that are the same letters and signs in the Western, Central European, Baltic and Turkish code pages.
@@ -108,9 +110,10 @@ class Column:
     @cached_property
     def _encoded(self) -> pa.DictionaryArray:
         # A closing blank is what position -1, a row that a join left unmatched, reads.
-        text = printed.unwrapped(pc.utf8_trim_whitespace(as_text(self.cells)).fill_null(""))
-        closed = pa.chunked_array([*text.chunks, pa.array([""], text.type)])
-        return closed.dictionary_encode().combine_chunks()
+        text = as_text(self.cells).fill_null("")
+        written = pa.chunked_array([*text.chunks, pa.array([""], text.type)]).dictionary_encode().combine_chunks()
+        bare = printed.unwrapped(pc.utf8_trim_whitespace(written.dictionary))
+        return written if bare.equals(written.dictionary) else bare.dictionary_encode().take(written.indices)
 
     @property
     def distinct(self) -> pa.Array:
@@ -213,6 +216,13 @@ class Column:
         if (absent | self.like(r"^\d+[.,]0$")).all():
             texts = texts.str[:-2]
         return pd.Categorical(texts.mask(absent))
+
+    @cached_property
+    def all_differ(self) -> bool:
+        """Whether it is plain, without sorting them, that no two cells could be spellings of one id."""
+        if len(self.distinct) < len(self.codes) or self.like(PADDED_ID).any():
+            return False
+        return any(case(self.distinct).equals(self.distinct) for case in (pc.utf8_lower, pc.utf8_upper))
 
     @cached_property
     def rounded_ids(self) -> Fault:

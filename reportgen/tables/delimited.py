@@ -22,6 +22,7 @@ from .refusals import Ambiguity, check_size, no_rows
 _SEPARATORS = {"tab": "\t", "space": " "}
 _SEPARATED_BY = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 _SPACED_HEADER = re.compile(r'"[^"\n]*"( "[^"\n]*")+\n')
+_SNIFFED = ",;\t|"
 _SNIFFED_BYTES = 20_000
 _BLOCK_BYTES = 1 << 24
 
@@ -76,7 +77,11 @@ def read_delimited(raw: bytes, name: str, format: TableFormat, expected: Collect
 def _as_utf8(raw: bytes, name: str, declared: str | None) -> tuple[bytes, str]:
     try:
         text, encoding = (raw.decode(declared), declared) if declared else decode(raw, name)
-        data = text.encode().removeprefix("\ufeff".encode()).removesuffix(b"\x1a")
+        data = (
+            (raw if encoding in ("ascii", "utf-8") else text.encode())
+            .removeprefix("\ufeff".encode())
+            .removesuffix(b"\x1a")
+        )
     except (InputError, LookupError, UnicodeError) as error:
         message = error.problems[0].message if isinstance(error, InputError) else f"the text cannot be read ({error})"
         remedy = "Save it as CSV UTF-8, or give its encoding, such as cp1251, as `format.encoding`."
@@ -89,8 +94,9 @@ def _sniff(data: bytes, expected: Collection[str]) -> str:
     sample = data[:_SNIFFED_BYTES].decode(errors="ignore").replace("\0", "")
     if _SPACED_HEADER.match(sample):
         return " "
-    found = {mark: names_found(re.split(f'[{mark}"\n]', sample), expected) for mark in ",;\t|"}
-    by_spaces = names_found(sample.partition("\n")[0].split(" "), expected)
+    splits = [re.split(f'[{mark}"\n]', sample) for mark in _SNIFFED]
+    *counts, by_spaces = names_found([*splits, sample.partition("\n")[0].split(" ")], expected)
+    found = dict(zip(_SNIFFED, counts, strict=True))
     if by_spaces > max(1, *found.values()) or (not expected and _is_spaced(sample)):
         return " "
     marks = [mark for mark, count in found.items() if count == max(found.values())]

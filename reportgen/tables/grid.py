@@ -21,6 +21,7 @@ HEAD_ROWS = 100
 FOOTER_ROWS = 10
 _ROWS_COMPARED = 20
 _BLANK = r"^[\s\pZ=_-]*$"  # a ruled line counts as an empty row
+_DIGITS = re.compile(r"[0-9.,:/-]*")
 _SUMMARY = re.compile(
     r"(?i)((grand |sub)?totals?|sum|mean|average|median|count|summe|gesamt|mittelwert|moyenne|totale?|totaal)"
     r"( ?\(.*\))?:?"
@@ -41,14 +42,18 @@ def is_filled(cells: Iterable[str]) -> bool:
     return any(cell.strip() for cell in cells)
 
 
-def names_found(row: Sequence[str], expected: Collection[str]) -> int:
-    return len(set(map(fold_header, row)) & set(map(fold_header, expected)))
+def names_found(rows: Iterable[Sequence[str]], expected: Collection[str]) -> list[int]:
+    """How many of the expected names each row holds."""
+    names = set(map(fold_header, expected))
+    # Most cells are numbers, which folding would leave as they are.
+    keys = ({cell if _DIGITS.fullmatch(cell) else fold_header(cell) for cell in row} for row in rows)
+    return [len(names & of_row) for of_row in keys]
 
 
 def header_place(rows: Sequence[Sequence[str]], expected: Collection[str]) -> int:
     """The row with most of the expected names, or else the first that fills most of the table's width."""
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
-    found = [names_found(row, expected) for row in rows]
+    found = names_found(rows, expected)
     if max(found):
         return max(range(len(rows)), key=lambda place: (found[place], filled[place]))
     return next(place for place, count in enumerate(filled) if count > 0.7 * max(filled))
@@ -94,7 +99,7 @@ def _blank_rows(body: Body) -> Mask:
 
 def _decimal_mark(cells: Sequence[pa.ChunkedArray], origin: Origin) -> str | None:
     sample = pa.chunked_array([chunk for column in cells for chunk in column[:HEAD_ROWS].chunks], pa.string())
-    marks = decimal_marks(sample)
+    marks = decimal_marks(sample.combine_chunks())
     return origin.decimal if not marks else marks.pop() if len(marks) == 1 else None
 
 

@@ -15,7 +15,7 @@ _ITEM = re.compile(r"(?s)(.+)\[(\d{1,4})\]")
 LIST_LIKE = rf"^(?:{_MAKER}\()?(?:\[|c?\()"
 
 
-def unwrapped(texts: pa.ChunkedArray) -> pa.ChunkedArray:
+def unwrapped(texts: pa.Array) -> pa.Array:
     """Single values without what is printed around them."""
     if not pc.any(pc.or_(pc.ends_with(texts, ")"), pc.ends_with(texts, "]"))).as_py():
         return texts

@@ -100,7 +100,7 @@ def _one_data_set(raw: bytes, name: str, format: TableFormat, expected: Collecti
         about = pyreadstat.read_xport(io.BytesIO(file), metadataonly=True, encoding=_EVERY_BYTE)[1]
         label = str(about.table_name)
         label = f"{label} ({len(files) + 1})" if label in files else label
-        files[label], found[label] = file, names_found(about.column_names, expected)
+        files[label], found[label] = file, names_found([about.column_names], expected)[0]
     if format.sheet:
         plausible = [label for label in files if fold_header(label) == fold_header(format.sheet)]
     else:

@@ -162,6 +162,11 @@ class Table:
             self._ids[column] = _categorical(source.ids, source.codes[rows])
         return self._ids[column]
 
+    def never_repeats(self, column: str) -> bool:
+        """True only if each row of the whole file has an id of its own. A joined file's row may serve several."""
+        source, rows = self._find(column)
+        return rows is self.positions and source.all_differ
+
     def cell_codes(self, column: str) -> Ints:
         """A number for each row, equal where the cells are written alike."""
         source, rows = self._find(column)

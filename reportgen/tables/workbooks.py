@@ -115,4 +115,4 @@ def _candidates(book: CalamineWorkbook, expected: Collection[str]) -> Iterator[_
             if sheet.height > 1:
                 rows = [list(map(_text, row)) for row in sheet.to_python(nrows=HEAD_ROWS)]
                 has_numbers = like(pa.array([cell for row in rows for cell in row]), NUMBER_LIKE).any()
-                yield _Candidate(sheet, max(names_found(row, expected) for row in rows), bool(has_numbers))
+                yield _Candidate(sheet, max(names_found(rows, expected)), bool(has_numbers))

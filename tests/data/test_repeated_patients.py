@@ -175,3 +175,19 @@ def test_an_undeclared_id_in_both_cohorts_unless_each_counts_its_own_rows():
 def test_the_known_faults(shared_faults, case, offer):
     with pytest.raises(InputError, match=offer):
         reportgen.check(shared_faults / case / "spec.yaml")
+
+
+@pytest.mark.parametrize("respell", [str.lower, lambda id: f" {id} ", lambda id: f"[{id[1:]}]"])
+def test_ids_that_repeat_only_in_another_spelling_are_not_taken_for_distinct(respell):
+    first = [f"K{number}" for number in range(100, 130)]
+    again = list(map(respell, first))
+    first = [id[1:] for id in first] if again[0].startswith("[") else first
+    table = pd.DataFrame({"patient_id": first + again, "y": [0, 1] * 30, "risk": np.linspace(0.1, 0.9, 60)})
+    spec = {
+        "title": "T",
+        "outcome": {"column": "y", "positive": 1},
+        "models": [{"name": "m", "column": "risk", "kind": "probability"}],
+        "cohorts": [{"name": "c", "role": "target"}],
+    }
+    with pytest.raises(InputError, match="60 cases have 30 ids"):
+        reportgen.check(spec, table)
