@@ -1,8 +1,11 @@
 """Prints docs/keys.md from the spec's schema: uv run python docs/make_keys.py > docs/keys.md"""
 
 import json
+import re
 
 from reportgen.spec.schema import spec_schema
+
+MOST_PLACES = 9
 
 
 def kind(field):
@@ -29,19 +32,38 @@ def need(key, field, part):
     return "" if field.get("default") in (None, [], {}) else f"`{json.dumps(field['default']).strip(chr(34))}`"
 
 
+def places(schema):
+    """Each part of the schema with the keys under which it stands, in the order of a spec."""
+    found = {"Spec": []}
+
+    def visit(part, path):
+        for key, field in part["properties"].items():
+            for name in dict.fromkeys(re.findall(r'"#/\$defs/(\w+)"', json.dumps(field))):
+                found.setdefault(name, []).append(path + key)
+                if len(found[name]) == 1:
+                    visit(schema["$defs"][name], f"{path}{key}.")
+
+    visit(schema, "")
+    return found
+
+
 def page():
     schema = spec_schema()
     lines = [
         "# Spec keys",
         "",
-        "Every key, generated from `schemas/spec.json`. [The spec](spec.md) shows how they fit together.",
+        "Every key, generated from `schemas/spec.json`. The first table has the top level, and links to each part.",
+        "[The spec](spec.md) shows how they fit together.",
     ]
-    for name, part in {"Spec": schema, **schema["$defs"]}.items():
+    for name, paths in places(schema).items():
+        part = schema["$defs"].get(name, schema)
+        shown = [f"`{path}`" for path in paths[:MOST_PLACES]] + ["and others"] * (len(paths) > MOST_PLACES)
+        under = f" Under {', '.join(shown)}." if paths else ""
         lines += [
             "",
             f"## {name}",
             "",
-            " ".join(part["description"].split()),
+            " ".join(part["description"].split()) + under,
             "",
             "| Key | Value | Default | Meaning |",
             "|---|---|---|---|",

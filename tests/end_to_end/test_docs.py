@@ -17,11 +17,26 @@ def test_the_key_reference_is_current(docs):
     assert (docs / "keys.md").read_text() == page, "run: python docs/make_keys.py > docs/keys.md"
 
 
-def test_every_link_leads_to_a_file(docs):
-    pages = [docs.parent / "README.md", *docs.rglob("*.md")]
-    links = [(page, target) for page in pages for target in re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", page.read_text())]
+def anchors(page):
+    """As GitHub makes them from headings."""
+    headings = re.findall(r"^#+ (.*)", re.sub(r"```.*?```", "", page.read_text(), flags=re.S), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_every_link_leads_to_a_file_and_a_heading(docs):
+    pages = [*docs.parent.glob("*.md"), *docs.rglob("*.md"), *docs.parent.glob("examples/*/README.md")]
+    links = {
+        (page.name, page.parent / file if file else page, anchor)
+        for page in pages
+        for file, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", page.read_text())
+    }
     assert len(links) > 20
-    assert [(page.name, target) for page, target in links if not (page.parent / target).exists()] == []
+    assert [link for link in links if not link[1].exists() or (link[2] and link[2] not in anchors(link[1]))] == []
+
+
+def test_the_readme_leads_to_every_page(docs):
+    readme = (docs.parent / "README.md").read_text()
+    assert [page.name for page in docs.rglob("*.md") if page.relative_to(docs.parent).as_posix() not in readme] == []
 
 
 def test_the_tutorial_gives_the_verdicts_that_it_describes(docs, examples, tmp_path):
