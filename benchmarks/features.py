@@ -181,7 +181,7 @@ JOBS = {
     "amended-plan": Job(ROWS, amended),
     "crosscheck": Job(ROWS, crosscheck),
     "crosscheck-in-r": Job(ROWS, partial(crosscheck_in_r, studies.plain)),
-    "crosscheck-in-r-time-to-event": Job(ROWS, partial(crosscheck_in_r, studies.timed)),
+    "crosscheck-in-r-time-to-event": Job("2,000 rows", partial(crosscheck_in_r, partial(studies.timed, rows=2_000))),
     "verify": Job(ROWS, verify),
     "diff": Job("12 sites", diff),
     "disclosure": Job(ROWS, disclosure),

@@ -1,10 +1,10 @@
 # A figure of merit for each condition and reader, with every patient and then with each one left out in turn.
 reader_figures <- function(d, metric, conditions, readers) {
-  figure <- function(own) {
-    x <- own$x
-    y <- own$outcome
+  figure <- function(own, kept) {
+    x <- own$x[kept]
+    y <- own$outcome[kept]
     if (metric == "wafroc") {
-      return(weighted.mean((rank(x)[y == 1] - rank(x[y == 1])) / sum(1 - y), own$lesion_weight[y == 1]))
+      return(weighted.mean((rank(x)[y == 1] - rank(x[y == 1])) / sum(1 - y), own$lesion_weight[kept][y == 1]))
     }
     if (metric != "auroc") return(mean(x))
     (sum(rank(x)[y == 1]) - sum(y) * (sum(y) + 1) / 2) / (sum(y) * sum(1 - y))
@@ -13,7 +13,7 @@ reader_figures <- function(d, metric, conditions, readers) {
   lapply(conditions, function(condition) {
     found <- sapply(readers, function(reader) {
       own <- d[d$condition == condition & d$reader == reader & !is.na(d$x), ]
-      sapply(c(0, patients), function(without) figure(own[own$patient != without, ]))
+      sapply(c(0, patients), function(without) figure(own, own$patient != without))
     })
     found[, colSums(is.na(found)) > 0] <- NA
     found

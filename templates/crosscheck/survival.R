@@ -85,9 +85,11 @@ timed_harrell_c <- function(d) {
 timed_uno_c <- function(d) {
   ordered <- compared <- numeric(nrow(d))
   at_step <- sapply(split(d, d$shares_g), inverse_g, steps = seq_len(max(d$step)))
+  stratum <- match(d$shares_g, colnames(at_step))
+  competing <- (d$y == 2) * d$inverse
   for (i in which(d$y == 1)) {
     later <- d$step > d$step[i] | (d$step == d$step[i] & d$y != 1)
-    pairs <- d$w[i] * d$inverse[i] * d$w * ifelse(later, at_step[d$step[i], as.character(d$shares_g)], (d$y == 2) * d$inverse)
+    pairs <- d$w[i] * d$inverse[i] * d$w * replace(competing, later, at_step[d$step[i], stratum[later]])
     right <- pairs * (sign(d$x[i] - d$x) + 1) / 2
     ordered <- ordered + replace(right, i, sum(right))
     compared <- compared + replace(pairs, i, sum(pairs))
