@@ -8,7 +8,7 @@ from reportgen.appraisal.missing import Loss, stand_ins_against, widened
 from reportgen.appraisal.pooling import fails_at_most_sites
 from reportgen.outcomes import Assessor, assessor_for
 from reportgen.outcomes.base import StandIn
-from reportgen.results import MISSING_LEVEL, MIXED_LEVEL, Estimate, Qualifier
+from reportgen.results import MISSING_LEVEL, MIXED_LEVEL, Estimate, Key, Qualifier
 from reportgen.results.appraisal import QualifierKind
 from reportgen.spec import Claim, Model
 from reportgen.stats.aggregates import restored_rule, summed
@@ -19,7 +19,7 @@ from reportgen.stats.reader_intervals import Widest
 from reportgen.tools.caching import cached_property
 
 from .pool import Pool
-from .site import RATES, At, Site
+from .site import RATES, Site, ungrouped, without_cohort
 from .together import HIDDEN_AT_SITES, NEEDS_ROWS
 
 _UNVERIFIED = ("missing_reference", "unverified")
@@ -35,23 +35,23 @@ class OfSites:
     row: Estimate
 
     @cached_property
-    def _at(self) -> At:
-        return At.of(self.row)
+    def _at(self) -> Key:
+        return without_cohort(self.row)
 
     @cached_property
-    def _own(self) -> At:
+    def _own(self) -> Key:
         """The row of each site that it is made from."""
         at = self._at
         if at.analysis == catalogue.SITES:
-            return at._replace(analysis=catalogue.PERFORMANCE, term="")
+            return replace(at, analysis=catalogue.PERFORMANCE, term="")
         if at.analysis == catalogue.TRANSFER:
-            return at._replace(analysis=catalogue.PERFORMANCE, versus="")
+            return replace(at, analysis=catalogue.PERFORMANCE, versus="")
         if at.variable != self.pool.column:
             return at
         return (
-            at.whole._replace(analysis=catalogue.PERFORMANCE, versus="")
+            replace(ungrouped(at), analysis=catalogue.PERFORMANCE, versus="")
             if at.analysis == catalogue.SUBGROUPS
-            else at.whole
+            else ungrouped(at)
         )
 
     @cached_property
@@ -102,7 +102,7 @@ class OfSites:
             if site.removed(outcome, *_UNVERIFIED) == 0 or summary.corrected:
                 sites.append(site)
                 continue
-            row = site.rows.get(self._own._replace(analysis=catalogue.VERIFICATION, term="corrected"))
+            row = site.rows.get(replace(self._own, analysis=catalogue.VERIFICATION, term="corrected"))
             row = self._as_decided(site, "corrected") or (None if self._own.term or self._own.versus else row)
             if row is None:
                 return None
@@ -208,11 +208,11 @@ class OfSites:
             return site
         rows = {}
         for metric in (self._own.metric, *(metric for pair in RATES for metric in pair)):
-            at = self._own._replace(metric=metric)
+            at = replace(self._own, metric=metric)
             is_right = way == "right" or (way != "wrong" and (way == "positive") == (metric in _OF_EVENTS))
-            stored = at._replace(analysis=catalogue.ACCOUNTING, term="best_case" if is_right else "worst_case")
+            stored = replace(at, analysis=catalogue.ACCOUNTING, term="best_case" if is_right else "worst_case")
             if at in site.rows:
-                rows[at] = site.rows.get(stored) or Estimate(**at._asdict(), note=NEEDS_ROWS, suppressed=True)
+                rows[at] = site.rows.get(stored) or Estimate(**at.key_fields, note=NEEDS_ROWS, suppressed=True)
         return replace(site.with_rows(rows), hidden={})
 
     # Cases that nothing makes up for
@@ -244,15 +244,15 @@ class OfSites:
     @property
     def _lacks_values(self) -> bool:
         """Whether a declared loss is unknown for some case that has a result."""
-        at = self._own.whole._replace(analysis=catalogue.PERFORMANCE, versus="")
+        at = replace(ungrouped(self._own), analysis=catalogue.PERFORMANCE, versus="")
         counts = summed([site.rows[at].n for site in self._sites if at in site.rows])
         return not (counts and self._cases) or counts + (self._unscored(self._models[:1]) or 0) < self._cases
 
     def _ungrouped(self, site: Site) -> int | None:
         if not site.results:
             return site.summaries[self._at.outcome].cases
-        at = self._own._replace(analysis=catalogue.PERFORMANCE, versus="", term="", metric=self._assessor.metrics[0])
-        rows = (site.rows.get(at._replace(level=level)) for level in (MISSING_LEVEL, MIXED_LEVEL))
+        at = replace(self._own, analysis=catalogue.PERFORMANCE, versus="", term="", metric=self._assessor.metrics[0])
+        rows = (site.rows.get(replace(at, level=level)) for level in (MISSING_LEVEL, MIXED_LEVEL))
         return summed([row.n for row in rows if row])
 
     def widened(self, interval: Interval, losses: Sequence[Loss]) -> Interval | None:
@@ -264,7 +264,7 @@ class OfSites:
     def has_one_outcome(self) -> bool:
         if not self._assessor.endpoint.outcome.positive or not self._assessor.needs_both_outcomes(self._at.metric):
             return False
-        counted = self._own._replace(analysis=catalogue.PERFORMANCE, metric="prevalence", term="", versus="")
+        counted = replace(self._own, analysis=catalogue.PERFORMANCE, metric="prevalence", term="", versus="")
         rows = [site.rows[counted] for site in self._sites if counted in site.rows]
         events = summed([row.events for row in rows])
         return bool(rows) and events in (0, summed([row.n for row in rows]) or 0)

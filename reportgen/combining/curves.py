@@ -8,19 +8,19 @@ import numpy as np
 from reportgen import catalogue
 from reportgen.catalogue.methods import Method
 from reportgen.outcomes.binary_curves import curve, curve_through
-from reportgen.results import Curve
+from reportgen.results import Curve, Key
 from reportgen.stats.proportions import fraction
 from reportgen.stats.sample import Floats
 
 from .pool import Pool
-from .site import At, Site
+from .site import Site
 
 _BY_SITE = ("calibration_groups", "decision_curve", "value_groups", "class_calibration_groups")
 _GROUPS = 10
 _THRESHOLDS = np.arange(1, 100) / 100
 
 
-def combined(pool: Pool, whole: At) -> Iterator[Curve]:
+def combined(pool: Pool, whole: Key) -> Iterator[Curve]:
     """A curve of all sites is given only if every hospital has its own."""
     hospitals = [site for site in pool.sites if site.results]
     by_kind: dict[tuple[str, str], list[tuple[Site, Curve]]] = {}
@@ -38,7 +38,7 @@ def combined(pool: Pool, whole: At) -> Iterator[Curve]:
             yield from (replace(each, term=each.term or term) for each in found)
 
 
-def _groups(pool: Pool, whole: At, curves: Sequence[tuple[Site, Curve]]) -> Iterator[Curve]:
+def _groups(pool: Pool, whole: Key, curves: Sequence[tuple[Site, Curve]]) -> Iterator[Curve]:
     """The sites' groups in the order of their mean predictions, joined into tenths of all cases."""
     parts = [_all_groups(site, whole, own) for site, own in curves]
     if any(part is None for part in parts):
@@ -60,30 +60,30 @@ def _groups(pool: Pool, whole: At, curves: Sequence[tuple[Site, Curve]]) -> Iter
     yield replace(found, n=tuple(map(round, sizes)))
 
 
-def _all_groups(site: Site, whole: At, own: Curve) -> Floats | None:
+def _all_groups(site: Site, whole: Key, own: Curve) -> Floats | None:
     """Mean prediction, mean outcome and size. The groups that a site hides are one more, from its totals."""
     points = np.array([own.x, own.y, own.n], float).T
     row = site.rows.get(
-        whole._replace(metric="mae" if own.metric == "value_groups" else "observed_expected", term=own.term)
+        replace(whole, metric="mae" if own.metric == "value_groups" else "observed_expected", term=own.term)
     )
     if row is None or row.n is None:
         return None
     if (rest := row.n - sum(own.n)) <= 0:
         return points
-    if not (row.events and row.estimate) or whole._replace(metric="observed_risk") in site.rows:
+    if not (row.events and row.estimate) or replace(whole, metric="observed_risk") in site.rows:
         return None
     expected, observed = np.array([row.events / row.estimate, row.events]) - points[:, 2] @ points[:, :2]
     return np.vstack([points, [expected / rest, min(max(observed / rest, 0), 1), rest]])
 
 
-def _decision(whole: At, curves: Sequence[tuple[Site, Curve]]) -> Iterator[Curve]:
+def _decision(whole: Key, curves: Sequence[tuple[Site, Curve]]) -> Iterator[Curve]:
     """Net benefit is a mean over cases. Between the thresholds that a site stored, its own is interpolated."""
     last = max(own.x[-1] for _, own in curves)
     shared = set.intersection(*(set(own.x) for _, own in curves))
     grid = np.array(sorted({*_THRESHOLDS[last >= _THRESHOLDS].tolist(), *shared}))
     total, events, benefit = 0, 0.0, np.zeros(len(grid))
     for site, own in curves:
-        rows = (site.rows.get(whole._replace(metric=metric)) for metric in ("prevalence", "observed_risk"))
+        rows = (site.rows.get(replace(whole, metric=metric)) for metric in ("prevalence", "observed_risk"))
         risk = next(filter(None, rows), None)
         if risk is None or risk.estimate is None or not risk.n:
             return

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import get_args
 
 from reportgen import catalogue
 from reportgen.catalogue.methods import COUNT, DESCRIPTION
 from reportgen.catalogue.reasons import Reason
-from reportgen.results import MISSING_LEVEL, MIXED_LEVEL, CohortSummary, Estimate, FlowStep, Variable
+from reportgen.results import MISSING_LEVEL, MIXED_LEVEL, CohortSummary, Estimate, FlowStep, Key, Variable
 from reportgen.results.description import FlowKind
 from reportgen.spec import Spec
 from reportgen.stats.aggregates import summed
@@ -15,7 +16,7 @@ from reportgen.stats.measure import Measure, Measured, NotEstimable
 from reportgen.tools.codes import fold, natural_order
 
 from .pool import Pool
-from .site import At, Site, counted_row
+from .site import Site, counted_row
 from .together import HIDDEN_AT_SITES, NEEDS_ROWS
 
 _BOOKKEEPING = ("read", "empty", "other_cohort", "no_cohort")
@@ -103,7 +104,7 @@ def variables(spec: Spec, sites: Sequence[Site]) -> dict[str, Variable]:
     return united | {column: Variable(name=column, levels=names, covered=declared, partition=True, is_site=True)}
 
 
-def accounting(pool: Pool, whole: At, keys: Iterable[At]) -> Iterator[tuple[At, Measured]]:
+def accounting(pool: Pool, whole: Key, keys: Iterable[Key]) -> Iterator[tuple[Key, Measured]]:
     """A site at which every case had a result stores no worst case, since that is its ordinary figure."""
     hospitals = [site for site in pool.sites if site.results]
     for at in keys:
@@ -116,25 +117,25 @@ def accounting(pool: Pool, whole: At, keys: Iterable[At]) -> Iterator[tuple[At, 
             yield at, pool.of([_with_nothing_lost(site, whole, at) for site in hospitals]).measure(at)
 
 
-def _with_nothing_lost(site: Site, whole: At, at: At) -> Site:
+def _with_nothing_lost(site: Site, whole: Key, at: Key) -> Site:
     summary = site.summaries[at.outcome]
     if at in site.rows:
         return site
     if at.metric != "no_result_rate":
-        own = site.rows.get(whole._replace(metric=at.metric))
+        own = site.rows.get(replace(whole, metric=at.metric))
         return site.with_rows({at: own} if own else {})
     if summary.cases is None or summary.events is None:
-        return site.with_rows({at: Estimate(**at._asdict(), suppressed=True)})
+        return site.with_rows({at: Estimate(**at.key_fields, suppressed=True)})
     n = summary.events if at.term == "events" else summary.cases - summary.events
-    return site.with_rows({at: counted_row(at, 0, n) if n else Estimate(**at._asdict(), n=0)})
+    return site.with_rows({at: counted_row(at, 0, n) if n else Estimate(**at.key_fields, n=0)})
 
 
-def characteristics(pool: Pool, keys: Iterable[At]) -> Iterator[tuple[At, Measured]]:
+def characteristics(pool: Pool, keys: Iterable[Key]) -> Iterator[tuple[Key, Measured]]:
     spec, hospitals = pool.spec, [site for site in pool.sites if site.results]
     described = {*spec.features, *(group.column for group in spec.subgroups)}
     keys = [at for at in keys if at.analysis == catalogue.CHARACTERISTICS and at.variable in described]
     measured = {at.variable for at in keys if at.metric == "mean"}
-    levels: dict[tuple[str, str], list[At]] = {}
+    levels: dict[tuple[str, str], list[Key]] = {}
     for at in (at for at in keys if at.metric == "share"):
         levels.setdefault((at.variable, at.term), []).append(at)
     for at in keys:
@@ -151,9 +152,9 @@ def characteristics(pool: Pool, keys: Iterable[At]) -> Iterator[tuple[At, Measur
             yield at, NotEstimable(NEEDS_ROWS, 0)
 
 
-def _count(site: Site, at: At) -> tuple[int, int] | None:
+def _count(site: Site, at: Key) -> tuple[int, int] | None:
     """The numerator and the denominator. A level that a site never saw has nobody there."""
-    row = site.rows.get(at) or site.rows.get(at._replace(metric="missing", level=""))
+    row = site.rows.get(at) or site.rows.get(replace(at, metric="missing", level=""))
     if row is None or row.n is None or (row.n and row.numerator is None):
         return None
     return (row.numerator or 0, row.n) if at in site.rows else (0, row.n - (row.numerator or 0))
@@ -166,9 +167,9 @@ def _share(counts: Sequence[tuple[int, int] | None]) -> Measured:
     return Measure(hits / n, DESCRIPTION, n, numerator=hits) if n else NotEstimable(Reason("no_values"), 0)
 
 
-def _moments(site: Site, at: At, levels: Sequence[At]) -> Iterator[tuple[int, float, float] | None]:
+def _moments(site: Site, at: Key, levels: Sequence[Key]) -> Iterator[tuple[int, float, float] | None]:
     """Counts, means and standard deviations. A site that saw few values of a number stored their shares instead."""
-    mean, sd = (site.rows.get(at._replace(metric=metric)) for metric in ("mean", "sd"))
+    mean, sd = (site.rows.get(replace(at, metric=metric)) for metric in ("mean", "sd"))
     if mean and mean.n != 0:
         is_shown = mean.n and mean.estimate is not None and sd and sd.estimate is not None
         yield (mean.n or 0, mean.estimate or 0.0, sd.estimate or 0.0) if is_shown and sd else None

@@ -12,7 +12,7 @@ from reportgen.catalogue.reasons import ABSENT, Reason
 from reportgen.catalogue.reasons import together as noted
 from reportgen.data.cohort import Study
 from reportgen.metrics.metric import ANY
-from reportgen.results import Variable, terms
+from reportgen.results import Key, Variable, terms
 from reportgen.results.combination import AVERAGE_SITE, NEW_SITE
 from reportgen.spec import Spec
 from reportgen.stats.contrasts import difference
@@ -20,7 +20,7 @@ from reportgen.stats.measure import Measure, Measured, NotEstimable
 from reportgen.stats.reader_intervals import Widest
 from reportgen.tools.caching import cached_property
 
-from .site import RATES, At, Site, counted_row, measure_of
+from .site import RATES, Site, counted_row, measure_of, ungrouped
 from .together import HIDDEN_AT_SITES, LACKS_HIDDEN, NEEDS_ROWS, together
 
 NOT_REPORTED = Reason("not_reported")
@@ -33,7 +33,7 @@ class Pool:
     spec: Spec
     sites: Sequence[Site]
     variables: dict[str, Variable]
-    _known: dict[At, Measured] = field(default_factory=dict, init=False)
+    _known: dict[Key, Measured] = field(default_factory=dict, init=False)
 
     @property
     def column(self) -> str:
@@ -46,45 +46,47 @@ class Pool:
     def of(self, sites: Sequence[Site]) -> "Pool":
         return replace(self, sites=sites)
 
-    def measure(self, at: At) -> Measured:
+    def measure(self, at: Key) -> Measured:
         if at not in self._known:
             self._known[at] = self._measure(at)
         return self._known[at]
 
-    def _measure(self, at: At) -> Measured:
+    def _measure(self, at: Key) -> Measured:
         if at.analysis == catalogue.SITES:
-            return self.over_sites(at._replace(analysis=catalogue.PERFORMANCE, term=""))[1][at.term]
+            return self.over_sites(replace(at, analysis=catalogue.PERFORMANCE, term=""))[1][at.term]
         if at.analysis == catalogue.SUBGROUPS:
-            own = at._replace(analysis=catalogue.PERFORMANCE, versus="")
-            other = self._rest(own) if at.versus == terms.REST else self.measure(own._replace(level=at.versus))
+            own = replace(at, analysis=catalogue.PERFORMANCE, versus="")
+            other = self._rest(own) if at.versus == terms.REST else self.measure(replace(own, level=at.versus))
             return difference(self.measure(own), other)
         if at.analysis == catalogue.TRANSFER:
-            own = at._replace(analysis=catalogue.PERFORMANCE, versus="")
+            own = replace(at, analysis=catalogue.PERFORMANCE, versus="")
             return difference(self.measure(own), self.at_source(at.outcome)[at.model, at.metric])
         if at.variable == self.column:
             return (
-                self.at_site(self.by_name[at.level], at.whole) if at.level in self.by_name else NotEstimable(ABSENT, 0)
+                self.at_site(self.by_name[at.level], ungrouped(at))
+                if at.level in self.by_name
+                else NotEstimable(ABSENT, 0)
             )
         found = [{"": together(self.spec, at, [(site, at) for site in sites])} for sites in self._readings(at)]
         return _whatever_is_hidden(found)[""]
 
-    def at_site(self, site: Site, at: At) -> Measured:
+    def at_site(self, site: Site, at: Key) -> Measured:
         return measure_of(self.spec, site.rows[at]) if at in site.rows else NotEstimable(NOT_REPORTED, 0)
 
     def at_source(self, outcome: str) -> dict[tuple[str, str], Measure]:
         endpoint = next(endpoint for endpoint in self.spec.endpoints if endpoint.name == outcome)
         return published_measures(Study(self.spec, endpoint, ()))
 
-    def _rest(self, at: At) -> Measured:
+    def _rest(self, at: Key) -> Measured:
         if at.variable == self.column:
-            return self.of([site for site in self.sites if site.name != at.level]).measure(at.whole)
+            return self.of([site for site in self.sites if site.name != at.level]).measure(ungrouped(at))
         variable = self.variables[at.variable]
         if not variable.partition:
             return NotEstimable(NEEDS_ROWS, 0)
-        others = [at._replace(level=level) for level in variable.levels if level != at.level]
+        others = [replace(at, level=level) for level in variable.levels if level != at.level]
         return together(self.spec, at, list(product(self.sites, others)))
 
-    def over_sites(self, at: At) -> tuple[dict[str, NotEstimable], Summary]:
+    def over_sites(self, at: Key) -> tuple[dict[str, NotEstimable], Summary]:
         """The sites that cannot contribute, and the random-effects summary of the others' rows under this key."""
         metric = self.spec.metric(at.metric)
         if at.versus:
@@ -100,11 +102,11 @@ class Pool:
             found.append(summary)
         return left_out, _whatever_is_hidden(found)
 
-    def _readings(self, at: At) -> Iterator[Sequence[Site]]:
+    def _readings(self, at: Key) -> Iterator[Sequence[Site]]:
         """The sites with each hidden count in the middle of its range, and then at the ends that matter."""
         on_calls = "threshold" in self.spec.metric(at.metric).needs and at.analysis == catalogue.PERFORMANCE
         term = "" if terms.read(at.term).kind is terms.Kind.PREVALENCE else at.term
-        rates = [at._replace(metric=metric, term=term) for pair in RATES for metric in pair]
+        rates = [replace(at, metric=metric, term=term) for pair in RATES for metric in pair]
         hidden = [rate for rate in rates if on_calls and any(rate in site.hidden for site in self.sites)]
         if any(at.metric in pair for pair in RATES):
             hidden = [rate for rate in hidden if rate.metric == at.metric]
@@ -115,7 +117,7 @@ class Pool:
             yield [_filled_in(site, dict(zip(hidden, ends, strict=True))) for site in self.sites]
 
 
-def _filled_in(site: Site, ends: dict[At, float]) -> Site:
+def _filled_in(site: Site, ends: dict[Key, float]) -> Site:
     counts = {at: site.hidden[at] for at in ends if at in site.hidden and site.rows[at].suppressed}
     return site.with_rows(
         {

@@ -7,11 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
+from reportgen import catalogue
 from reportgen.analyses.recording import Recorded
 from reportgen.catalogue.methods import LOG_WALD, POISSON_LOG_WALD, Method
 from reportgen.catalogue.reasons import Reason
 from reportgen.errors import InputError, Problem
-from reportgen.results import CohortSummary, FlowStep, InputFile
+from reportgen.results import CohortSummary, FlowStep, InputFile, Key
 from reportgen.spec import Spec, TableFormat
 from reportgen.stats.aggregates import se_from_limits
 from reportgen.stats.counted import CountedTable
@@ -22,7 +23,7 @@ from reportgen.stats.random_effects import without_variance
 from reportgen.stats.sample import Floats, Mask
 from reportgen.tables import Table, read_table
 
-from .site import At, Site
+from .site import Site
 
 _CELLS = ("tp", "fn", "fp", "tn")
 _SHARES = ("auroc", "auroc_se", "auroc_lower", "auroc_upper", "observed_risk", "expected_risk")
@@ -64,8 +65,8 @@ class Publications:
             n, events = _counts(given)
             rows = {}
             for metric, measured in _measures(spec, given, n, events):
-                at = At(model=spec.models[0].name, metric=metric)
-                rows[at] = Recorded(at.key(""), measured, counted=n is not None).estimate(spec.statistics.level)
+                at = Key(analysis=catalogue.PERFORMANCE, model=spec.models[0].name, metric=metric)
+                rows[at] = Recorded(at, measured, counted=n is not None).estimate(spec.statistics.level)
             flow = (FlowStep(kind="read", removed=0, remaining=n),)
             yield Site(
                 name, self.file, rows, {"": CohortSummary(name=name, cases=n, patients=n, events=events, flow=flow)}

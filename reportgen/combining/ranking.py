@@ -9,17 +9,17 @@ import numpy as np
 from reportgen import catalogue
 from reportgen.catalogue.methods import DELONG, Method
 from reportgen.catalogue.reasons import Reason
+from reportgen.results import Key
 from reportgen.stats.aggregates import totals
 from reportgen.stats.measure import Measure, Measured, NotEstimable
 from reportgen.stats.ordered_pairs import with_interval
 from reportgen.stats.support import Support
 
 from .pool import Pool
-from .site import At
 from .together import NEEDS_ROWS
 
 
-def within_sites(pool: Pool, at: At) -> Iterator[tuple[At, Measured]]:
+def within_sites(pool: Pool, at: Key) -> Iterator[tuple[Key, Measured]]:
     """Only where a site's pairs are its events times its non-events: unweighted, and with no censoring."""
     rows = [site.rows.get(at) for site in pool.sites]
     is_counted = not any(site.summaries[at.outcome].weighted for site in pool.sites) and at.metric == "auroc"
@@ -46,4 +46,4 @@ def within_sites(pool: Pool, at: At) -> Iterator[tuple[At, Measured]]:
         "site_only": site_only,
         "pooled_minus_within_site": unavailable,
     }
-    yield from ((at._replace(analysis=catalogue.SITES, term=term), measured) for term, measured in found.items())
+    yield from ((replace(at, analysis=catalogue.SITES, term=term), measured) for term, measured in found.items())

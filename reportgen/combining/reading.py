@@ -9,13 +9,13 @@ from pathlib import Path
 
 from reportgen import catalogue
 from reportgen.errors import InputError, Problem, Problems
-from reportgen.results import InputFile, Results, Verdict
+from reportgen.results import InputFile, Key, Results, Verdict
 from reportgen.results.storage import RESULTS_FILE, load_results, to_json
 from reportgen.study_files.output import file_sha256
 from reportgen.tools.codes import fold
 from reportgen.tools.progress import progress
 
-from .site import At, Site
+from .site import Site, ungrouped, without_cohort
 
 Input = str | Path | Results
 COMBINED = (
@@ -74,13 +74,15 @@ def _sites(results: Results, file: InputFile) -> Iterator[Site]:
             message = f"the file is damaged: it does not describe the cohort {cohort.name!r}"
             raise InputError(Problem(message, "Use the results file as reportgen wrote it.", file.name))
         rows = {
-            At.of(row): row
+            without_cohort(row): row
             for row in results.estimates
             if row.cohort == cohort.name and row.analysis in COMBINED and not spec.is_site(row.variable)
         }
-        verdicts: dict[At, list[Verdict]] = defaultdict(list)
+        verdicts: dict[Key, list[Verdict]] = defaultdict(list)
         for verdict in (verdict for verdict in results.claims if verdict.cohort == cohort.name):
-            verdicts[At.of(verdict).whole if spec.is_site(verdict.variable) else At.of(verdict)].append(verdict)
+            verdicts[
+                ungrouped(without_cohort(verdict)) if spec.is_site(verdict.variable) else without_cohort(verdict)
+            ].append(verdict)
         yield Site(
             cohort.name,
             file,
@@ -90,7 +92,7 @@ def _sites(results: Results, file: InputFile) -> Iterator[Site]:
             cohort,
             tuple(c for c in results.curves if c.cohort == cohort.name and c.analysis == catalogue.PERFORMANCE),
             dict(verdicts),
-            {At.of(count): count for count in results.hidden_counts if count.cohort == cohort.name},
+            {without_cohort(count): count for count in results.hidden_counts if count.cohort == cohort.name},
         )
 
 
@@ -136,6 +138,6 @@ def _with_one_spelling(sites: list[Site]) -> list[Site]:
     return respelt
 
 
-def _respelt(at: At, spellings: dict[tuple[str, str], str]) -> At:
+def _respelt(at: Key, spellings: dict[tuple[str, str], str]) -> Key:
     versus = spellings.get((at.variable, at.versus), at.versus) if at.analysis == catalogue.SUBGROUPS else at.versus
-    return at._replace(level=spellings.get((at.variable, at.level), at.level), versus=versus)
+    return replace(at, level=spellings.get((at.variable, at.level), at.level), versus=versus)

@@ -3,9 +3,8 @@
 from collections import ChainMap
 from collections.abc import Mapping, MutableMapping
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple, cast
+from typing import cast
 
-from reportgen import catalogue
 from reportgen.catalogue.methods import DESCRIPTION, RUBIN, Method
 from reportgen.catalogue.reasons import HIDDEN
 from reportgen.results import CohortSummary, Curve, Estimate, InputFile, Key, Results, Verdict
@@ -19,47 +18,32 @@ RATES = (("sensitivity", "specificity"), ("positive_percent_agreement", "negativ
 _NOT_COUNTED = (RUBIN, Method("censoring_weighted"))
 
 
-class At(NamedTuple):
-    """A row's key, less its cohort."""
+def without_cohort(row: Key) -> Key:
+    """The key under which every site holds its own such row."""
+    return Key(**row.key_fields | {"cohort": ""})
 
-    analysis: str = catalogue.PERFORMANCE
-    model: str = ""
-    variable: str = ""
-    level: str = ""
-    metric: str = ""
-    term: str = ""
-    outcome: str = ""
-    versus: str = ""
 
-    @classmethod
-    def of(cls, key: Key) -> "At":
-        return cls(key.analysis, key.model, key.variable, key.level, key.metric, key.term, key.outcome, key.versus)
-
-    def key(self, cohort: str) -> Key:
-        return Key(cohort=cohort, **self._asdict())
-
-    @property
-    def whole(self) -> "At":
-        return self._replace(variable="", level="")
+def ungrouped(key: Key) -> Key:
+    return replace(key, variable="", level="")
 
 
 @dataclass(frozen=True)
 class Site:
     name: str
     file: InputFile
-    rows: Mapping[At, Estimate]
+    rows: Mapping[Key, Estimate]
     summaries: Mapping[str, CohortSummary]
     """By outcome."""
     results: Results | None = None
     """What its file holds besides the rows. None for a published study."""
     cohort: CohortSpec | None = None
     curves: tuple[Curve, ...] = ()
-    verdicts: Mapping[At, list[Verdict]] = field(default_factory=dict)
-    hidden: Mapping[At, HiddenCount] = field(default_factory=dict)
+    verdicts: Mapping[Key, list[Verdict]] = field(default_factory=dict)
+    hidden: Mapping[Key, HiddenCount] = field(default_factory=dict)
 
-    def with_rows(self, rows: dict[At, Estimate]) -> "Site":
+    def with_rows(self, rows: dict[Key, Estimate]) -> "Site":
         """With these in place of its own."""
-        return replace(self, rows=ChainMap(rows, cast(MutableMapping[At, Estimate], self.rows))) if rows else self
+        return replace(self, rows=ChainMap(rows, cast(MutableMapping[Key, Estimate], self.rows))) if rows else self
 
     def removed(self, outcome: str, *kinds: str) -> int | None:
         """The cases that these steps of the flow took out; None if that is hidden."""
@@ -68,10 +52,10 @@ class Site:
     def unscored(self, outcome: str, model: str) -> int | None:
         return summed([step.removed for step in self.summaries[outcome].flow if step.model == model])
 
-    def table(self, at: At) -> tuple[int, int, int, int] | None:
+    def table(self, at: Key) -> tuple[int, int, int, int] | None:
         """TP, FN, FP and TN, where they are counts of independent cases."""
         for metrics in RATES:
-            hit, miss = (self.rows.get(at._replace(metric=metric)) for metric in metrics)
+            hit, miss = (self.rows.get(replace(at, metric=metric)) for metric in metrics)
             if hit and miss and all(row.n == 0 or is_plain(row) for row in (hit, miss)):
                 tp, tn = hit.numerator or 0, miss.numerator or 0
                 summary = self.summaries[at.outcome]
@@ -108,6 +92,6 @@ def measure_of(spec: Spec, row: Estimate) -> Measured:
     )  # fmt: skip
 
 
-def counted_row(at: At, hits: int, n: int) -> Estimate:
+def counted_row(at: Key, hits: int, n: int) -> Estimate:
     """A plain fraction, which `measure_of` gives its interval."""
-    return Estimate(**at._asdict(), estimate=hits / n, numerator=hits, n=n, patients=n)
+    return Estimate(**at.key_fields, estimate=hits / n, numerator=hits, n=n, patients=n)

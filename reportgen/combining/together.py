@@ -13,7 +13,7 @@ from reportgen.metrics import METRICS, Metric
 from reportgen.metrics.binary import FEWEST_EVENTS, FEWEST_FOR_MEAN
 from reportgen.outcomes.base import named
 from reportgen.outcomes.binary_metrics import AT_PREVALENCE, at_prevalence
-from reportgen.results import Estimate, terms
+from reportgen.results import Estimate, Key, terms
 from reportgen.results.outcome_terms import called
 from reportgen.spec import Endpoint, Spec
 from reportgen.stats.aggregates import mean_of_sites, paired_shares_of_sites, share_of_sites, summed, totals
@@ -32,13 +32,13 @@ from reportgen.stats.sample import Sample
 from reportgen.stats.support import Support
 from reportgen.tools.caching import cached_property
 
-from .site import RATES, At, Site, is_plain, measure_of
+from .site import RATES, Site, is_plain, measure_of
 
 NEEDS_ROWS = Reason("needs_rows")
 HIDDEN_AT_SITES = Reason("hidden_at_sites")
 LACKS_HIDDEN = Reason("lacks_hidden_sites")
 
-Part = tuple[Site, At]
+Part = tuple[Site, Key]
 """A site's cases, or one group of them."""
 
 _OF_EVENTS, _OF_NON_EVENTS = zip(*RATES, strict=True)
@@ -59,7 +59,7 @@ _BARRED = tuple(
 """What holds of one site's cases then holds of them all."""
 
 
-def together(spec: Spec, at: At, parts: Sequence[Part]) -> Measured:
+def together(spec: Spec, at: Key, parts: Sequence[Part]) -> Measured:
     """A whole cohort's figure is given only if every site has it. A group's may lack those who hide it, and says so."""
     rows = [(part, part[0].rows.get(part[1])) for part in parts]
     if at.variable or at.metric == "confusion":
@@ -79,7 +79,7 @@ def together(spec: Spec, at: At, parts: Sequence[Part]) -> Measured:
     return _without(spec.metric(at.metric), at, _Cases(spec, at, shown).measure(), summed([row.n for row in hidden]))
 
 
-def _without(metric: Metric, at: At, measured: Measured, lacking: int | None) -> Measured:
+def _without(metric: Metric, at: Key, measured: Measured, lacking: int | None) -> Measured:
     """A known number of hidden cases can move a share only so far. Its interval then covers whatever they were."""
     if not isinstance(measured, Measure):
         return measured
@@ -94,7 +94,7 @@ def _without(metric: Metric, at: At, measured: Measured, lacking: int | None) ->
 @dataclass(frozen=True)
 class _Cases:
     spec: Spec
-    at: At
+    at: Key
     parts: Sequence[Part]
 
     def measure(self) -> Measured:
@@ -173,15 +173,15 @@ class _Cases:
         return NotEstimable(reason, sum(row.n or 0 for row in rows), summed([row.events for row in rows]))
 
     def _other(self, metric: str) -> Measured:
-        parts = [(site, at._replace(metric=metric)) for site, at in self.parts]
-        return _Cases(self.spec, self.at._replace(metric=metric), parts).measure()
+        parts = [(site, replace(at, metric=metric)) for site, at in self.parts]
+        return _Cases(self.spec, replace(self.at, metric=metric), parts).measure()
 
     def _of_table(self) -> Measured | None:
         if not self._is_of_table or self.at.analysis != catalogue.PERFORMANCE:
             return None
         kind, value = terms.read(self.at.term)
         declared = float(value) if kind is terms.Kind.PREVALENCE else None
-        tables = [site.table(at._replace(term="") if declared else at) for site, at in self.parts]
+        tables = [site.table(replace(at, term="") if declared else at) for site, at in self.parts]
         if None in tables or (declared and self.at.metric not in AT_PREVALENCE):
             return None
         model = next(model for model in self.spec.models_for(self._endpoint) if model.name == self.at.model)
@@ -215,7 +215,7 @@ class _Cases:
             measured = mean_of_sites(sites, weights, facts.range)
         return sparse_if(_is_sparse(measured, sites), measured, Reason("too_few_patients"))
 
-    def _mass(self, site: Site, at: At, metric: str = "") -> float | None:
+    def _mass(self, site: Site, at: Key, metric: str = "") -> float | None:
         """The weight of the metric's denominator. A corrected site's cases stand for all that were eligible."""
         summary, metric = site.summaries[at.outcome], metric or at.metric
         if not summary.weighted:
@@ -224,12 +224,12 @@ class _Cases:
         unverified = site.removed(at.outcome, "missing_reference", "unverified")
         if own.columns.weight or at.variable or unverified is None or summary.cases is None:
             return None
-        eligible, whole = summary.cases + unverified, at._replace(analysis=catalogue.PERFORMANCE, versus="")
+        eligible, whole = summary.cases + unverified, replace(at, analysis=catalogue.PERFORMANCE, versus="")
         if metric in (*_OF_EVENTS, *_OF_NON_EVENTS):
             is_class = terms.read(at.term).kind is terms.Kind.CLASS
-            row, scale = site.rows.get(whole._replace(metric="prevalence", term=at.term if is_class else "")), 1
+            row, scale = site.rows.get(replace(whole, metric="prevalence", term=at.term if is_class else "")), 1
         elif metric in ("ppv", "npv"):
-            row, scale = site.rows.get(whole._replace(metric="alerts_per_1000")), 1000
+            row, scale = site.rows.get(replace(whole, metric="alerts_per_1000")), 1000
         else:
             return eligible
         if row is None or row.estimate is None:
@@ -248,7 +248,7 @@ class _Cases:
             mean = with_log_wald(mean, se, self.spec.statistics.calibration_interval)
         return support.demand(FEWEST_EVENTS["observed_expected"], mean)
 
-    def _expected(self, site: Site, at: At) -> float | None:
+    def _expected(self, site: Site, at: Key) -> float | None:
         row = site.rows[at]
         if row.estimate:
             events = self._mass(site, at, "sensitivity")
@@ -281,7 +281,7 @@ class _Cases:
         if not (codes and self._is_simple):
             return self._lacking(NEEDS_ROWS)
         for true, call in np.ndindex(len(codes), len(codes)):
-            cell = self.at._replace(metric="confusion", term=called(codes[true], codes[call]))
+            cell = replace(self.at, metric="confusion", term=called(codes[true], codes[call]))
             rows = [site.rows[cell] for site, _ in self.parts if cell in site.rows]
             if any(row.estimate is None for row in rows):
                 return self._lacking(HIDDEN_AT_SITES)
