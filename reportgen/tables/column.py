@@ -209,6 +209,11 @@ class Column:
         return self.among(NO_QUANTITY)
 
     @cached_property
+    def holds_na(self) -> bool:
+        is_text = pa.types.is_string(self.cells.type) or pa.types.is_large_string(self.cells.type)
+        return bool(is_text and pc.any(pc.equal(self.cells, "NA")).as_py())
+
+    @cached_property
     def ids(self) -> pd.Categorical:
         """The id in each distinct cell. A closing .0 on every one comes from a program that kept them as numbers."""
         absent = self.among(NO_VALUE)

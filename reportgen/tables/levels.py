@@ -13,12 +13,15 @@ from .column import Column, Fault
 from .numbers import NUMBER_LIKE
 
 FEW_LEVELS = 20
+_BESIDE_NORTH_AMERICA = frozenset({"EU", "APAC", "EMEA", "LATAM"})
 
 
-def to_levels(column: Column, keep: Collection[str], site: bool) -> tuple[pd.Categorical, list[Fault]]:
+def to_levels(
+    column: Column, keep: Collection[str], site: bool, na_marks_gaps: bool
+) -> tuple[pd.Categorical, list[Fault]]:
     """The level of each distinct cell. Codes in `keep` give their spelling and are not missing."""
     spellings = {fold(code): code for code in keep}
-    absent = missing_cells(column, {*spellings, "na"} if site else spellings)
+    absent = missing_cells(column, {*spellings, "na"} if site else spellings, na_marks_gaps)
     shown = _shown(column, spellings)
     keys = list(map(fold, shown)) if column.labels else column.keys
     # A level that the spec spells the same way was read rightly.
@@ -42,9 +45,21 @@ def matching(column: Column, codes: Iterable[str]) -> tuple[Mask, list[Fault]]:
     return np.array([key in meant for key in column.keys]), faults
 
 
-def missing_cells(column: Column, named: Collection[str]) -> Mask:
-    measured = len(column.distinct) > FEW_LEVELS and (column.no_quantity | column.like(NUMBER_LIKE)).all()
-    return column.among((NO_QUANTITY if measured else missing_codes(column.texts)) - set(named))
+def missing_cells(column: Column, named: Collection[str], na_marks_gaps: bool) -> Mask:
+    """`na_marks_gaps` says that the file writes NA for no value, as R does, so it does so beside AML and CML too."""
+    measured = len(column.distinct) > FEW_LEVELS and _holds_numbers(column)
+    codes = NO_QUANTITY if measured else missing_codes(column.texts)
+    if na_marks_gaps and not measured and _BESIDE_NORTH_AMERICA.isdisjoint(column.texts):
+        codes |= {"na"}
+    return column.among(codes - set(named))
+
+
+def has_na_among_numbers(column: Column) -> bool:
+    return column.holds_na and _holds_numbers(column) and not column.no_quantity.all()
+
+
+def _holds_numbers(column: Column) -> bool:
+    return bool((column.no_quantity | column.like(NUMBER_LIKE)).all())
 
 
 def _shown(column: Column, declared: Collection[str]) -> list[str]:

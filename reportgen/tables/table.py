@@ -16,7 +16,7 @@ from reportgen.tools.codes import NO_QUANTITY, fold, fold_header
 from .column import Column, Converted, Fault, Value, as_text
 from .dates import to_dates
 from .durations import DURATION_LIKE, to_days
-from .levels import FEW_LEVELS, matching, missing_cells, to_levels
+from .levels import FEW_LEVELS, has_na_among_numbers, matching, missing_cells, to_levels
 from .numbers import NUMBER_LIKE, WITH_UNIT, to_numbers
 from .printed import LIST_LIKE, item_name
 from .refusals import Ambiguity
@@ -175,7 +175,7 @@ class Table:
     def categories(self, column: str, keep: Collection[str] = (), site: bool = False) -> pd.Categorical:
         """Levels with case and spaces folded. Codes in `keep` give their spelling and are not missing."""
         source, rows = self._find(column)
-        levels, faults = source.once(to_levels, tuple(keep), site)
+        levels, faults = source.once(to_levels, tuple(keep), site, self._na_marks_gaps(source))
         self._refuse(column, faults)
         return _categorical(levels, source.codes[rows])
 
@@ -187,7 +187,13 @@ class Table:
 
     def missing(self, column: str) -> Mask:
         source, rows = self._find(column)
-        return missing_cells(source, ())[source.codes[rows]]
+        return missing_cells(source, (), self._na_marks_gaps(source))[source.codes[rows]]
+
+    def _na_marks_gaps(self, source: Column) -> bool:
+        columns = (column for part in self._parts for named in part.columns.values() for column in named)
+        return source.holds_na and any(
+            each.once(has_na_among_numbers) for each in columns if each.origin is source.origin
+        )
 
     def is_numeric(self, column: str) -> bool:
         """Whether most distinct values of the whole column look like numbers. 007 looks like a code."""

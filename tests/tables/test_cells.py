@@ -139,6 +139,14 @@ def test_na_is_a_level_only_where_it_could_be_one():
     assert column(["EU", "NA"], missing="NA").categories("x", site=True).isna().tolist() == [False, True]
 
 
+@pytest.mark.parametrize(("other", "bmi", "is_missing"), [("AML", "NA", True), ("AML", "", False), ("EU", "NA", False)])
+def test_na_is_missing_beside_abbreviations_if_the_file_writes_it_among_numbers(tmp_path, other, bmi, is_missing):
+    (path := tmp_path / "t.csv").write_text(f"group,bmi\n{other},{bmi}\nNA,21.5\n")
+    table = read_table(path, TableFormat(), ["group"])
+    assert table.missing("group").tolist() == table.categories("group").isna().tolist() == [False, is_missing]
+    assert list(table.categories("group", keep=["NA"])) == [other, "NA"]
+
+
 def test_words_that_can_be_findings_stay_levels():
     assert levels(["None", "Mild", "Unknown", "-"]) == ["None", "Mild", "Unknown", None]
     assert levels(["+", "-"]) == ["+", "-"]
