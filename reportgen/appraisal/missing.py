@@ -238,9 +238,8 @@ class Missing:
 
     def _losses(self, side: Side) -> Iterator[Loss]:
         cohort, summary, scorer = side.cohort, side.cohort.summary, side.scorer
+        yield from losses_at_entry(cohort)
         for step in summary.flow:
-            if step.kind == "eligibility_unknown":
-                yield Loss("with_eligibility", step.removed or 0, step.remaining or 0)
             if step.kind == "missing_weight":
                 yield Loss("with_value", step.removed or 0, step.remaining or 0, bounded=False)
         if self.row.analysis != catalogue.ACCOUNTING:
@@ -284,6 +283,14 @@ class Missing:
 
     def widened(self, interval: Interval, losses: Sequence[Loss]) -> Interval | None:
         return widened(self.corrections.study.spec, self.row, interval, losses)
+
+
+def losses_at_entry(cohort: Cohort) -> Iterator[Loss]:
+    """Rows whose eligibility is unknown, or was decided by what became of them."""
+    kinds: dict[str, QualifierKind] = {"eligibility_unknown": "with_eligibility", "selected": "selected"}
+    for step in cohort.summary.flow:
+        if step.kind in kinds:
+            yield Loss(kinds[step.kind], step.removed or 0, step.remaining or 0)
 
 
 def stand_ins_against(spec: Spec, claim: Claim) -> list[StandIn]:

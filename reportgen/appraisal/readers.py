@@ -14,7 +14,7 @@ from reportgen.stats.measure import Measured
 from reportgen.stats.sample import Mask
 from reportgen.tools.caching import cached_property
 
-from .missing import Loss, Missing
+from .missing import Loss, Missing, losses_at_entry
 
 _OPPOSITE: dict[Way, Way] = {"lower": "higher", "higher": "lower"}
 
@@ -123,11 +123,7 @@ class MissingReadings(Missing):
     @cached_property
     def losses(self) -> list[Loss]:
         cohort, row = self.cohort, self.row
-        found = [
-            Loss("with_eligibility", step.removed or 0, step.remaining or 0)
-            for step in cohort.summary.flow
-            if step.kind == "eligibility_unknown"
-        ]
+        found = list(losses_at_entry(cohort))
         found.append(Loss("with_reference", len(cohort.eligible or cohort) - len(cohort), len(cohort)))
         found.append(Loss("with_value", cohort.unlabelled, len(cohort)))
         if row.level not in (MISSING_LEVEL, MIXED_LEVEL):

@@ -23,7 +23,9 @@ from .site import RATES, Site, ungrouped, without_cohort
 from .together import HIDDEN_AT_SITES, NEEDS_ROWS
 
 _UNVERIFIED = ("missing_reference", "unverified")
-_CARRIED: tuple[QualifierKind, ...] = ("with_reference", "with_value", "with_eligibility", "with_group", "blank_rows")
+_CARRIED: tuple[QualifierKind, ...] = (
+    "with_reference", "with_value", "with_eligibility", "selected", "with_group", "blank_rows",
+)  # fmt: skip
 _OF_EVENTS = [first for first, _ in RATES]
 
 
@@ -231,6 +233,7 @@ class OfSites:
 
     def _lost(self) -> Iterator[tuple[QualifierKind, int | None]]:
         yield "with_eligibility", self._removed("eligibility_unknown")
+        yield "selected", self._removed("selected")
         weightless = self._removed("missing_weight")
         is_loss = any(loss.column == self._at.metric for loss in self.pool.spec.losses)
         yield "with_value", None if is_loss and self._lacks_values else weightless

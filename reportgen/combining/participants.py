@@ -20,7 +20,7 @@ from .site import Site, counted_row
 from .together import HIDDEN_AT_SITES, NEEDS_ROWS
 
 _BOOKKEEPING = ("read", "empty", "other_cohort", "no_cohort")
-_ORDER = [kind for kind in get_args(FlowKind) if kind != "eligibility_unknown"]
+_ORDER = [kind for kind in get_args(FlowKind) if kind not in ("selected", "eligibility_unknown")]
 
 
 def summaries(spec: Spec, sites: Sequence[Site]) -> Iterator[CohortSummary]:

@@ -14,7 +14,7 @@ from reportgen.results.description import FlowKind
 from reportgen.spec import CohortSpec, Spec, TableFormat
 from reportgen.spec.cohort import Files, JoinedTable
 from reportgen.spec.loading import LoadedSpec
-from reportgen.spec.rules import as_rules
+from reportgen.spec.rules import Rule, as_rules
 from reportgen.stats.sample import Mask
 from reportgen.tables import Table, fold_header, from_frame, read_table, stack
 
@@ -22,7 +22,7 @@ from .cases import case_of_readings
 from .file_sets import file_names, short_names
 from .joining import positions_in, with_predictions
 from .needs import dispensable_columns, needed_columns
-from .rules import satisfies, unmatched_codes
+from .rules import satisfies, unmatched_codes, uses_hindsight
 from .stacks import Stack
 from .unstacking import unstacked
 
@@ -221,28 +221,37 @@ class Sources:
     def _eligible(self, cohort: CohortSpec, table: Table) -> tuple[Table, list[FlowStep]]:
         flow = [FlowStep(kind="read", removed=0, remaining=len(table) + table.empty_rows)]
         _leave(flow, "empty", table.empty_rows)
-        if cohort.where:
-            if problems := list(unmatched_codes(self.spec, [table], cohort.where, (*self.key(cohort), "where"))):
-                raise InputError(*problems)
-            members, undecided = satisfies(table, as_rules(cohort.where), self.spec.columns.site)
+        if problems := list(unmatched_codes(self.spec, [table], cohort.where, (*self.key(cohort), "where"))):
+            raise InputError(*problems)
+        # A rule that uses hindsight is counted like a criterion, wherever it is written.
+        criteria = [
+            (rule, self._in_cohort_by([rule]))
+            for rule in as_rules(cohort.where)
+            if uses_hindsight(self.spec, cohort, rule)
+        ]
+        if rules := [rule for rule in as_rules(cohort.where) if not uses_hindsight(self.spec, cohort, rule)]:
+            members, undecided = satisfies(table, rules, self.spec.columns.site)
             taken = self._taken_by(self.spec.cohorts, cohort)
             # A row with a blank may belong here, unless it has the other role, so a verdict must allow for its loss.
             unplaced = undecided & ~self._taken_by([o for o in self.spec.cohorts if o.role != cohort.role], cohort)
-            columns = " and ".join(dict.fromkeys(self.spec.label(rule.column) for rule in as_rules(cohort.where)))
             _leave(flow, "other_cohort", int((taken & ~members & ~unplaced).sum()))
-            _leave(flow, "no_cohort", int((~taken & ~unplaced).sum()))
-            _leave(flow, "eligibility_unknown", int(unplaced.sum()), f"In this cohort by {columns}")
+            _leave(flow, "no_cohort", int((~taken & ~members & ~unplaced).sum()))
+            _leave(flow, "eligibility_unknown", int(unplaced.sum()), self._in_cohort_by(rules))
             table = table.take(members)
-        for criterion in (cohort.eligibility and cohort.eligibility.criteria) or ():
-            if criterion.rule:
-                holds, unknown = satisfies(table, [criterion.rule], self.spec.columns.site)
-                _leave(flow, "ineligible", int((~holds & ~unknown).sum()), criterion.description)
-                _leave(flow, "eligibility_unknown", int(unknown.sum()), criterion.description)
-                table = table.take(holds)
+        declared = (cohort.eligibility and cohort.eligibility.criteria) or ()
+        for rule, words in [*criteria, *((each.rule, each.description) for each in declared if each.rule)]:
+            holds, unknown = satisfies(table, [rule], self.spec.columns.site)
+            kind: FlowKind = "selected" if uses_hindsight(self.spec, cohort, rule) else "ineligible"
+            _leave(flow, kind, int((~holds & ~unknown).sum()), words)
+            _leave(flow, "eligibility_unknown", int(unknown.sum()), words)
+            table = table.take(holds)
         if not len(table):
             message = f"no row of {table.name} is in the cohort {cohort.name!r} and eligible"
             raise InputError(Problem(message, "Check its table, `where` and criteria.", key=self.key(cohort)))
         return table, flow
+
+    def _in_cohort_by(self, rules: Collection[Rule]) -> str:
+        return f"In this cohort by {' and '.join(dict.fromkeys(self.spec.label(rule.column) for rule in rules))}"
 
     def _taken_by(self, takers: Collection[CohortSpec], cohort: CohortSpec) -> Mask:
         """The rows of this cohort's table that one of the `takers` takes."""
@@ -257,5 +266,5 @@ class Sources:
 
 def _leave(flow: list[FlowStep], kind: FlowKind, removed: int, detail: str = "") -> None:
     """Adds a step that removes rows. A criterion is shown even if it removes none."""
-    if removed or kind == "ineligible":
+    if removed or kind in ("ineligible", "selected"):
         flow.append(FlowStep(kind=kind, removed=removed, remaining=(flow[-1].remaining or 0) - removed, detail=detail))

@@ -123,6 +123,7 @@ def _qualifier(qualifier: Qualifier) -> str:
         "with_reference": f"among {those} with a reference result",
         "with_value": f"among {those} with the necessary data recorded",
         "with_eligibility": f"among {those} whose eligibility is known",
+        "selected": f"among {those} not excluded for their follow-up, outcome or result",
         "with_group": f"among {those} whose group is known",
         "blank_rows": f"judging {those} that have blank rows by their other rows",
         "uncorrectable": "since some of the model’s results were never checked against the reference",

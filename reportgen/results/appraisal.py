@@ -27,7 +27,7 @@ VerdictName = Literal["met", "not_met", "inconclusive", "not_tested"]
 QualifierKind = Literal[
     "with_result", "worst_case", "counted_positive", "counted_negative", "corrected", "with_reference", "with_value",
     "with_eligibility", "with_group", "uncorrectable", "only_pooled", "alone", "worst_outcomes", "as_recorded",
-    "uneven_losses", "worst_readings", "with_reading", "blank_rows",
+    "uneven_losses", "worst_readings", "with_reading", "blank_rows", "selected",
 ]  # fmt: skip
 
 

@@ -8,7 +8,7 @@ MISSING_LEVEL = "(missing)"
 MIXED_LEVEL = "(mixed)"
 
 FlowKind = Literal[
-    "read", "empty", "other_cohort", "no_cohort", "ineligible", "eligibility_unknown", "aggregated",
+    "read", "empty", "other_cohort", "no_cohort", "ineligible", "selected", "eligibility_unknown", "aggregated",
     "missing_reference", "unverified", "missing_weight", "not_assessable", "abstained", "missing_prediction",
 ]  # fmt: skip
 

@@ -118,3 +118,38 @@ def test_a_target_that_lacks_two_rows_of_another_would_show_them(run_table):
 def test_a_number_is_a_code(run_table):
     results = run_table(TABLE.assign(trial=[3, 4] * 200), cohorts=cohorts({"trial": 3}, {"trial": {"above": 3}}))
     assert [cohort.cases for cohort in results.cohorts] == [200, 200]
+
+
+@pytest.mark.parametrize(
+    ("rule", "kind"),
+    [
+        ({"column": "score", "comparison": "at_least", "value": 0.3}, "selected"),
+        ({"column": "seen", "comparison": "at_least", "value": "2020-01-01"}, "ineligible"),
+    ],
+)
+def test_a_criterion_on_the_models_own_result_qualifies_the_verdict(run_table, rule, kind):
+    cohort = {"name": "t", "role": "target", "eligibility": {"criteria": [{"description": "Kept", "rule": rule}]}}
+    results = run_table(TABLE, cohorts=[cohort], claims=[{"metric": "sensitivity", "at_least": 0.55}])
+    assert list(steps(results.cohorts[0])) == [kind]
+    assert results.claims[0].verdict == "met"
+    assert results.claims[0].is_qualified_by("selected") == (kind == "selected")
+
+
+def test_leaving_out_short_follow_up_by_where_is_counted_and_said(run_table):
+    years = np.random.default_rng(1).exponential(-5 / np.log1p(-RISK))
+    results = run_table(
+        TABLE.assign(years=np.minimum(years, 6), outcome=(years <= 6) * 1),
+        outcome={"kind": "time_to_event", "column": "outcome", "positive": 1, "time": "years", "horizon": 5},
+        cohorts=cohorts({"sex": "F", "years": {"at_least": 1}}, first="target"),
+        claims=[{"metric": "observed_expected", "at_most": 1.2}],
+    )
+    women = TABLE.sex == "F"
+    assert steps(results.cohorts[0]) == {"no_cohort": (~women).sum(), "selected": (women & (years < 1)).sum()}
+    share = f"{(years[women] >= 1).mean():.0%}"
+    assert f"met among the {share} not excluded for their follow-up" in results.table("claims").statement[0]
+
+
+def test_a_cohort_of_cases_alone_is_a_design(run_table):
+    claims = [{"metric": "sensitivity", "at_least": 0.55}]
+    results = run_table(TABLE, cohorts=cohorts({"outcome": 1}, first="target"), claims=claims)
+    assert (results.claims[0].verdict, results.claims[0].qualifiers) == ("met", ())

@@ -16,6 +16,7 @@ _REASONS = {
     "other_cohort": "In another cohort",
     "no_cohort": "In none of the cohorts",
     "ineligible": "Fails “{}”",
+    "selected": "Fails “{}”",
     "eligibility_unknown": "Unknown whether “{}”",
     "missing_reference": "No reference result",
     "unverified": "Not verified (weighted for)",
@@ -25,7 +26,7 @@ _REASONS = {
     "missing_prediction": "No prediction",
 }
 _BOOKKEEPING = ("read", "empty", "other_cohort", "no_cohort")
-_ELIGIBILITY = ("ineligible", "eligibility_unknown")
+_ELIGIBILITY = ("ineligible", "selected", "eligibility_unknown")
 _RESULTS = {"positive": ("true_positives", "false_positives"), "negative": ("false_negatives", "true_negatives")}
 _MOST_LOSSES = 3
 

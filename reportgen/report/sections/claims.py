@@ -34,7 +34,9 @@ STATUSES: dict[CoverageStatus, Badge] = {
     "no_goal": Badge("No goal set", "neutral"),
 }
 _UNSETTLED = Badge("Inconclusive", "unsure")  # a large group whose estimate is close to its goal
-_AMONG: tuple[QualifierKind, ...] = ("with_result", "with_reference", "with_eligibility", "with_group", "with_value")
+_AMONG: tuple[QualifierKind, ...] = (
+    "with_result", "with_reference", "with_eligibility", "selected", "with_group", "with_value",
+)  # fmt: skip
 _ENOUGH_TO_BE_LARGE = 50
 _MOST_LEVELS_LISTED = 60
 _MOST_SETTINGS_LISTED = 4

@@ -133,7 +133,7 @@ def methods(view: View) -> list[Block]:
     spec = view.spec
     sentences: list[Text] = [f"{sentence} " for sentence in handling_sentences(view)]
     sentences.append("Missing values were multiply imputed. " if sets_of(view.results) else "Nothing was imputed. ")
-    if any(step.kind == "ineligible" for cohort in view.results.cohorts for step in cohort.flow):
+    if any(step.kind in ("ineligible", "selected") for cohort in view.results.cohorts for step in cohort.flow):
         sentences.append(
             "Eligibility rules were applied in the order declared, and a row for which a rule could not be evaluated"
             " was counted apart. "

@@ -13,7 +13,7 @@ from ..tabulating import TableRow
 from ..view import View, endpoint_label, views
 
 _BEFORE_ELIGIBILITY = ("read", "empty", "other_cohort", "no_cohort")
-_BEFORE_REFERENCE = (*_BEFORE_ELIGIBILITY, "ineligible", "eligibility_unknown", "aggregated")
+_BEFORE_REFERENCE = (*_BEFORE_ELIGIBILITY, "ineligible", "selected", "eligibility_unknown", "aggregated")
 
 
 def populations(results: Results) -> Iterator[Table]:
