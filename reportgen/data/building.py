@@ -16,6 +16,7 @@ from .cohort import Cohort, Study
 from .detection.marks import Marks, read_marks
 from .detection.readers import with_readers_marks
 from .detection.selection import with_lesion_groups
+from .equation import check_indicators
 from .extras import Extra, check_cohort, read_extras
 from .grouping import Describer
 from .independence import check_independent
@@ -82,6 +83,9 @@ def _build(sources: Sources, endpoint: Endpoint) -> Study:
     with problems.collect():
         alike = [sources.cohort_rows(cohort.spec)[0] for cohort in cohorts if not cohort.spec.outcome]
         check_one_coding(alike, endpoint.outcome)
+    for equation in filter(None, (model.equation for model in spec.models)):
+        with problems.collect():
+            check_indicators([table for table, _ in rows], equation)
     if cohorts:
         cohorts = _with_groups(spec, cohorts, Describer(spec, rows), problems)
     problems.raise_any()
@@ -132,7 +136,7 @@ def _unlabelled(sources: Sources, cohort: CohortSpec) -> int:
 def _with_extras(sources: Sources, endpoint: Endpoint, cohort: Cohort, table: Table, cases: Cases) -> Cohort:
     spec = sources.spec
     extras = read_extras(sources, endpoint, cohort.spec, table)
-    extras |= {("loss", loss.column): Extra(table.numbers(loss.column), "mean") for loss in spec.losses}
+    extras |= {("loss", loss.column): Extra(table.measurements(loss.column), "mean") for loss in spec.losses}
     return replace(
         cohort,
         positions=cases.lowest(table.positions.astype(float)).astype(np.intp),

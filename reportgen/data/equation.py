@@ -1,8 +1,10 @@
 """Computes a declared equation on a table's rows."""
 
+from collections.abc import Sequence
 from statistics import NormalDist
 
 import numpy as np
+import pandas as pd
 
 from reportgen.errors import InputError, Problems, listing
 from reportgen.spec import Endpoint, Model
@@ -46,7 +48,7 @@ def read_input(table: Table, equation: Equation, column: str) -> Floats:
     """Numbers, or each row's position among the declared codes, with the declared fill."""
     fill = equation.fill.get(column)
     if column not in equation.categories:
-        numbers = table.numbers(column)
+        numbers = table.measurements(column)
         return numbers if fill is None else np.where(present(numbers), numbers, float(fill))
     codes = equation.categories[column]
     position = np.full(len(table), np.nan)
@@ -57,6 +59,18 @@ def read_input(table: Table, equation: Equation, column: str) -> Floats:
         remedy = f"Use one of {listing(codes)}, or add the code to the equation's `categories`."
         raise InputError(table.problem(unknown, column, f"the equation has no category {found}", remedy))
     return position if fill is None else np.where(present(position), position, codes.index(fill))
+
+
+def check_indicators(tables: Sequence[Table], equation: Equation) -> None:
+    """An input that is 0 or 1 in one cohort, and 1 or 2 in another, would shift every prediction there."""
+    for column in (column for column in equation.columns if column not in equation.categories and len(tables) > 1):
+        values = [table.numbers(column) for table in tables]
+        codes = [set(pd.unique(each[present(each)])) for each in values]
+        if {0, 1} in codes and {1, 2} in codes:
+            place = codes.index({1, 2})
+            message = "this input of the equation is 1 or 2 here, but 0 or 1 in another cohort"
+            remedy = "Code it one way. If 0, 1 and 2 are all meant, list them under the equation's `categories`."
+            raise InputError(tables[place].problem(values[place] == 2, column, message, remedy))
 
 
 def _factor(table: Table, equation: Equation, factor: Factor, x: Floats) -> Floats:

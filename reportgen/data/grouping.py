@@ -109,7 +109,7 @@ class Describer:
         return [Grouping(variable, {level: members[level] for level in levels}) for members in cohorts]
 
     def _numbers(self, column: str) -> list[Floats]:
-        return [cases.mean(table.numbers(column)) for table, cases in self.cohorts]
+        return [cases.mean(table.measurements(column)) for table, cases in self.cohorts]
 
     def _is_measurement(self, column: str) -> bool:
         if not any(table.is_numeric(column) for table, _ in self.cohorts):

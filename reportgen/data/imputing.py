@@ -75,7 +75,7 @@ def _helpers(spec: Spec, imputation: Imputation, cohort: CohortSpec, table: Tabl
     """What predicts the inputs, and is itself left as it was recorded."""
     for position, name in enumerate(imputation.auxiliary):
         if table.is_numeric(name) and not spec.is_site(name):
-            yield Variable(table.numbers(name))
+            yield Variable(table.measurements(name))
         elif len(table.categories(name).categories) <= _MOST_CATEGORIES:
             yield _categories(table, name)
         else:

@@ -58,14 +58,15 @@ def _class_probabilities(table: Table, model: Model, columns: Sequence[str]) -> 
 
 
 def _numbers(table: Table, model: Model, columns: Sequence[str]) -> Floats:
-    values = np.column_stack([table.numbers(column) for column in columns])
+    is_risk = model.kind == "probability" and model.given_as in ("risk", "complement")
+    values = np.column_stack([(table.numbers if is_risk else table.measurements)(column) for column in columns])
     if model.percent and not (signed := np.array([table.has_percent_signs(column) for column in columns])).all():
         if not (values > 1).any():
             message = "`percent: true` is set, but no risk is above 1"
             refuse(table, ~np.isnan(values[:, 0]), columns[0], message, "Remove `percent`.")
         # Rounded, so that 29 becomes the 0.29 that a threshold is written as.
         values = np.where(signed, values, np.round(values / 100, 15))
-    if model.kind == "probability" and model.given_as in ("risk", "complement"):
+    if is_risk:
         for column, risks in zip(columns, values.T, strict=True):
             refuse(table, (risks < 0) | (risks > 1), column, "a risk lies outside 0 to 1", _range_remedy(risks))
     return values

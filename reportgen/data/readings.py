@@ -149,7 +149,7 @@ def _check_of_case(table: Table, cases: Cases, column: str) -> None:
 def _recorded(declared: Readers, endpoint: Endpoint, cohort: Cohort, table: Table) -> dict[str, Floats]:
     found = {}
     if declared.rating:
-        found["rating"] = declared.sign * table.numbers(declared.rating)
+        found["rating"] = declared.sign * table.measurements(declared.rating)
         if declared.threshold is not None:
             is_positive = found["rating"] >= declared.sign * declared.threshold
             found["call"] = np.where(np.isnan(found["rating"]), np.nan, is_positive)

@@ -76,9 +76,13 @@ class Sources:
     def read(self, file: str, format: TableFormat, expected: Collection[str] = ()) -> Table:
         if (file, format) not in self._tables:
             if self.frames and file in self.frames:
-                self._tables[file, format] = from_frame(self.frames[file], file, format)
+                table = from_frame(self.frames[file], file, format)
             else:
-                self._tables[file, format] = read_table(self.loaded.folder / file, format, expected, name=file)
+                table = read_table(self.loaded.folder / file, format, expected, name=file)
+            for column in (column for column in format.missing_in if not table.has(column)):
+                message = f"`format.missing_in` names {column!r}, which is no column"
+                raise InputError(Problem(message, suggestion(column, table.headers), file))
+            self._tables[file, format] = table
         return self._tables[file, format]
 
     def _names(self, files: Files) -> list[str]:

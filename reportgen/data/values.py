@@ -26,7 +26,7 @@ def refuse(table: Table, rows: Mask, column: str, message: str, remedy: str) -> 
 def read_outcome(table: Table, outcome: Outcome) -> Floats:
     """The values of `Sample.outcome`, with NaN where the reference result is missing."""
     if outcome.kind == "continuous":
-        return table.numbers(outcome.column)
+        return table.measurements(outcome.column)
     if outcome.classes:
         return class_positions(table, outcome.column, outcome.classes)
     return yes_or_no(table, outcome.column, outcome.positive, outcome.negative, outcome.competing, "outcome")

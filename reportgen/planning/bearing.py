@@ -63,7 +63,7 @@ KEYS: dict[Bearing, dict[str, tuple[str, ...]]] = {
         "MarksTable": ("columns", "complete"),
         "Match": ("same_coordinates",),
         "Model": ("percent", "given_as"),
-        "TableFormat": ("first_row", "last_row", "missing", "by_code"),
+        "TableFormat": ("first_row", "last_row", "missing", "missing_in", "genuine", "by_code"),
     },
     Bearing.SCOPE: {
         "Spec": ("simulated",),

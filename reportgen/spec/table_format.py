@@ -22,4 +22,6 @@ class TableFormat(SpecPart):
     encoding: Text | None = Field(None, description="The text encoding, such as cp1251.")
     date_format: Text | None = Field(None, description="How dates are written, such as %d/%m/%Y.")
     missing: Several[Code] = Field((), description="Further codes that mean a missing value, such as -99.")
+    missing_in: Several[Column] = Field((), description="The columns for which `missing` holds, if not for all.")
+    genuine: Several[Code] = Field((), description="Numbers such as 999 that are real values, not codes for none.")
     by_code: Several[Column] = Field((), description="Columns of a Stata or SPSS file whose value labels are ignored.")

@@ -16,7 +16,7 @@ from reportgen.errors import Problem
 from reportgen.spec import TableFormat
 from reportgen.stats.sample import Floats, Ints, Mask
 from reportgen.tools import limits
-from reportgen.tools.codes import NO_QUANTITY, NO_VALUE, fold
+from reportgen.tools.codes import NO_QUANTITY, NO_VALUE, fold, fold_header
 
 from . import printed
 from .labels import Labels
@@ -167,13 +167,19 @@ class Column:
             self._items[position] = self._with_texts(f"{self.header}[{position}]", texts, np.ones(len(texts), bool))
         return self._items[position]
 
+    @cached_property
+    def _declared_missing(self) -> set[str]:
+        format = self.origin.format
+        applies = not format.missing_in or fold_header(self.header) in map(fold_header, format.missing_in)
+        return set(map(fold, format.missing)) if applies else set()
+
     @property
     def stores_numbers(self) -> bool:
         return bool(pa.types.is_float64(self.cells.type) or pa.types.is_integer(self.cells.type))
 
     def plain_numbers(self) -> Floats | None:
         """A shortcut past the text for a column that is stored as finite numbers, with a closing NaN."""
-        if self.origin.format.missing or self.labels or not self.stores_numbers:
+        if self._declared_missing or self.labels or not self.stores_numbers:
             return None
         values = np.append(self.cells.to_numpy().astype(np.float64), np.nan)
         return None if (np.abs(values) > limits.NUMBER).any() else values
@@ -192,7 +198,7 @@ class Column:
     def among(self, words: Collection[str]) -> Mask:
         """The distinct cells that are one of these lower-case words, or a declared missing code."""
         found = np.array(pc.is_in(pc.utf8_lower(self.distinct), pa.array(sorted(words), self.distinct.type)))
-        codes = self.labels.meant({fold(code) for code in self.origin.format.missing})
+        codes = self.labels.meant(self._declared_missing)
         # 0 labelled "none" is still a number, and a dash may stand beside a plus sign.
         meaningless = NO_VALUE.intersection(words) - {""}
         codes |= {code for code, label in self.labels.by_code.items() if label.lower() in meaningless}

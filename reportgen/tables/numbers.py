@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reportgen.stats.sample import Mask
+from reportgen.stats.sample import Floats, Mask
 from reportgen.tools import limits
 
 from .column import Column, Converted, Fault, like
@@ -15,6 +15,8 @@ from .printed import LIST_LIKE
 NUMBER_LIKE = r"^[+−-]?((0|[1-9]\d*)([\pZ.,'’]\d{3})*([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?\pZ?%?$"
 _CURRENCIES = "$€£¥₹"
 WITH_UNIT = rf"^(-?[{_CURRENCIES}] ?[\d.,]+|-?[\d.,]+( ?[{_CURRENCIES}]|\pZ[\pL°][^\d\s]*))$"
+_CODES_FOR_NONE = (-9999, -999, -99, -9, 999, 9999, 99999)
+_FEWEST_TO_SHOW_A_RANGE = 10
 _TWO_WAYS = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
 
 
@@ -70,6 +72,22 @@ def to_numbers(column: Column) -> Converted[np.float64]:
         ),
     ]
     return Converted(values, faults)
+
+
+def stray_codes(values: Floats) -> list[int]:
+    """Numbers such as 999 that lie further from the rest than those spread, or are alone in being negative."""
+    extremes = np.fmin.reduce(values, initial=0), np.fmax.reduce(values, initial=0)
+    if not np.isin(extremes, _CODES_FOR_NONE).any():
+        return []
+    rest = np.setdiff1d(values[~np.isnan(values)], _CODES_FOR_NONE)
+    if len(rest) < _FEWEST_TO_SHOW_A_RANGE:
+        return []
+    low, high = rest[0], rest[-1]
+    return [
+        code
+        for code in _CODES_FOR_NONE
+        if (code < 0 <= low or max(low - code, code - high) > high - low) and code in values
+    ]
 
 
 def _no_number(column: Column, unread: Mask, read: Mask) -> tuple[str, str]:

@@ -31,7 +31,7 @@ def check_size(name: str, *, size: int = 0, rows: int = 0, columns: int = 0) -> 
 def check_settings(format: TableFormat, name: str, *usable: str) -> None:
     """Refuses a key of `format` that this kind of table has no use for."""
     for key, value in format:
-        if value and key not in (*usable, "decimal", "date_format", "missing"):
+        if value and key not in (*usable, "decimal", "date_format", "missing", "missing_in", "genuine"):
             raise InputError(Problem(f"`format.{key}` has no meaning for this kind of table", "Remove it.", name))
 
 

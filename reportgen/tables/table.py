@@ -17,7 +17,7 @@ from .column import Column, Converted, Fault, Value, as_text
 from .dates import to_dates
 from .durations import DURATION_LIKE, to_days
 from .levels import FEW_LEVELS, has_na_among_numbers, matching, missing_cells, to_levels
-from .numbers import NUMBER_LIKE, WITH_UNIT, to_numbers
+from .numbers import NUMBER_LIKE, WITH_UNIT, stray_codes, to_numbers
 from .printed import LIST_LIKE, item_name
 from .refusals import Ambiguity
 
@@ -227,6 +227,19 @@ class Table:
         source, rows = self._quantities(column)
         plain = source.plain_numbers()
         return self._converted(column, to_numbers) if plain is None else plain[rows]
+
+    def measurements(self, column: str) -> Floats:
+        """Numbers, of which none may look like a code for no value."""
+        values, source = self.numbers(column), self._find(column)[0]
+        genuine = set(map(fold, source.origin.format.genuine))
+        if codes := [code for code in stray_codes(values) if str(code) not in genuine]:
+            message = f"{codes[0]} lies far from the other values, as a code for no value would"
+            remedy = (
+                f"Give the cohort `format: {{missing: {codes}, missing_in: [{source.header}]}}`. "
+                f"If it is a real value, give `format: {{genuine: {codes}}}`."
+            )
+            raise InputError(self.problem(values == codes[0], column, message, remedy))
+        return values
 
     def days(self, column: str) -> Floats:
         """The length of each duration."""

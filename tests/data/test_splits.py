@@ -153,3 +153,27 @@ def test_a_cohort_of_cases_alone_is_a_design(run_table):
     claims = [{"metric": "sensitivity", "at_least": 0.55}]
     results = run_table(TABLE, cohorts=cohorts({"outcome": 1}, first="target"), claims=claims)
     assert (results.claims[0].verdict, results.claims[0].qualifiers) == ("met", ())
+
+
+def equation_on(column):
+    equation = {"link": "logistic", "terms": [{"column": column, "coefficient": 0.4}]}
+    return [{"name": "m", "kind": "probability", "equation": equation}]
+
+
+def test_an_equations_input_must_be_coded_one_way(run_table):
+    table = TABLE.assign(male=(TABLE.sex == "M") * 1 + (TABLE.seen >= "2020"))
+    split = cohorts({"seen": {"below": "2020-01-01"}}, {"seen": {"at_least": "2020-01-01"}})
+    with pytest.raises(InputError, match="1 or 2 here, but 0 or 1 in another cohort"):
+        run_table(table, cohorts=split, models=equation_on("male"))
+
+
+def test_the_remedy_for_a_coded_gap_counts_its_cases(run_table):
+    table = TABLE.assign(score=TABLE.score.mask(TABLE.index < 7, -99))
+    with pytest.raises(InputError, match=r"missing: \[-99\], missing_in: \[score\]"):
+        run_table(table, models=equation_on("score"))
+    cohort = {"name": "t", "role": "target", "format": {"missing": [-99], "missing_in": ["score"]}}
+    results = run_table(table, models=equation_on("score"), cohorts=[cohort])
+    assert steps(results.cohorts[0]) == {"missing_prediction": 7}
+    cohort["format"]["missing_in"] = ["scor"]
+    with pytest.raises(InputError, match="names 'scor', which is no column"):
+        run_table(table, cohorts=[cohort])

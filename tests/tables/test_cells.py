@@ -204,3 +204,23 @@ def test_many_numbers_with_a_unit_are_a_measurement_and_a_few_are_levels():
     assert (weights.is_numeric("x"), column(["5 mg", "10 mg"]).is_numeric("x")) == (True, False)
     with pytest.raises(InputError, match="has a unit, like every cell"):
         weights.numbers("x")
+
+
+@pytest.mark.parametrize(
+    ("start", "step", "code", "is_refused"),
+    [(18, 2, 999, True), (18, 40, -9, True), (-5, 1, -99, True), (18, 40, 999, False), (-8, 1, -9, False)],
+)
+def test_a_code_for_no_value_is_not_taken_for_a_measurement(start, step, code, is_refused):
+    cells = [*range(start, start + 20 * step, step), code]
+    if is_refused:
+        with pytest.raises(InputError, match=f"row 21.*{code} lies far"):
+            column(cells).measurements("x")
+    assert column(cells, genuine=[code] * is_refused).measurements("x").tolist() == cells
+    assert np.isnan(column(cells, missing=[code]).measurements("x")[-1])
+
+
+def test_a_missing_code_can_be_kept_to_some_columns():
+    format = TableFormat(missing=[999], missing_in=["BMI"])
+    table = from_frame(pd.DataFrame({"bmi": [999], "days": [999]}), "t", format)
+    assert np.isnan(table.numbers("bmi")[0])
+    assert table.numbers("days")[0] == 999
