@@ -234,7 +234,11 @@ def _canonical_order(read: _Read, weight: Floats, kept: Mask) -> Ints:
         *(each for each in (read.time, read.case) if each is not None),
     ]
     keys = [column for array in values for column in np.atleast_2d(array[rows].T)]
-    return rows[np.lexsort(keys if read.patient is None else [*keys, read.patient[rows]])]
+    keys += [] if read.patient is None else [read.patient[rows]]
+    # Each key costs a sort. One that is the same throughout decides nothing, nor does any after a unique patient.
+    if read.patient is not None and np.bincount(keys[-1]).max(initial=0) == 1:
+        keys = keys[-1:]
+    return rows[np.lexsort([key for key in keys if (key != key[:1]).any()] or keys)]
 
 
 def _no_result_steps(model: str, scored: Mask, assessable: Mask, abstained: Mask) -> list[FlowStep]:

@@ -189,6 +189,12 @@ class Column:
             self._likes[pattern] = like(self.distinct, pattern)
         return self._likes[pattern].copy()
 
+    def like_among(self, cells: Mask, pattern: str) -> Mask:
+        """For a pattern that only these few of the distinct cells can match."""
+        found = np.zeros(len(cells), bool)
+        found[cells] = like(self.distinct.filter(cells), pattern)
+        return found
+
     def once(self, convert: Callable[..., Result], *settings: Hashable) -> Result:
         """`convert(self, *settings)`, however many cohorts, outcomes and checks read the column."""
         if (convert, settings) not in self._conversions:
@@ -238,15 +244,16 @@ class Column:
     @cached_property
     def rounded_ids(self) -> Fault:
         return Fault(
-            self.like(r"^\d([.,]\d+)?[eE]\+\d+$"),
+            self.like_among(np.array(pc.match_substring(self.distinct, "+")), r"^\d([.,]\d+)?[eE]\+\d+$"),
             "is an id that a spreadsheet has rounded, so different patients may now share it",
             "Export the table again with the ids stored as text.",
         )
 
     @cached_property
     def spreadsheet_errors(self) -> Fault:
+        errors = self.like_among(np.array(pc.starts_with(self.distinct, "#")), SPREADSHEET_ERROR)
         return Fault(
-            self.like(SPREADSHEET_ERROR) & ~self.among(()),
+            errors & ~self.among(()) if errors.any() else errors,
             "is a spreadsheet's error, or a formula that was saved without its result",
             "Mend the cell and save the file again. If there is no value, list it under `format.missing`.",
         )

@@ -16,7 +16,7 @@ from reportgen.tools import limits
 from reportgen.tools.files import decode
 
 from .column import Origin, like
-from .grid import FOOTER_ROWS, HEAD_ROWS, Body, header_place, is_filled, left_out, names_found
+from .grid import FOOTER_ROWS, HEAD_ROWS, Body, header_place, is_filled, left_out, names_all, names_found
 from .refusals import Ambiguity, check_size, no_rows
 
 _SEPARATORS = {"tab": "\t", "space": " "}
@@ -55,7 +55,7 @@ def read_delimited(raw: bytes, name: str, format: TableFormat, expected: Collect
     width = _width(headers, top)
     check_size(name, rows=line_count, columns=width)
 
-    cells = _parse(data, first, last, separator, width)
+    cells = _parse(data, first, format.last_row, separator, width)
     lines = np.arange(first, last + 1)
     if cells is None or len(cells) != len(lines):
         lines = np.fromiter(_checked_lines(data, separator, name, first, last, width), dtype=np.intp)
@@ -76,7 +76,9 @@ def read_delimited(raw: bytes, name: str, format: TableFormat, expected: Collect
 
 def _as_utf8(raw: bytes, name: str, declared: str | None) -> tuple[bytes, str]:
     try:
-        text, encoding = (raw.decode(declared), declared) if declared else decode(raw, name)
+        # The start of a large file is enough to tell ASCII text from other bytes below 128.
+        telling = raw[:_SNIFFED_BYTES] if raw.isascii() and b"\0" not in raw else raw
+        text, encoding = (raw.decode(declared), declared) if declared else decode(telling, name)
         data = (
             (raw if encoding in ("ascii", "utf-8") else text.encode())
             .removeprefix("\ufeff".encode())
@@ -86,7 +88,9 @@ def _as_utf8(raw: bytes, name: str, declared: str | None) -> tuple[bytes, str]:
         message = error.problems[0].message if isinstance(error, InputError) else f"the text cannot be read ({error})"
         remedy = "Save it as CSV UTF-8, or give its encoding, such as cp1251, as `format.encoding`."
         raise InputError(Problem(message, remedy, name)) from None
-    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n"), encoding.upper().removesuffix("-SIG")
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return data, encoding.upper().removesuffix("-SIG")
 
 
 def _sniff(data: bytes, expected: Collection[str]) -> str:
@@ -94,8 +98,10 @@ def _sniff(data: bytes, expected: Collection[str]) -> str:
     sample = data[:_SNIFFED_BYTES].decode(errors="ignore").replace("\0", "")
     if _SPACED_HEADER.match(sample):
         return " "
-    splits = [re.split(f'[{mark}"\n]', sample) for mark in _SNIFFED]
-    *counts, by_spaces = names_found([*splits, sample.partition("\n")[0].split(" ")], expected)
+    first_line = sample.partition("\n")[0]
+    searched = first_line if names_all(re.split(f'[{_SNIFFED}"]', first_line), expected) else sample
+    splits = [re.split(f'[{mark}"\n]', searched) for mark in _SNIFFED]
+    *counts, by_spaces = names_found([*splits, first_line.split(" ")], expected)
     found = dict(zip(_SNIFFED, counts, strict=True))
     if by_spaces > max(1, *found.values()) or (not expected and _is_spaced(sample)):
         return " "
@@ -149,9 +155,9 @@ def _width(headers: list[str], rows: list[list[str]]) -> int:
     return len(headers) if is_filled(headers[usual:]) else usual
 
 
-def _parse(data: bytes, first: int, last: int, separator: str, width: int) -> pa.Table | None:
+def _parse(data: bytes, first: int, last: int | None, separator: str, width: int) -> pa.Table | None:
     """All cells as text, or None if a row has another width."""
-    start, end = (sum(map(len, islice(io.BytesIO(data), lines))) for lines in (first - 1, last))
+    start, end = (lines and sum(map(len, islice(io.BytesIO(data), lines))) for lines in (first - 1, last))
     names = [str(place) for place in range(width)]
     try:
         return pyarrow.csv.read_csv(

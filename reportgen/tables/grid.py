@@ -50,8 +50,15 @@ def names_found(rows: Iterable[Sequence[str]], expected: Collection[str]) -> lis
     return [len(names & of_row) for of_row in keys]
 
 
+def names_all(row: Sequence[str], expected: Collection[str]) -> bool:
+    """No row below can then do better, and to look at them would be most of the work on a small file."""
+    return set() < set(map(fold_header, expected)) <= set(map(fold_header, row))
+
+
 def header_place(rows: Sequence[Sequence[str]], expected: Collection[str]) -> int:
     """The row with most of the expected names, or else the first that fills most of the table's width."""
+    if names_all(rows[0], expected):
+        return 0
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
     found = names_found(rows, expected)
     if max(found):

@@ -41,13 +41,14 @@ def to_numbers(column: Column) -> Converted[np.float64]:
     values[plain] = column.distinct.filter(plain).cast(pa.float64())
 
     rest = present & ~plain
-    has_point = bool((plain & ~column.from_number & column.like(r"\.")).any())
     two_ways = np.zeros_like(rest)
-    values[rest], two_ways[rest] = _spelled_numbers(column, column.distinct.filter(rest), has_point)
+    if rest.any():
+        has_point = bool(column.like_among(plain & ~column.from_number, r"\.").any())
+        values[rest], two_ways[rest] = _spelled_numbers(column, column.distinct.filter(rest), has_point)
 
     unread = present & ~np.isfinite(values) & ~two_ways & ~column.spreadsheet_errors.cells
-    limit = unread & column.like(r"^[<>≤≥]")
-    percent = column.like("%$")
+    limit = column.like_among(unread, r"^[<>≤≥]")
+    percent = column.like_among(~plain, "%$")
     faults = [
         Fault(
             two_ways,

@@ -1,7 +1,7 @@
 """Excel and OpenDocument workbooks."""
 
 import io
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,10 +17,11 @@ from python_calamine import (
 
 from reportgen.errors import InputError, Problem, listing, suggestion
 from reportgen.spec import TableFormat
+from reportgen.stats.sample import Mask
 from reportgen.tools.codes import fold_header
 
 from .archives import counts_from_1904, unsaved_formulas
-from .column import DAY_ZERO_1900, DAY_ZERO_1904, UNREADABLE, Origin, like
+from .column import DAY_ZERO_1900, DAY_ZERO_1904, UNREADABLE, Origin, as_text, like
 from .grid import HEAD_ROWS, Body, header_place, is_filled, names_found
 from .numbers import NUMBER_LIKE
 from .refusals import Ambiguity, check_size, no_rows
@@ -53,15 +54,24 @@ def read_workbook(raw: bytes, name: str, format: TableFormat, expected: Collecti
     header_row = format.header_row or (top + header_place(head, expected) + 1 if head else 0)
     if header_row >= len(rows) or not head:
         raise no_rows(name)
-    columns = list(zip(*rows[header_row:], strict=True))
+    texts, typed = zip(*map(_as_column, zip(*rows[header_row:], strict=True)), strict=True)
     day_zero = DAY_ZERO_1904 if counts_from_1904(raw) else DAY_ZERO_1900
     body = Body(
         headers=list(map(_text, rows[header_row - 1])),
-        cells=[pa.chunked_array([list(map(_text, column))], pa.string()) for column in columns],
+        cells=texts,
         origin=Origin(name, format, np.arange(header_row, len(rows)) + 1, day_zero=day_zero),
-        typed=[np.array([isinstance(cell, float) for cell in column]) for column in columns],
+        typed=typed,
     )
     return body, f"sheet {sheet.name!r}, with the header in row {header_row}"
+
+
+def _as_column(cells: Sequence[object]) -> tuple[pa.ChunkedArray, Mask]:
+    """The cells as text, and which of them were numbers."""
+    values = np.fromiter(cells, object, len(cells))
+    typed = np.fromiter(map(type, cells), object, len(cells)) == float  # noqa: E721
+    numbers = as_text(pa.chunked_array([values[typed].astype(float)]))
+    texts = pa.chunked_array([*numbers.chunks, list(map(_text, values[~typed]))], pa.string())
+    return texts.take(np.argsort(np.argsort(~typed, kind="stable"))), typed
 
 
 def _text(cell: object) -> str:
