@@ -183,10 +183,13 @@ def _unit_word(word: str) -> str | None:
 
 
 def _horizons(survey: Survey, unit: str | None) -> Noted | list[str]:
-    found = list(filter(None, (horizon_of(one.name, unit) for one in survey.free if one.is_risk)))
-    if not found:
-        return survey.left_open("For what time are the risks predicted? Write it after `horizon`.")
+    risks = [one.name for one in survey.free if one.is_risk]
+    # Beside a column named as a risk, x1 and x2 are features that happen to lie between 0 and 1.
+    risks = [name for name in risks if named(name, f"{names.PREDICTION}|{names.SURVIVAL}")] or risks
+    found = list(filter(None, (horizon_of(name, unit) for name in risks)))
     horizons = sorted({horizon for horizon, _ in found}, key=float)
+    if not 0 < len(horizons) <= FEW_LEVELS:
+        return survey.left_open("For what time are the risks predicted? Write it after `horizon`.")
     if not all(is_sure for _, is_sure in found):
         survey.guess("outcome.horizon", f"Are the risks those by {' and '.join(horizons)}, in the unit of follow-up?")
     return horizons

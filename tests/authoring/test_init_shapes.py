@@ -163,3 +163,8 @@ def test_yes_no_and_unsure_in_two_columns_are_no_classes(tmp_path):
     pd.DataFrame(columns).to_csv(tmp_path / "t.csv", index=False)
     spec = YAML(typ="safe").load(write_starter_spec(tmp_path / "t.csv"))
     assert (spec["outcome"]["positive"], outputs(spec)) == (["yes"], ["risk"])
+
+
+def test_numbered_features_are_no_horizons(start):
+    spec, _ = start({"status": Y, "years": YEARS, "risk_5y": RISK, "x1": OTHER, "x2": SHARES[:, 0]})
+    assert (list(map(float, spec["outcome"]["horizon"])), outputs(spec)) == ([5], ["risk_5y"])
