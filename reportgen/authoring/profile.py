@@ -57,7 +57,7 @@ def profile(table: Table, column: str, ids: Collection[str] = ()) -> Profile:
     )
     found = Profile(column, identifying)
     try:
-        found.distinct = len(table.ids(column).categories)
+        found.distinct = table.distinct_count(column)
         if not identifying:
             found.items, found.is_duration = tuple(table.item_columns(column)), table.holds_durations(column)
         if not identifying and not found.items:

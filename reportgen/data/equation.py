@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from statistics import NormalDist
 
 import numpy as np
-import pandas as pd
 
 from reportgen.errors import InputError, Problems, listing
 from reportgen.spec import Endpoint, Model
@@ -65,7 +64,7 @@ def check_indicators(tables: Sequence[Table], equation: Equation) -> None:
     """An input that is 0 or 1 in one cohort, and 1 or 2 in another, would shift every prediction there."""
     for column in (column for column in equation.columns if column not in equation.categories and len(tables) > 1):
         values = [table.numbers(column) for table in tables]
-        codes = [set(pd.unique(each[present(each)])) for each in values]
+        codes = [set(np.unique(each[present(each)]).tolist()) for each in values]
         if {0, 1} in codes and {1, 2} in codes:
             place = codes.index({1, 2})
             message = "this input of the equation is 1 or 2 here, but 0 or 1 in another cohort"

@@ -23,6 +23,7 @@ from .values import refuse
 IDS_REMEDY = "Remove them from one side. If the same id means different people, set `ids: cohort` or `ids: site`."
 _FEWEST_COPIED = 20
 _TIMES_CHANCE = 5
+_ODD_MULTIPLIER = np.uint64(1_000_003)
 
 
 def check_independent(sources: Sources, source: CohortSpec, target: CohortSpec) -> None:
@@ -135,7 +136,7 @@ def _fingerprints(developed: Table, tested: Table, columns: Sequence[str]) -> li
         # Faulty cells are reported where the column is analysed.
         with suppress(InputError):
             ours, theirs = (_hashed(table, column, developed.is_numeric(column)) for table in (developed, tested))
-            rows = [pd.util.hash_array(sofar) ^ cells for sofar, cells in zip(rows, (ours, theirs), strict=True)]
+            rows = [sofar * _ODD_MULTIPLIER + cells for sofar, cells in zip(rows, (ours, theirs), strict=True)]
     return rows
 
 

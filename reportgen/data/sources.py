@@ -44,6 +44,7 @@ class Sources:
     """By file, in words, how its rows became cases."""
     _lacking: dict[str, list[str]] = field(default_factory=dict)
     _whole: dict[str, Table] = field(default_factory=dict)
+    _satisfied: dict[tuple[str, tuple[Rule, ...]], tuple[Mask, Mask]] = field(default_factory=dict, init=False)
     _rows: dict[str, tuple[Table, list[FlowStep]]] = field(default_factory=dict)
 
     @property
@@ -234,7 +235,7 @@ class Sources:
             if uses_hindsight(self.spec, cohort, rule)
         ]
         if rules := [rule for rule in as_rules(cohort.where) if not uses_hindsight(self.spec, cohort, rule)]:
-            members, undecided = satisfies(table, rules, self.spec.columns.site)
+            members, undecided = self._satisfying(cohort, tuple(rules))
             taken = self._taken_by(self.spec.cohorts, cohort)
             # A row with a blank may belong here, unless it has the other role, so a verdict must allow for its loss.
             unplaced = undecided & ~self._taken_by([o for o in self.spec.cohorts if o.role != cohort.role], cohort)
@@ -254,6 +255,12 @@ class Sources:
             raise InputError(Problem(message, "Check its table, `where` and criteria.", key=self.key(cohort)))
         return table, flow
 
+    def _satisfying(self, cohort: CohortSpec, rules: tuple[Rule, ...]) -> tuple[Mask, Mask]:
+        """Every cohort of a table asks for every other's rows."""
+        if (cohort.name, rules) not in self._satisfied:
+            self._satisfied[cohort.name, rules] = satisfies(self.whole_table(cohort), rules, self.spec.columns.site)
+        return self._satisfied[cohort.name, rules]
+
     def _in_cohort_by(self, rules: Collection[Rule]) -> str:
         return f"In this cohort by {' and '.join(dict.fromkeys(self.spec.label(rule.column) for rule in rules))}"
 
@@ -264,7 +271,7 @@ class Sources:
             # The other cohort reports its own faults.
             with suppress(InputError):
                 if (self.origin(other), other.format) == (self.origin(cohort), cohort.format):
-                    members.append(satisfies(self.whole_table(other), as_rules(other.where), self.spec.columns.site)[0])
+                    members.append(self._satisfying(other, as_rules(other.where))[0])
         return np.asarray(np.any(members, axis=0))
 
 

@@ -237,7 +237,10 @@ class Column:
     @cached_property
     def all_differ(self) -> bool:
         """Whether it is plain, without sorting them, that no two cells could be spellings of one id."""
-        if len(self.distinct) < len(self.codes) or self.like(PADDED_ID).any():
+        if len(self.distinct) < len(self.codes):
+            return False
+        with_zero = pc.or_(pc.starts_with(self.distinct, "0"), pc.ends_with(self.distinct, "0"))
+        if self.like_among(np.array(with_zero), PADDED_ID).any():
             return False
         return any(case(self.distinct).equals(self.distinct) for case in (pc.utf8_lower, pc.utf8_upper))
 

@@ -165,7 +165,7 @@ def _parse(data: bytes, first: int, last: int | None, separator: str, width: int
             pyarrow.csv.ReadOptions(column_names=names, block_size=_BLOCK_BYTES, use_threads=False),
             pyarrow.csv.ParseOptions(
                 delimiter=separator,
-                newlines_in_values=True,
+                newlines_in_values=b'"' in data,
                 ignore_empty_lines=False,
                 invalid_row_handler=lambda row: "error" if row.text.replace(separator, "").strip() else "skip",
             ),

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from reportgen.errors import InputError, Problem, suggestion
 from reportgen.stats.sample import Floats, Ints, Mask, Rows
-from reportgen.tools.codes import NO_QUANTITY, fold, fold_header
+from reportgen.tools.codes import NO_QUANTITY, NO_VALUE, fold, fold_header
 
 from .column import Column, Converted, Fault, Value, as_text
 from .dates import to_dates
@@ -161,6 +161,12 @@ class Table:
             self._refuse(column, [source.rounded_ids])
             self._ids[column] = _categorical(source.ids, source.codes[rows])
         return self._ids[column]
+
+    def distinct_count(self, column: str) -> int:
+        """How many different ids the column would give, without the work of sorting them."""
+        source, rows = self._find(column)
+        self._refuse(column, [source.rounded_ids])
+        return int(np.count_nonzero(~source.among(NO_VALUE)[pd.unique(source.codes[rows])]))
 
     def never_repeats(self, column: str) -> bool:
         """True only if each row of the whole file has an id of its own. A joined file's row may serve several."""
@@ -315,8 +321,11 @@ def _agree(one: _Found, other: _Found) -> bool:
 
 def _categorical(of_distinct: pd.Categorical, codes: NDArray[np.int32]) -> pd.Categorical:
     """Without the categories that no row has. pandas would sort the rows to find those."""
-    of_rows = of_distinct.codes[codes]
-    used = np.bincount(of_rows.astype(np.intp) + 1, minlength=len(of_distinct.categories) + 1)[1:] > 0
+    of_rows = of_distinct.codes.take(codes)
+    # The last place is that of missing values, whose code is -1.
+    found = np.zeros(len(of_distinct.categories) + 1, bool)
+    found[of_rows] = True
+    used = found[:-1]
     if used.all():
         return pd.Categorical.from_codes(of_rows, dtype=of_distinct.dtype)
     return pd.Categorical.from_codes(np.append(np.cumsum(used) - 1, -1)[of_rows], of_distinct.categories[used])
