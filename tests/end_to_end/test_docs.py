@@ -3,8 +3,11 @@ import runpy
 import shutil
 
 import pytest
+from pydantic import ValidationError
 
 import reportgen
+from reportgen.spec import Spec
+from reportgen.spec.yaml_text import parse_yaml
 
 
 @pytest.fixture
@@ -37,6 +40,20 @@ def test_every_link_leads_to_a_file_and_a_heading(docs):
 def test_the_readme_leads_to_every_page(docs):
     readme = (docs.parent / "README.md").read_text()
     assert [page.name for page in docs.rglob("*.md") if page.relative_to(docs.parent).as_posix() not in readme] == []
+
+
+def test_every_example_has_keys_and_values_that_a_spec_takes(docs):
+    """Most are parts of a spec, so what they leave out or refer to is no fault."""
+    pages = [docs.parent / "README.md", *docs.rglob("*.md")]
+    blocks = [(page.name, text) for page in pages for text in re.findall(r"```yaml\n(.*?)```", page.read_text(), re.S)]
+    faults = []
+    for name, text in blocks:
+        try:
+            Spec.model_validate(parse_yaml(text, name).value)
+        except ValidationError as error:
+            faults += [(name, each["loc"]) for each in error.errors() if each["loc"] and each["type"] != "missing"]
+    assert len(blocks) > 40
+    assert faults == []
 
 
 def test_the_tutorial_gives_the_verdicts_that_it_describes(docs, examples, tmp_path):
