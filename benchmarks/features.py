@@ -181,7 +181,7 @@ JOBS = {
     "amended-plan": Job(ROWS, amended),
     "crosscheck": Job(ROWS, crosscheck),
     "crosscheck-in-r": Job(ROWS, partial(crosscheck_in_r, studies.plain)),
-    "crosscheck-in-r-time-to-event": Job("2,000 rows", partial(crosscheck_in_r, partial(studies.timed, rows=2_000))),
+    "crosscheck-in-r-time-to-event": Job("1,000 rows", partial(crosscheck_in_r, partial(studies.timed, rows=1_000))),
     "verify": Job(ROWS, verify),
     "diff": Job("12 sites", diff),
     "disclosure": Job(ROWS, disclosure),
@@ -203,7 +203,7 @@ def seconds(job: Job, times: int) -> list[str]:
         by_command, by_api = job.prepare(Path(folder), times)
         # The API's first call at the usual size pays for the imports, and the faster call counts.
         works = ((by_command, 1), (by_api, 2 if times == 1 else 1))
-        return [f"{side_by_side({'': work}, repeats)[''].cpu:.2f}" if work else "" for work, repeats in works]
+        return [f"{side_by_side({'': work}, repeats)[''].cpu:.2f}" if work else "–" for work, repeats in works]
 
 
 def main() -> None:
