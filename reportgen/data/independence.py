@@ -63,7 +63,7 @@ def check_no_shared_ids(spec: Spec, developed: Table, tested: Table, in_both: st
     columns = [spec.columns.patient] if spec.columns.patient else cases
     if columns and all(map(tested.has, columns)):
         _check_declared(spec, developed, tested, columns, in_both)
-    if not spec.columns.patient and not spec.independent_rows:
+    if not spec.independent_rows:
         _check_undeclared(spec, developed, tested, in_both, one_table)
 
 

@@ -1,6 +1,7 @@
 """Which columns look like a patient's id, and which spellings of an id may be one patient. `init` asks here too."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import IntEnum
@@ -40,13 +41,13 @@ class IdColumn:
     ids: pd.Categorical
 
 
-def likely_ids(table: Table, repeating: bool = False) -> list[IdColumn]:
+def likely_ids(table: Table, repeating: bool = False, headers: Iterable[str] | None = None) -> list[IdColumn]:
     """The columns that may name the patient, the likeliest first. One that cannot be read is passed over.
 
     With `repeating`, so is one that plainly never repeats within its file, which spares sorting its ids.
     """
     found = []
-    for header in table.headers:
+    for header in table.headers if headers is None else headers:
         with suppress(InputError):
             if (likeness := _likeness(table, header)) is not None and not (repeating and table.never_repeats(header)):
                 ids = table.ids(header)
@@ -56,6 +57,10 @@ def likely_ids(table: Table, repeating: bool = False) -> list[IdColumn]:
                     found.append(IdColumn(header, likeness, ids))
     # Of a patient's id and an image's, the patient's has fewer values.
     return sorted(found, key=lambda column: (column.likeness, len(column.ids.categories)))
+
+
+def names_a_person(header: str) -> bool:
+    return named(header, f"{OF_A_PERSON}|^(?:{PERSON})$")
 
 
 def loosely(ids: pd.Categorical) -> pd.Categorical:

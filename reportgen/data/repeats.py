@@ -7,11 +7,12 @@ import pandas as pd
 
 from reportgen.errors import InputError, Problem
 from reportgen.spec import Spec
+from reportgen.stats.sample import Ints
 from reportgen.tables import ROW_NAMES, Table, fold_header
 
-from .cases import Cases, case_of_readings, id_frame
+from .cases import Cases, case_of_readings, id_codes, id_frame
 from .needs import analysed_columns
-from .patient_ids import IdColumn, Likeness, bare_spellings, likely_ids, loosely
+from .patient_ids import IdColumn, Likeness, bare_spellings, likely_ids, loosely, names_a_person
 from .values import refuse
 
 # One pair such as 007 and 7 can be two people, and moves no interval. Several are the trace of two exports.
@@ -27,10 +28,12 @@ def check_repeats(spec: Spec, table: Table, used: Collection[str]) -> None:
         _check_spelling(spec, table, case)
     if spec.columns.patient and table.has(spec.columns.patient):
         _check_spelling(spec, table, spec.columns.patient)
+        for column in () if spec.independent_rows else undeclared_ids(spec, table, repeating=True):
+            _check_column(spec, table, id_codes(id_frame(table, spec)), column)
     elif not spec.independent_rows:
         cases = Cases.of(table, spec)
         for column in undeclared_ids(spec, table, repeating=True):
-            _check_column(spec, table, cases, column)
+            _check_column(spec, table, np.arange(len(table)) if cases.case is None else cases.case, column)
         if cases.case is None:
             check_whole_rows(
                 table, used, "Remove the copies. If every row is another patient, set `independent_rows: true`."
@@ -38,37 +41,44 @@ def check_repeats(spec: Spec, table: Table, used: Collection[str]) -> None:
 
 
 def undeclared_ids(spec: Spec, table: Table, repeating: bool) -> list[IdColumn]:
-    """A column that the spec takes for the site, or analyses, is no id unless its name leaves no doubt."""
+    """A column that the spec takes for the site, or analyses, is no id unless its name leaves no doubt.
+
+    Beside a declared id such as `image_id`, only a column that names a person counts. Beside a person's, none does.
+    """
+    headers, declared = None, spec.columns.patient
+    if declared and table.has(declared):
+        headers = [] if names_a_person(table.header_of(declared)) else list(filter(names_a_person, table.headers))
     in_use = {fold_header(column or "") for column in (spec.columns.site, *analysed_columns(spec))}
     of_readings = set(
         map(fold_header, (*spec.readers.columns.values(), *spec.readers.subgroups) if spec.readers else ())
     )
     return [
         column
-        for column in likely_ids(table, repeating)
+        for column in likely_ids(table, repeating, headers)
         if fold_header(column.name) not in of_readings
         and (column.likeness == Likeness.NAMES_A_PERSON or fold_header(column.name) not in in_use)
     ]
 
 
-def _check_column(spec: Spec, table: Table, cases: Cases, column: IdColumn) -> None:
+def _check_column(spec: Spec, table: Table, unit: Ints, column: IdColumn) -> None:
+    """`unit` numbers what the analyses would take for a patient."""
     ids = loosely(column.ids)
     if len(ids.categories) == ids.notna().sum():
         return
     if spec.exact_ids or len(column.ids.categories) - len(ids.categories) < _FEWEST_RESPELT:
         ids = column.ids
-    rows = pd.DataFrame(
-        {"id": ids.codes, "site": 0, "case": np.arange(len(table)) if cases.case is None else cases.case}
-    )
-    if spec.ids == "site" and spec.columns.site and table.has(spec.columns.site):
+    rows = pd.DataFrame({"id": ids.codes, "site": 0, "case": unit})
+    # Beside a declared id, this one may be each hospital's own numbering.
+    if (spec.ids == "site" or spec.columns.patient) and spec.columns.site and table.has(spec.columns.site):
         rows["site"] = table.categories(spec.columns.site, site=True).codes
     of_cases = rows[rows["id"] >= 0].drop_duplicates()
     repeated = of_cases.duplicated(["id", "site"], keep=False)
     if not repeated.any():
         return
     patients = len(of_cases.drop_duplicates(["id", "site"]))
+    units = f"values of {spec.columns.patient!r}" if spec.columns.patient else "cases"
     message = (
-        f"this looks like a patient's id, and it repeats: {len(of_cases):,} cases have {patients:,} ids. "
+        f"this looks like a patient's id, and it repeats: {len(of_cases):,} {units} have {patients:,} ids. "
         "Counted as separate patients, they would make every interval too narrow"
     )
     remedy = f"Set `columns.patient: {column.name}`. If every row is another patient, set `independent_rows: true`."

@@ -104,6 +104,10 @@ class Table:
     def has(self, column: str) -> bool:
         return any(part.named(column) for part in self._shared)
 
+    def header_of(self, column: str) -> str:
+        """As the file has it, if the spec calls it otherwise."""
+        return self._find(column)[0].header
+
     def take(self, rows: Rows) -> Self:
         return replace(self, _parts=tuple(replace(part, rows=part.rows[rows]) for part in self._parts))
 

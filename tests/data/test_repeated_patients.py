@@ -191,3 +191,20 @@ def test_ids_that_repeat_only_in_another_spelling_are_not_taken_for_distinct(res
     }
     with pytest.raises(InputError, match="60 cases have 30 ids"):
         reportgen.check(spec, table)
+
+
+def images(seed, first_image, patient):
+    return patients(seed=seed).assign(image_id=first_image + np.arange(200), patient_id=patient)
+
+
+def test_an_images_id_does_not_stand_for_the_patients():
+    source, keys = images(99, 0, 7000 + np.arange(200)), {"columns": {"patient": "image_id"}}
+    twice = images(0, 500, 9000 + np.arange(200) // 2)
+    with pytest.raises(InputError, match="200 values of 'image_id' have 100 ids"):
+        check(twice, source, **keys)
+    with pytest.raises(InputError, match=r"'patient_id'.*in both the source"):
+        check(images(0, 500, 7190 + np.arange(200)), source, **keys)
+    check(twice, source, independent_rows=True, **keys)
+    check(twice.assign(subject_no=twice.index % 50), source, columns={"patient": "patient_id"})
+    by_hospital = [table.assign(hospital=table.index % 2) for table in (twice, source)]
+    check(*by_hospital, columns={"patient": "image_id", "site": "hospital"})
