@@ -7,7 +7,11 @@ from typing import Any
 
 from reportgen.report.charts import Axis
 
+from ..text import width
 from .sketch import Spec
+
+_ROUND_DIGITS = ((1,), (2, 5), (1.5, 3, 7), (1.2, 1.4, 4, 6, 8), (1.1, 1.3, 2.5, 9), (1.05, 9.5))
+_ENOUGH_TICKS = 4
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,8 @@ class Ruler:
             step = math.ceil(len(powers) / max(length // 24, 2)) or 1
             fractions = "datum.value < 1 ? '1/' + round(1 / datum.value) : datum.value"
             return dict(values=[2.0**power for power in powers if power % step == 0], labelExpr=fractions, **look)
+        if self.axis.log:
+            look["values"] = self._round_ratios(length)
         trimmed = "~" if self.axis.log else ""
         kind = "%" if self.axis.percent else "r" if self.axis.log else "f"
         most = min(max(round(length / 42), 3), 6)
@@ -53,6 +59,24 @@ class Ruler:
             format=f",{trimmed}{kind}",
             **look,
         )
+
+    def _round_ratios(self, length: float) -> list[float]:
+        """Vega labels too few ticks of a short logarithmic axis. The roundest values get a place first."""
+        powers = range(math.floor(math.log10(self.low)), math.floor(math.log10(self.high)) + 1)
+        ticks: list[float] = []
+        for digits in _ROUND_DIGITS:
+            values = (float(f"{digit}e{power}") for power in powers for digit in digits)
+            for value in sorted(filter(self.holds, values), key=lambda value: abs(math.log(value))):
+                if all(self._are_apart(value, tick, length) for tick in ticks):
+                    ticks.append(value)
+            if len(ticks) >= _ENOUGH_TICKS:
+                break
+        return sorted(ticks) or [self.low, self.high]
+
+    def _are_apart(self, one: float, other: float, length: float) -> bool:
+        scale, sign = (100, "%") if self.axis.percent else (1, "")
+        labels = width(f"{scale * one:,g}{sign}{scale * other:,g}{sign}", 10)
+        return abs(self.share(one) - self.share(other)) * length >= labels / 2 + 12
 
 
 def ruler(axis: Axis, values: Iterable[float | None]) -> Ruler:
