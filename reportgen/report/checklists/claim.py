@@ -34,7 +34,7 @@ CLAIM = Checklist(
             item("18", "Variability of annotators", text("annotator_agreement")),
             item("19", "Assignment of data to partitions", has.DEVELOPMENT),
             item("20", "Level at which partitions are disjoint", text("development")),
-            item("21", "Intended size of the test data", text("sample_size")),
+            item("21", "Intended size of the test data", has.SAMPLE_SIZE),
             item("22", "Description of the model", text("development"), has.INDEX_TEST),
             item("23", "Software and libraries", text("development"), has.generated("provenance")),
             item("24", "Initialisation of parameters", has.DEVELOPMENT),

@@ -53,6 +53,10 @@ def _has_two_by_two(spec: Spec) -> bool:
     )
 
 
+def _has_classes(spec: Spec) -> bool:
+    return all(endpoint.outcome.classes for endpoint in spec.endpoints)
+
+
 def _has_source_rows(spec: Spec) -> bool:
     return bool(spec.source and not spec.source.published)
 
@@ -124,7 +128,10 @@ BESIDE_SOURCE = _or_phenotypes(
     every(CHARACTERISTICS, shown("characteristics", "a source in cohorts, with its table", _has_source_rows)),
     "phenotypes",
 )
-TWO_BY_TWO = _or_phenotypes(shown("two-by-two", "models[*].threshold, for a binary outcome", _has_two_by_two))
+_COUNTS = shown("two-by-two", "models[*].threshold, for a binary outcome", _has_two_by_two)
+TWO_BY_TWO = _or_phenotypes(either(_has_classes, generated("confusion"), _COUNTS))
+SAMPLE_SIZE = every(text("sample_size"), also(shown("deviations", "plan", lambda spec: spec.plan)))
+"""The planned sizes are printed beside those achieved. Only the authors can say why they were chosen."""
 SUBGROUP_METHODS = _or_phenotypes(every(by_subgroup("methods:subgroups"), stated("subgroups", "subgroups", "role")))
 FAIRNESS = every(text("fairness"), also(by_subgroup("methods:subgroups")))
 LIMITATIONS = every(text("limitations"), also(generated("limits")))

@@ -37,7 +37,7 @@ STARD = Checklist(
                  has.EXCLUSIONS, has.model("frozen.missing_inputs")),
             item("16", "Handling of missing results", has.EXCLUSIONS),
             item("17", "Analyses of variability, planned or exploratory", has.SUBGROUP_METHODS),
-            item("18", "Intended study size and its basis", text("sample_size")),
+            item("18", "Intended study size and its basis", has.SAMPLE_SIZE),
         ),
         "Results": (
             item("19", "Diagram of participant flow", has.FLOW),

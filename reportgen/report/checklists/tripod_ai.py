@@ -37,7 +37,7 @@ TRIPOD_AI = Checklist(
             item("9b", "The predictors, their timing and blinding", text("predictors")),
             item("9c", "Assessors of the predictors",
                  text("predictors"), has.cohorts("acquisition.operators")),
-            item("10", "Basis of the study size", text("sample_size")),
+            item("10", "Basis of the study size", has.SAMPLE_SIZE),
             item("11", "Handling of missing data", has.EXCLUSIONS),
             item("12a", "Partition of the data", has.DEVELOPMENT),
             item("12b", "Handling of predictors", has.DEVELOPMENT),
