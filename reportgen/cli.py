@@ -100,7 +100,7 @@ def _init(arguments: argparse.Namespace) -> None:
     ask = ask_at_terminal if sys.stdin.isatty() else None
     choices = {name: getattr(arguments, name) for name in ("sheet", "outcome", "positive")}
     path = write_starter_spec(arguments.table, arguments.out, ask, **choices)
-    print(f"Wrote {path}\nNext: reportgen edit {path}, or reportgen run {path} --out report")
+    print(f"Wrote {path}\nNext: settle any question above, by hand or with reportgen edit; then reportgen check {path}")
 
 
 def _edit(arguments: argparse.Namespace) -> None:

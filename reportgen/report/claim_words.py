@@ -1,5 +1,6 @@
 """Claims and the places where they hold, in words."""
 
+import re
 from collections.abc import Sequence
 from functools import partial
 from typing import TypeVar
@@ -13,6 +14,7 @@ from reportgen.spec import Claim, Spec
 from reportgen.spec.phenotype_checks import is_phenotype_claim
 from reportgen.spec.reader_claims import is_reader_claim
 
+from .labels import in_sentence, name_and_unit, with_unit
 from .numbers import Numbers, capitalised, percent
 from .phenotype_words import class_scope, class_title, split_title
 from .prose import joined, named
@@ -20,6 +22,8 @@ from .reader_words import condition_name, measure_name
 from .view import endpoint_label
 
 Row = TypeVar("Row", bound=Key)
+
+_BAND = re.compile(r"(?:[<>≤≥]|[−-]?[\d.,]+ to <)[−-]?[\d.,]+")
 
 TOPICS = {
     "discrimination": "Discrimination",
@@ -92,13 +96,14 @@ def claim_text(spec: Spec, claim: Claim) -> str:
         _kind_of_margin(spec, claim),
     ]
     text = " ".join(part for part in parts if isinstance(part, str) and part)
-    return f"{claim.name}: {text}" if claim.name else capitalised(text)
+    is_telling = claim.name and claim.name.casefold() not in (claim.metric, subject.casefold())
+    return capitalised(f"{claim.name}: {text}" if is_telling else text)
 
 
 def _scope_of_variable(spec: Spec, variable: str, level: str | None) -> str:
     if level:
         return f"for {group_name(spec, variable, level)}"
-    return "at every site" if variable == spec.columns.site else f"for every level of {variable_label(spec, variable)}"
+    return "at every site" if variable == spec.columns.site else f"for every level of {variable_phrase(spec, variable)}"
 
 
 def _kind_of_margin(spec: Spec, claim: Claim) -> str:
@@ -119,6 +124,12 @@ def variable_label(spec: Spec, variable: str) -> str:
     return spec.label(variable)
 
 
+def variable_phrase(spec: Spec, variable: str) -> str:
+    """As it stands inside a sentence, without its unit."""
+    parts = variable_label(spec, variable).split(" × ")
+    return " × ".join(in_sentence(name_and_unit(part)[0]) for part in parts)
+
+
 def level_label(level: str) -> str:
     return "Not recorded" if level == MISSING_LEVEL else level
 
@@ -132,7 +143,9 @@ def group_name(spec: Spec, variable: str, level: str) -> str:
     if len(variables) == len(levels) > 1:
         first, *others = (group_name(spec, *pair) for pair in zip(variables, levels, strict=True))
         return f"{first} with {joined(others)}"
-    label = variable_label(spec, variable)
+    label = variable_phrase(spec, variable)
+    if _BAND.fullmatch(level):
+        return f"{label} {with_unit(level, name_and_unit(variable_label(spec, variable))[1])}"
     if level.casefold().startswith(f"{label.casefold()} "):
         return level
     return f"{label} not recorded" if level == MISSING_LEVEL else f"{label} “{level}”"

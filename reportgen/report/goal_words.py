@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from reportgen import catalogue
 from reportgen.metrics.binary import NRI
 from reportgen.results import Results, Verdict
+from reportgen.results.appraisal import QualifierKind
 from reportgen.results.terms import REST
 from reportgen.spec import Spec
 
@@ -15,6 +16,8 @@ from .place_words import cohort_phrase, group_phrase, whose
 from .prose import counted, joined, named
 from .reader_words import measure_name
 from .verdict_words import word_verdict
+
+_WORST_CASES: tuple[QualifierKind, ...] = ("worst_case", "worst_outcomes", "worst_readings")
 
 
 def measure_phrase(spec: Spec, verdict: Verdict, model: bool = True) -> str:
@@ -73,6 +76,15 @@ def in_numbers(spec: Spec, verdicts: Sequence[Verdict], among: Sequence[Verdict]
     )
 
 
+def observed(results: Results, verdict: Verdict) -> str:
+    """ "92.2% (3,462/3,755) as observed", where a worst case decided. Alone, that would seem to fail the goal."""
+    row = results.index.one(**verdict.key_fields)
+    if row is None or row.estimate in (None, verdict.estimate) or not any(map(verdict.is_qualified_by, _WORST_CASES)):
+        return ""
+    numbers = Numbers(results.spec)
+    return f"{numbers.counted(row) if numbers.fraction(row) else numbers.bare(row)} as observed"
+
+
 def result_against_goal(results: Results, verdict: Verdict) -> str:
     """ "56.8% (50/88; 99.44% CI 42.2 to 71.2) against at least 75%", with whatever qualifies the verdict."""
     spec, numbers = results.spec, Numbers(results.spec)
@@ -80,6 +92,8 @@ def result_against_goal(results: Results, verdict: Verdict) -> str:
     # A corrected or worst-case figure is not the fraction that was counted.
     fraction = numbers.fraction(row) if row and row.estimate == verdict.estimate else ""
     result = "its figures are hidden" if row and row.suppressed else numbers.inline(verdict, fraction)
+    if seen := observed(results, verdict):
+        result = f"{seen}, but {result}"
     terms = word_verdict(spec, [verdict]).terms
     return (
         " ".join(filter(None, [result, terms])) + f", against a goal of {goal_text(spec, spec.claims[verdict.claim])}"

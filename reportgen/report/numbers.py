@@ -18,6 +18,7 @@ SPARSE = "†"
 SPARSE_NOTE = f"{SPARSE} Too few events or cases for the interval to be trusted; no verdict rests on it."
 HIDDEN = "hidden"
 NOT_APPLICABLE = "–"
+_MOST_FURTHER_DIGITS = 5
 _IN_THE_OUTCOMES_UNIT = ("bias", "mae", "rmse", "lower_agreement_limit", "upper_agreement_limit")
 
 
@@ -90,10 +91,23 @@ class Numbers:
     def interval(self, row: Estimate | Verdict, difference: bool | None = None) -> str:
         if row.lower is None and row.upper is None:
             return ""
-        facts, signed = self.facts(row.metric), _is_difference(row, difference)
-        lower = "−∞" if row.lower is None else _bare(facts, row.lower, signed, _size(row))
-        upper = "∞" if row.upper is None else _bare(facts, row.upper, signed, _size(row))
+        signed = _is_difference(row, difference)
+        lower = "−∞" if row.lower is None else self._limit(row, row.lower, signed)
+        upper = "∞" if row.upper is None else self._limit(row, row.upper, signed)
         return f"{lower} to {upper}"
+
+    def _limit(self, row: Estimate | Verdict, value: float, signed: bool) -> str:
+        """One that decided a goal has the further digits that it takes to show on which side of the goal it lies."""
+        facts, size = self.facts(row.metric), _size(row)
+        claims = self.spec.claims[row.claim : row.claim + 1] if isinstance(row, Verdict) else ()
+        goals = [goal for claim in claims for goal in (claim.at_least, claim.at_most) if goal is not None]
+        places = _decimals(facts, size) + 2 * (facts.style == "percent")
+        telling = (
+            more
+            for more in range(_MOST_FURTHER_DIGITS + 1)
+            if all((round(value, places + more) - goal) * (value - goal) > 0 for goal in goals if goal != value)
+        )
+        return _bare(facts, value, signed, size, next(telling, 0))
 
     def text(self, row: Estimate | Verdict | None, difference: bool | None = None) -> str:
         """An estimate with its interval. A row with a `versus` is a difference unless told otherwise."""
@@ -173,7 +187,8 @@ def keys_of(*rows: Key | None) -> frozenset[Key]:
 
 
 def capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]
+    """ "eGFR" and "pH" stay as they are."""
+    return text if text[1:2].isupper() else text[:1].upper() + text[1:]
 
 
 def _is_difference(row: Estimate | Verdict, declared: bool | None) -> bool:
@@ -185,10 +200,12 @@ def _size(row: Estimate | Verdict) -> float:
     return max(abs(value or 0) for value in (row.estimate, row.lower, row.upper))
 
 
-def _bare(metric: Metric, value: float, signed: bool, size: float) -> str:
-    if metric.style == "percent":
-        return decimal(100 * value, metric.digits, signed)
+def _decimals(metric: Metric, size: float) -> int:
     if metric.style == "measurement":
         magnitude = math.floor(math.log10(size)) if size else 0
-        return decimal(value, min(max(metric.digits - 1 - magnitude, 0), 8), signed)
-    return decimal(value, 0 if metric.style == "count" else metric.digits, signed)
+        return min(max(metric.digits - 1 - magnitude, 0), 8)
+    return 0 if metric.style == "count" else metric.digits
+
+
+def _bare(metric: Metric, value: float, signed: bool, size: float, further: int = 0) -> str:
+    return decimal(100 * value if metric.style == "percent" else value, _decimals(metric, size) + further, signed)

@@ -4,7 +4,7 @@ from reportgen.results import PlannedSize, Results
 from reportgen.results.appraisal import by_claim
 
 from .numbers import count
-from .prose import counted, joined, named
+from .prose import counted, joined, long_date, named
 from .verdict_words import tallied
 
 _IDS_UNCHECKED = (
@@ -18,7 +18,7 @@ def plan_sentences(results: Results) -> list[str]:
     plan = results.plan
     if plan is None:
         return []
-    locked = f"the analysis plan locked on {plan.locked_on.isoformat()}"
+    locked = f"the analysis plan locked on {long_date(plan.locked_on)}"
     unchecked = [_IDS_UNCHECKED] if plan.ids_unchecked else []
     if not plan.departures:
         return [f"The study followed {locked}.", *unchecked]

@@ -1,5 +1,6 @@
 """Small pieces of English."""
 
+import datetime
 import textwrap
 from collections.abc import Iterable
 
@@ -25,6 +26,10 @@ def counted(number: int | None, plural: str) -> str:
 
 def spelt(number: int) -> str:
     return _SMALL[number] if number < len(_SMALL) else f"{number:,}"
+
+
+def long_date(date: datetime.date) -> str:
+    return f"{date.day} {date:%B %Y}"
 
 
 def spans_of(text: Text) -> tuple[Span, ...]:

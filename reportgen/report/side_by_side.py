@@ -7,8 +7,8 @@ from reportgen.catalogue.reasons import OMITS_LOST_OUTPUTS
 from reportgen.results import Estimate
 
 from .blocks import Cell, Heading, Table, Text
-from .numbers import HIDDEN, SPARSE, SPARSE_NOTE, Numbers, capitalised, count, keys_of
-from .tabulating import TableRow
+from .numbers import HIDDEN, NOT_APPLICABLE, SPARSE, SPARSE_NOTE, Numbers, capitalised, count, keys_of
+from .tabulating import TableRow, shared_basis
 from .view import View
 from .wording import worded
 
@@ -81,8 +81,13 @@ def paired_table(
 
 def _pairs(view: View, terms: Iterable[str], rows: Sequence[Estimate]) -> Iterator[Row]:
     values = {(row.metric, row.term): row for row in rows if not row.versus}
-    for change in (row for row in rows if row.versus and view.shows(row.metric)):
-        cells = (view.numbers.cell(values[change.metric, term]) for term in terms)
+    changes = [row for row in rows if row.versus and view.shows(row.metric)]
+    shared = {term: shared_basis(view.numbers, (values[each.metric, term] for each in changes)) for term in terms}
+    if any(shared.values()):
+        yield "Based on", *(basis or NOT_APPLICABLE for basis in shared.values()), ""
+    for change in changes:
+        pair = ((values[change.metric, term], basis) for term, basis in shared.items())
+        cells = (view.numbers.cell(row, counts=view.numbers.basis(row) != basis) for row, basis in pair)
         yield (
             capitalised(view.numbers.label(change.metric)),
             *cells,

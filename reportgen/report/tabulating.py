@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
 from reportgen import catalogue
-from reportgen.catalogue.methods import MOVER, RUBIN
+from reportgen.catalogue.methods import MOVER, RUBIN, Method
 from reportgen.catalogue.reasons import BLURRED, SMALL_GROUP, apart_from
 from reportgen.results import Estimate
 from reportgen.results.terms import at_prevalence
@@ -13,7 +14,7 @@ from reportgen.spec import Spec
 
 from .blocks import Block, Cell, Heading, Paragraph, Table, Text
 from .imputation_words import sets_of
-from .numbers import HIDDEN, NOT_APPLICABLE, SPARSE, SPARSE_NOTE, capitalised
+from .numbers import HIDDEN, NOT_APPLICABLE, SPARSE, SPARSE_NOTE, Numbers, capitalised
 from .prose import joined
 from .view import View
 from .wording import worded
@@ -27,6 +28,14 @@ _Layout = tuple[tuple[str, ...], list[TableRow]]
 
 _MOST_COLUMNS = 4
 _MOST_MODELS_AS_BLOCKS = 3
+_MOVER = "MOVER"
+_REFINEMENTS = ("on_logit", "on_log", "one_more_misranked", "greenwood", "with_logit_t", "censoring_weighted")
+_VARIANTS = {
+    "one_more_case": "korn_graubard",
+    "guarded_paired_t": "paired_t",
+    "paired_ratios": "paired_t",
+    "guarded_paired_wald": "paired_wald",
+}
 _ABBREVIATIONS = {
     "auroc": "AUROC: area under the receiver operating characteristic curve; 0.5 is chance.",
     "cpm": "CPM: competition performance metric, the mean lesion sensitivity at 1/8 to 8 false marks per case.",
@@ -61,12 +70,11 @@ def estimate_notes(view: View, rows: Iterable[Estimate | None]) -> tuple[Text, .
     remarks: dict[str, list[str]] = {}
     for row in shown:
         if row.lower is not None or row.upper is not None:
-            # Which intervals MOVER combines is in the methods and in estimates.csv.
             for own in row.method.before_pooling if row.method else ():
-                name = "MOVER" if own.includes(MOVER) else worded(own)
-                methods.setdefault(name, []).append(view.numbers.label(row.metric))
+                methods.setdefault(_family(own), []).append(view.numbers.label(row.metric))
         # Such rounding leaves the digits that a document prints.
-        if note := apart_from(row.note, BLURRED):
+        note = apart_from(row.note, BLURRED)
+        if note and not (row.sparse and note.code.startswith("too_few")):  # the dagger's own note says that
             remarks.setdefault(worded(note), []).append(view.numbers.label(row.metric) + (SPARSE if row.sparse else ""))
     by_labels: dict[str, list[str]] = {}
     for method, labels in methods.items():
@@ -75,12 +83,23 @@ def estimate_notes(view: View, rows: Iterable[Estimate | None]) -> tuple[Text, .
         joined(names, word="or") + (f" ({labels})" if len(by_labels) > 1 else "") for labels, names in by_labels.items()
     ]
     notes = [f"In parentheses, {view.numbers.interval_name}: {'; '.join(listed)}."] if methods else []
+    if _MOVER in methods:
+        notes[0] += f" {_MOVER}: method of variance estimates recovery."
     if any(row.method and row.method.includes(RUBIN) for row in shown):
         notes.append(f"Estimates are pooled over {sets_of(view.results)} imputed data sets by Rubin's rules.")
     notes += [f"{capitalised(joined(labels))}: {note}." for note, labels in remarks.items()]
     if any(row.note == SMALL_GROUP for row in given):
         notes.append(small_group_note(view.spec))
     return (*notes, *([SPARSE_NOTE] if any(row.sparse for row in shown) else []))
+
+
+def _family(method: Method) -> str:
+    """Its name without its refinements, which the methods and estimates.csv give."""
+    if method.includes(MOVER):
+        return _MOVER
+    if method.code in _REFINEMENTS and len(method.parts) == 1:
+        return _family(method.parts[0])
+    return worded(replace(method, code=_VARIANTS.get(method.code, method.code)))
 
 
 def small_group_note(spec: Spec) -> str:
@@ -115,6 +134,9 @@ def metric_table(
     cohorts: Sequence[str] = (),
 ) -> list[Block]:
     """Whole-cohort performance, by default in every cohort. `terms` gives a heading for each term."""
+    asked = {*view.spec.report.metrics, *(claim.metric for claim in view.spec.claims)}
+    if "accuracy" in metrics and view.shows("accuracy") and view.spec.report.detail != "all":
+        metrics = [metric for metric in metrics if metric != "error_rate" or metric in asked]
     found = [
         row
         for model in view.models
@@ -143,20 +165,20 @@ def metric_table(
     return [Table(view.id(id), caption, header, tuple(rows), notes=notes)]
 
 
+def shared_basis(numbers: Numbers, rows: Iterable[Estimate]) -> str:
+    bases = Counter(numbers.basis(row) for row in rows if row.numerator is None)
+    return next((basis for basis, times in bases.most_common() if basis and times > 1), "")
+
+
 def _side_by_side(view: View, settings: _Settings, labels: dict[str, str]) -> _Layout:
-    """Where columns are narrow, the count that most of a column's estimates share is given once."""
+    """The count that most of a column's estimates share is given once."""
     numbers = view.numbers
     models, terms, cohorts = ({setting[axis] for setting in settings} for axis in range(3))
     titles = (
         ", ".join(filter(None, [model if len(models) > 1 else "", term, cohort if len(cohorts) > 1 else ""])) or cohort
         for model, term, cohort in settings
     )
-    shared = [""] * len(settings)
-    if len(settings) > 2:
-        bases = (
-            Counter(numbers.basis(row) for row in own.values() if row.numerator is None) for own in settings.values()
-        )
-        shared = [next((basis for basis, times in each.most_common(1) if times > 1), "") for each in bases]
+    shared = [shared_basis(numbers, own.values()) for own in settings.values()]
 
     def cell(row: Estimate | None, given: str) -> Cell:
         return numbers.cell(row, counts=bool(row and numbers.basis(row) != given))

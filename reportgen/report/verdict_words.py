@@ -57,6 +57,9 @@ def word_verdict(spec: Spec, verdicts: Sequence[Verdict]) -> VerdictWords:
     name = overall(verdicts)
     deciding = [verdict for verdict in verdicts if verdict.verdict == name]
     qualifiers = word_qualifiers(each for verdict in deciding for each in verdict.qualifiers)
+    if name == "not_tested" and qualifiers:
+        # They say how its estimate was got. Nothing was left untested on those terms.
+        qualifiers = (f"with its estimate {qualifiers[0]}", *qualifiers[1:]) if len(verdicts) == 1 else ()
     badge = VERDICTS[name]
     if any(verdict.is_qualified_by("only_pooled") for verdict in deciding):
         badge = Badge(badge.text, "unsure")

@@ -1,5 +1,6 @@
 """The results of one endpoint, as the sections look things up in them."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -123,6 +124,13 @@ def endpoint_label(endpoint: Endpoint) -> str:
     if not endpoint.outcome.unit:
         return f"{endpoint.outcome.label} by time {endpoint.horizon:g}"
     return f"{endpoint.outcome.label} within {duration(endpoint.horizon, endpoint.outcome.unit)}"
+
+
+def outcome_had(endpoint: Endpoint) -> str:
+    """What follows "30 patients with". An event is nothing that a patient is "with"."""
+    label = endpoint_label(endpoint)
+    is_event = endpoint.horizon is not None or re.search(r"\b(death|died|mortality|within)\b", label, re.IGNORECASE)
+    return f"the outcome ({label})" if is_event else label
 
 
 def duration(time: float, unit: str) -> str:

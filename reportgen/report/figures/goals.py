@@ -10,6 +10,7 @@ from reportgen.spec import Claim, Spec
 from ..blocks import Figure
 from ..charts import Axis, Goal, Goals, Mark
 from ..claim_words import claim_text, group_name, setting_name
+from ..goal_words import observed
 from ..numbers import Numbers, capitalised, deciding_interval_name, keys_of, percent
 from ..prose import spelt
 from ..verdict_words import word_verdict
@@ -88,7 +89,7 @@ def goal_row(results: Results, verdict: Verdict, own_level: bool) -> Goal:
     row = results.index.one(**verdict.key_fields)
     text = numbers.text(row if row and row.suppressed else verdict)
     # A corrected or worst-case figure does not follow from the counts of the observed one.
-    count = numbers.basis(row) if row and row.estimate == verdict.estimate else ""
+    count = numbers.basis(row) if row and row.estimate == verdict.estimate else observed(results, verdict)
     level = deciding_interval_name(verdict) if own_level and verdict.estimate is not None else ""
     detail = "; ".join(filter(None, [level, count]))
     mark = Mark(verdict.estimate, verdict.lower, verdict.upper, text, detail, bool(row and row.sparse), keys_of(row))

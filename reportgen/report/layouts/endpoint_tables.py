@@ -7,6 +7,7 @@ from reportgen.results.appraisal import by_claim
 
 from ..blocks import Block, Cell, Heading, Paragraph, Section, Table
 from ..claim_words import claim_text
+from ..goal_words import observed
 from ..numbers import NOT_APPLICABLE, Numbers
 from ..plan_words import amendment_sentence
 from ..sections.claims import place_text
@@ -39,8 +40,14 @@ def endpoint_analyses(results: Results) -> list[Section]:
 
 def _table(results: Results, tier: str, verdicts: Sequence[Verdict]) -> Table:
     caption = f"The {tier} endpoints, each with the interval that decided it."
-    header = ("Population", "Count", "Estimate", "One-sided p", "Verdict")
-    return Table(f"claims-table/{tier}", caption, header, tuple(_rows(results, verdicts)), notes=("p is unadjusted.",))
+    header: tuple[str, ...] = ("Population", "Count", "Estimate", "One-sided p", "Verdict")
+    rows = list(_rows(results, verdicts))
+    if all(isinstance(row, Heading) or row[1] == NOT_APPLICABLE for row in rows):
+        header, rows = (
+            (header[0], *header[2:]),
+            [row if isinstance(row, Heading) else (row[0], *row[2:]) for row in rows],
+        )
+    return Table(f"claims-table/{tier}", caption, header, tuple(rows), notes=("p is unadjusted.",))
 
 
 def _rows(results: Results, verdicts: Sequence[Verdict]) -> Iterator[TableRow]:
@@ -52,7 +59,9 @@ def _rows(results: Results, verdicts: Sequence[Verdict]) -> Iterator[TableRow]:
             yield (
                 place_text(spec, verdict),
                 numbers.basis(row) if row and row.estimate == verdict.estimate else NOT_APPLICABLE,
-                Cell(words.result or numbers.text(row if row and row.suppressed else verdict)),
+                Cell(
+                    words.result or numbers.text(row if row and row.suppressed else verdict), observed(results, verdict)
+                ),
                 words.p_value or NOT_APPLICABLE,
                 Cell(words.badge, "; ".join(filter(None, [words.terms, worded(verdict.note)]))),
             )

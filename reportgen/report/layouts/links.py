@@ -1,5 +1,6 @@
 """Points each statement at the table or figure that shows its numbers, wherever a layout has put that."""
 
+import re
 from collections.abc import Collection
 from dataclasses import fields, is_dataclass, replace
 from typing import Any
@@ -8,7 +9,8 @@ from reportgen.results import Key
 
 from ..blocks import Cell, Document, Figure, Paragraph, Ref, Section, See, Span, Table
 from ..charts import Goals, Mark
-from ..prose import run_on, spans_of
+from ..labels import in_sentence
+from ..prose import run_on
 from .tree import displays_in, found_in, ids_in
 
 _EVERY_NUMBER = "estimates.csv"
@@ -52,16 +54,19 @@ def linked(document: Document, generated: Collection[str]) -> Document:
 def _citing_all(section: Section, cited: Collection[str]) -> Section:
     """Journals want every table and figure cited in the text."""
     blocks = [_citing_all(block, cited) if isinstance(block, Section) else block for block in section.blocks]
-    uncited = [each.id for each in blocks if isinstance(each, Table | Figure) and each.caption and each.id not in cited]
+    uncited = [each for each in blocks if isinstance(each, Table | Figure) and each.caption and each.id not in cited]
     if uncited:
-        listed = [span for id in uncited for span in spans_of((" and ", Ref(id)))][1:]
         first = next(position for position, each in enumerate(blocks) if isinstance(each, Table | Figure))
-        sentence = ("See also ", *listed, ".")
+        sentence = run_on((Ref(each.id), f" shows {_subject(each.caption)}.") for each in uncited)
         if first and isinstance(before := blocks[first - 1], Paragraph):
             blocks[first - 1] = replace(before, text=run_on([before.text, sentence]))
         else:
             blocks.insert(first, Paragraph(sentence))
     return replace(section, blocks=tuple(blocks))
+
+
+def _subject(caption: str) -> str:
+    return in_sentence(re.split(r"(?<!\bvs)(?<!\.\w)\. |: ", caption, maxsplit=1)[0].removesuffix("."))
 
 
 def _shown(display: Table | Figure) -> set[Key]:

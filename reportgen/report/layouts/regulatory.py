@@ -8,6 +8,7 @@ from reportgen.results import Results
 from ..blocks import Block, Paragraph, Section
 from ..sections import summary
 from ..sections.populations import populations
+from ..sections.sensitivity import VARIATIONS
 from ..testing_words import hypotheses_table, tested_text
 from . import chapters
 from .chapters import Arrangement
@@ -63,9 +64,12 @@ def arrange(parts: Parts) -> Arrangement:
     return Arrangement("Performance validation report", front, body, appendix)
 
 
-def _titled(id: str, title: str, blocks: Sequence[Block]) -> list[Section]:
+def _titled(id: str, title: str, sections: Sequence[Section]) -> list[Section]:
     """A regulator looks for these titles, so they stay even over a lone section."""
-    return [Section(f"chapter:{id}", title, tuple(blocks))] if blocks else []
+    if len(sections) == 1:
+        return [replace(sections[0], title=title)]
+    parts = (replace(each, title=VARIATIONS) if each.id == "sensitivity" else each for each in sections)
+    return [Section(f"chapter:{id}", title, tuple(parts))] if sections else []
 
 
 def _hypotheses(results: Results) -> list[Block]:

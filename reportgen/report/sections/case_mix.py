@@ -10,7 +10,7 @@ from reportgen.results.terms import left_out
 
 from ..blocks import Block, Cell, Cite, Figure, Heading, Paragraph, Section, Table
 from ..charts import Bar, Bars, Mark
-from ..claim_words import level_label, variable_label
+from ..claim_words import level_label, variable_phrase
 from ..numbers import HIDDEN, capitalised
 from ..prose import joined, named
 from ..side_by_side import Row, by_place, change_cell, other_models_note, place_name, sparse_notes
@@ -99,7 +99,7 @@ class _Change:
         for variable in self.variables:
             absent = joined((level_label(row.level) for row in self.rows if row.variable == variable and row.level), 3)
             rows.append(
-                Heading(f"By {variable_label(self.view.spec, variable)}" + (f", without {absent}" if absent else ""))
+                Heading(f"By {variable_phrase(self.view.spec, variable)}" + (f", without {absent}" if absent else ""))
             )
             for metric in self.metrics:
                 terms = [self._found[metric, variable, term] for term in _TERMS]
@@ -129,7 +129,7 @@ class _Change:
                     shares.setdefault(names, []).append(f"{numbers.bare(total)} ({basis})")
             for names, parts in shares.items():
                 yield (
-                    f"The split by {variable_label(self.view.spec, variable)} leaves out {names}, where "
+                    f"The split by {variable_phrase(self.view.spec, variable)} leaves out {names}, where "
                     f"{_ROLES[other]} has nothing to compare: {joined(parts)} of {_ROLES[own]}."
                 )
 
@@ -149,8 +149,8 @@ class _Change:
             for name, value in (("Development", values[0]), ("Validation", values[2]))
         )
         caption = (
-            f"{capitalised(numbers.label(metric))} {self._about}, split by {variable_label(self.view.spec, variable)}, "
-            f"in the groups that both cohorts have. Whiskers are the {numbers.interval_name}s of the two changes."
+            f"{capitalised(numbers.label(metric))} {self._about}, split by {variable_phrase(self.view.spec, variable)},"
+            f" in the groups that both cohorts have. Whiskers are the {numbers.interval_name}s of the two changes."
         )
         yield Figure(
             self._id("waterfall"),
@@ -166,7 +166,9 @@ class _Change:
         for variable in declared or self.variables[:1]:
             shares = joined(f"{level} {numbers.value('share', s)}" for level, s in declared.get(variable, {}).items())
             rows.append(
-                Heading(f"By {variable_label(self.view.spec, variable)}" + (f" (declared: {shares})" if shares else ""))
+                Heading(
+                    f"By {variable_phrase(self.view.spec, variable)}" + (f" (declared: {shares})" if shares else "")
+                )
             )
             for metric in self.metrics:
                 found = [

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from reportgen import catalogue
 from reportgen.results import CohortSummary, Estimate
@@ -17,6 +18,7 @@ _MOST_LEVELS_SHOWN = 15
 _SKEWED = 0.2
 """The distance from the mean to the median, in standard deviations. An exponential distribution has 0.31."""
 _SUMMARIES = {"mean": "mean (SD)", "median": "median (IQR)"}
+_ABBREVIATIONS = {"mean": "SD: standard deviation.", "median": "IQR: interquartile range."}
 _SMD_NOTE = (
     "SMD: standardised mean difference from the development cohort. Beyond ±0.1 is commonly taken as an imbalance."
 )
@@ -33,9 +35,7 @@ class _Column:
 def characteristics(view: View, cohorts: list[CohortSummary]) -> Iterator[Table]:
     if not view.select(analysis=catalogue.CHARACTERISTICS):
         return
-    note = (
-        "Counts have the percentage of those with a recorded value. SD: standard deviation. IQR: interquartile range."
-    )
+    note = "Counts have the percentage of those with a recorded value."
     if any(row.estimate != 0 for row in view.select(analysis=catalogue.CHARACTERISTICS, metric="missing", term="")):
         note += " The percentage not recorded is of the whole column."
     if any(cohort.described_as_imputed for cohort in cohorts):
@@ -50,12 +50,14 @@ def characteristics(view: View, cohorts: list[CohortSummary]) -> Iterator[Table]
     ]
     compared = [c.name for c in cohorts if view.select(analysis=catalogue.CHARACTERISTICS, cohort=c.name, metric="smd")]
     columns += [_Column(f"SMD, {name}" if len(compared) > 1 else "SMD", name, is_smd=True) for name in compared]
-    caption = f"Characteristics of the {view.unit} with a reference result{view.about()}, by cohort."
+    caption = (
+        f"Characteristics of the {view.unit} with a reference result{view.about()}{', by cohort' * (len(cohorts) > 1)}."
+    )
     yield _table(view, "cohort", caption, columns, (note, _SMD_NOTE) if compared else (note,))
     if view.endpoint.outcome.kind == "binary":
         terms = {"events": "with outcome", "non_events": "without"}
         columns = [_Column(f"{c.name}, {words}", c.name, term) for c in cohorts for term, words in terms.items()]
-        caption = f"Characteristics{view.about()}, by cohort and outcome."
+        caption = f"Characteristics{view.about()}, by {'cohort and ' * (len(cohorts) > 1)}outcome."
         yield _table(view, "outcome", caption, columns, (note,), on_request=len(cohorts) > 1)
 
 
@@ -67,6 +69,8 @@ def _table(
     # Numbers come first: a lone row after a group of levels would look like one more level.
     rows = tuple(row for each in sorted(described, key=lambda each: bool(each.levels)) for row in each.rows())
     header = ("", *(column.title for column in columns))
+    used = {each.summary for each in described if not each.levels}
+    notes = (*(meaning for summary, meaning in _ABBREVIATIONS.items() if summary in used), *notes)
     return Table(view.id("characteristics", name), caption, header, rows, notes=notes, on_request=on_request)
 
 
@@ -88,8 +92,7 @@ class _Characteristic:
             yield Heading(f"{label} (first {_MOST_LEVELS_SHOWN} of {len(levels)} levels)" if is_cut else label)
             yield from (self._row(level_label(level), "share", level) for level in levels[:_MOST_LEVELS_SHOWN])
         else:
-            summary = self._summary()
-            yield self._row(f"{label}, {_SUMMARIES[summary]}", summary)
+            yield self._row(f"{label}, {_SUMMARIES[self.summary]}", self.summary)
         missing = self.view.select(
             analysis=catalogue.CHARACTERISTICS, variable=self.variable, metric="missing", term=""
         )
@@ -100,7 +103,8 @@ class _Characteristic:
         place = {"cohort": column.cohort, "variable": self.variable, "level": level, "term": column.term}
         return self.view.one(analysis=catalogue.CHARACTERISTICS, metric=metric, **place)
 
-    def _summary(self) -> str:
+    @cached_property
+    def summary(self) -> str:
         """A median needs enough patients in every column, and is given unasked where some column is skewed."""
         is_skewed = False
         for column in self.columns:

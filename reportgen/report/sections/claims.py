@@ -20,7 +20,8 @@ from reportgen.spec import Spec
 
 from ..blocks import Badge, Block, Cell, Heading, Paragraph, Section, Table, block_id
 from ..claim_words import TOPICS, claim_text, group_name, is_of_few_patients, level_label, setting_name, variable_label
-from ..numbers import NOT_APPLICABLE, Numbers, capitalised, decimal, percent
+from ..goal_words import observed
+from ..numbers import NOT_APPLICABLE, Numbers, capitalised, percent
 from ..prose import counted, joined
 from ..tabulating import TableRow
 from ..testing_words import hypotheses_table, tested_text
@@ -78,7 +79,7 @@ def _claims(results: Results) -> Iterator[Block]:
                 (
                     place_text(spec, verdict),
                     numbers.basis(row) if row and not verdict.is_qualified_by("worst_case") else "",
-                    Cell(result, _close_call(spec, verdict)),
+                    Cell(result, observed(results, verdict)),
                     Cell(words.badge, "; ".join(filter(None, [words.terms, worded(verdict.note)]))),
                 )
             )
@@ -86,17 +87,6 @@ def _claims(results: Results) -> Iterator[Block]:
     yield Table(
         "claims-table", "Each performance goal, in every cohort and group where it must hold.", header, tuple(rows)
     )
-
-
-def _close_call(spec: Spec, verdict: Verdict) -> str:
-    """More digits, where the rounded bound would look the same as its goal."""
-    claim, numbers = spec.claims[verdict.claim], Numbers(spec)
-    goals = [numbers.value(claim.metric, goal) for goal in (claim.at_least, claim.at_most) if goal is not None]
-    for bound in (verdict.lower, verdict.upper):
-        if bound is not None and numbers.value(claim.metric, bound) in goals:
-            is_percent = spec.metric(claim.metric).style == "percent"
-            return "bound " + (decimal(100 * bound, 4) if is_percent else decimal(bound, 6))
-    return ""
 
 
 def _coverage(results: Results) -> Iterator[Block]:

@@ -57,7 +57,9 @@ def _sizes(plan: PlanRecord, spec: Spec) -> Table:
     outcomes = {endpoint.name: endpoint_label(endpoint) for endpoint in spec.endpoints if endpoint.name}
 
     def row(size: PlannedSize) -> TableRow:
-        purpose = "" if size.claim is None else claim_text(spec, spec.claims[size.claim])
+        purpose = (
+            "" if size.claim is None else f"for goal {size.claim + 1} ({claim_text(spec, spec.claims[size.claim])})"
+        )
         place = [size.cohort if len(spec.targets) > 1 else "", outcomes.get(size.outcome, "")]
         name = ", ".join(
             filter(None, [capitalised(size.unit) if purpose or size.unit != "cases" else "All cases analysed", *place])

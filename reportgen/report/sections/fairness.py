@@ -8,7 +8,7 @@ from reportgen.results.terms import REST
 from reportgen.spec.fairness import CRITERIA, Criterion, claim_names, variables
 
 from ..blocks import Block, Cell, Heading, Paragraph, Section, See, Strong, Table
-from ..claim_words import goal_text, level_label, variable_label
+from ..claim_words import goal_text, level_label, variable_phrase
 from ..numbers import NOT_APPLICABLE, keys_of
 from ..prose import joined
 from ..tabulating import TableRow, abbreviations, estimate_notes
@@ -130,8 +130,8 @@ def highlights(results: Results) -> Highlights:
             names = claim_names(spec, variable, criterion)
             if own := [verdict for verdict in results.claims if spec.claims[verdict.claim].name in names]:
                 title = criterion.title.lower().removesuffix(" by group")
-                found.append(f"{title} by {variable_label(spec, variable)} was {word_verdict(spec, own).phrase}")
-    labels = joined(variable_label(spec, variable) for variable in variables(spec))
+                found.append(f"{title} by {variable_phrase(spec, variable)} was {word_verdict(spec, own).phrase}")
+    labels = joined(variable_phrase(spec, variable) for variable in variables(spec))
     text = (
         f"Of the goals of fairness, {joined(found, most=6)}" if found else f"Criteria of fairness are given by {labels}"
     )

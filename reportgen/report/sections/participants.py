@@ -8,7 +8,7 @@ from reportgen.results import CohortSummary, Estimate
 from ..blocks import Block, Paragraph, Ref, Section, Table, Text
 from ..figures.flow import flow_figure
 from ..imputation_words import sets_of
-from ..missing_words import handling_sentences
+from ..missing_words import handling_sentences, lacks_references
 from ..numbers import capitalised, count
 from ..prose import counted, joined
 from ..side_by_side import place_name
@@ -32,6 +32,8 @@ def sections(view: View) -> list[Section]:
 
 def size_text(view: View, cohort: CohortSummary) -> str:
     text = counted(cohort.cases, view.unit)
+    if lacks_references(cohort):
+        text += " with a reference result," if cohort.clustered else " with a reference result"
     if cohort.clustered:
         text += f" from {counted(cohort.patients, 'patients')}"
     if len(cohort.sites) > 1:

@@ -9,7 +9,7 @@ from reportgen.spec import CohortSpec, Spec
 from reportgen.spec.statements import Acquisition, Eligibility, ReferenceStandard, Workflow, wording
 
 from ..blocks import Block, Heading, Paragraph, Section, Table, Text
-from ..claim_words import variable_label
+from ..claim_words import variable_phrase
 from ..numbers import capitalised
 from ..place_words import cohort_heading
 from ..prose import joined, named
@@ -105,7 +105,7 @@ def _statement_rows(cohorts: Sequence[CohortSpec]) -> tuple[TableRow, ...]:
     for axis, (key, kind, _, _) in _AXES.items():
         columns = [_values(cohort, key, kind) for cohort in cohorts]
         shown: list[TableRow] = [
-            (title, *(stated(column[title]) for column in columns))
+            (title, *_unrepeated([column[title] for column in columns]))
             for title in columns[0]
             if any(column[title] is not None for column in columns)
         ]
@@ -115,6 +115,13 @@ def _statement_rows(cohorts: Sequence[CohortSpec]) -> tuple[TableRow, ...]:
             )
         rows += [Heading(axis), *shown] if shown else []
     return tuple(rows)
+
+
+def _unrepeated(values: list[object]) -> list[Text]:
+    """A statement that all cohorts share is printed once, so that those which differ stand out."""
+    if values[0] is not None and len(set(values)) == 1:
+        return [stated(values[0]), *["The same"] * (len(values) - 1)]
+    return list(map(stated, values))
 
 
 def _changes(spec: Spec) -> Table:
@@ -150,7 +157,7 @@ def _changed(source: CohortSpec | None, target: CohortSpec, key: str, kind: type
 
 
 def _tested(spec: Spec, axis: str) -> Text:
-    groups = [variable_label(spec, group.variable) for group in spec.subgroups if group.axis == axis]
+    groups = [variable_phrase(spec, group.variable) for group in spec.subgroups if group.axis == axis]
     tests = ["each validation cohort as a whole", *([f"results by {joined(groups)}"] if groups else [])]
     if axis == "acquisition" and spec.perturbations:
         tests.append(f"synthetic changes ({joined(perturbation.name for perturbation in spec.perturbations)})")

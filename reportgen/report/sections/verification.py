@@ -8,9 +8,10 @@ from reportgen.results import Estimate
 from ..blocks import Block, Cite, Heading, Paragraph, Section, Table
 from ..missing_words import correction_text
 from ..numbers import capitalised
+from ..prose import joined
 from ..side_by_side import by_place, place_name
 from ..tabulating import TableRow, estimate_notes
-from ..view import View
+from ..view import View, cohort_named
 
 _BEGG = Cite(
     "Begg CB, Greenes RA. Assessment of diagnostic tests when disease verification is subject to selection bias. "
@@ -23,9 +24,12 @@ def sections(view: View) -> list[Section]:
     places = by_place(view.select(analysis=catalogue.VERIFICATION))
     if not places:
         return []
+    alike: dict[str, list[str]] = {}
+    for cohort, _ in places:
+        alike.setdefault(correction_text(view, cohort), []).append(cohort_named(cohort))
     blocks: list[Block] = [
-        Paragraph(f"Some {view.unit}{view.about(cohort)} had no reference result. {correction_text(view, cohort)}")
-        for cohort in dict.fromkeys(cohort for cohort, _ in places)
+        Paragraph(f"Some {view.unit}{view.about()} in {joined(cohorts)} had no reference result. {correction}")
+        for correction, cohorts in alike.items()
     ]
     places = {place: rows for place, rows in places.items() if not view.summary(place[0]).uncorrectable}
     rows: list[TableRow] = []

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from reportgen import catalogue
 from reportgen.report.blocks import See, Span, Strong, Text
-from reportgen.report.claim_words import level_label
+from reportgen.report.claim_words import level_label, variable_phrase
 from reportgen.report.detection_words import hit_rule, matching_rules
 from reportgen.report.numbers import count, keys_of
 from reportgen.report.prose import joined
@@ -86,7 +86,8 @@ def _weak_kinds(view: View, detection: Detection) -> Iterator[Text]:
                 ):
                     ends = [f"{view.numbers.inline(row)} for “{level_label(row.level)}”" for row in (rows[0], rows[-1])]
                     about = view.about(cohort if len(view.targets) > 1 else "", model)
-                    text = f"Detection differed by {view.spec.label(variable)}{about}: {view.numbers.label(metric)} was"
+                    label = variable_phrase(view.spec, variable)
+                    text = f"Detection differed by {label}{about}: {view.numbers.label(metric)} was"
                     yield f"{text} {ends[0]}, against {ends[1]}", See(keys_of(rows[0], rows[-1])), "."
 
 

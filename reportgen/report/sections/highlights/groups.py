@@ -2,7 +2,7 @@
 
 from reportgen import catalogue
 from reportgen.report.blocks import See
-from reportgen.report.claim_words import variable_label
+from reportgen.report.claim_words import variable_phrase
 from reportgen.report.figures.groups import main_forest
 from reportgen.report.numbers import Numbers, keys_of, percent
 from reportgen.report.place_words import whose
@@ -28,7 +28,7 @@ def of_subgroups(results: Results) -> Highlights:
     view = views(results)[0]
     forest = main_forest(view)
     items = (MainItem(GROUPS, forest, 5),) if forest else ()
-    labels = [variable_label(spec, group.variable) for group in spec.subgroups if not group.intersection]
+    labels = [variable_phrase(spec, group.variable) for group in spec.subgroups if not group.intersection]
     if not labels:
         return Highlights(items=items)
     variables = joined(labels, most=_MOST_VARIABLES)

@@ -4,14 +4,15 @@ from collections.abc import Iterator
 
 from reportgen import catalogue
 from reportgen.report.blocks import See, Span, Text
+from reportgen.report.claim_words import variable_phrase
 from reportgen.report.figures.curves import estimator
 from reportgen.report.figures.panels import Place
 from reportgen.report.imputation_words import sets_of
-from reportgen.report.missing_words import handling_sentences
-from reportgen.report.numbers import capitalised, count, keys_of
+from reportgen.report.missing_words import handling_sentences, lacks_references
+from reportgen.report.numbers import capitalised, count
 from reportgen.report.place_words import cohort_phrase
 from reportgen.report.prose import counted, joined, spelt
-from reportgen.report.view import View, cohort_named, endpoint_label, views
+from reportgen.report.view import View, cohort_named, endpoint_label, outcome_had, views
 from reportgen.results import CohortSummary, Results
 
 from ..summary.study_notes import case_mix_note
@@ -75,15 +76,13 @@ def _follow_up(view: View) -> list[Span]:
 def _characteristics(view: View) -> list[Span]:
     """A large shift in case mix is told as a finding."""
     rows = view.select(analysis=catalogue.CHARACTERISTICS, term="")
-    if not rows:
-        return []
-    described = [row for row in rows if row.metric in ("share", "smd", "mean")]
     shifts = [row for row in rows if row.metric == "smd" and row.estimate]
     if not shifts or any(finding.kind == "case_mix_shift" for finding in view.results.findings):
-        return [" Characteristics are tabulated", See(keys_of(*described)), "."]
+        return []
     largest = max(shifts, key=lambda row: (round(abs(row.estimate or 0), 9), row.estimate))
     note = case_mix_note(view.results, largest, 0)
-    return [f" The cohorts differed most in {view.spec.label(largest.variable)}. {note.sentence}", See(note.shows), "."]
+    variable = variable_phrase(view.spec, largest.variable)
+    return [f" The cohorts differed most in {variable}. {note.sentence}", See(note.shows), "."]
 
 
 def _analysed(view: View, cohort: CohortSummary) -> set[int | None]:
@@ -108,7 +107,10 @@ def _population(view: View) -> str:
     sites = f"{spelt(len(cohort.sites))} sites" if len(cohort.sites) > 1 else "a site"
     if source and not source.published and view.summary(source.name).sites and cohort.sites and not cohort.shared_sites:
         return f"{text} at {sites} that supplied no development data"
-    return f"{text} at {sites}" if len(cohort.sites) > 1 else f"{cohort_named(cohort.name)} of {text}"
+    if len(cohort.sites) > 1:
+        return f"{text} at {sites}"
+    is_whole = sizes[0] == cohort.cases and not lacks_references(cohort)
+    return f"{cohort_named(cohort.name)} of {text}" if is_whole else f"{text} of {cohort_named(cohort.name)}"
 
 
 def _of_sizes(view: View, sizes: list[int | None], most: str) -> str:
@@ -132,6 +134,8 @@ def _sizes(view: View, cohorts: list[str]) -> str:
 def _size(view: View, name: str) -> str:
     cohort = view.summary(name)
     text = counted(cohort.cases, view.unit)
+    if lacks_references(cohort) and len(view.spec.endpoints) == 1:
+        text += " with a reference result," if cohort.clustered else " with a reference result"
     if cohort.clustered:
         text += f" from {counted(cohort.patients, 'patients')}"
     if len(cohort.sites) > 1:
@@ -145,7 +149,9 @@ def _size(view: View, name: str) -> str:
     is_plain = view.endpoint.horizon is None and not cohort.weighted
     share = f" ({view.numbers.value('prevalence', cohort.events / cohort.cases)})" if is_plain else ""
     is_comparator = any(each.comparator_only for each in view.spec.cohorts if each.name == name)
-    outcome = "positive by the comparator" if is_comparator else f"with {endpoint_label(view.endpoint)}"
+    outcome = "positive by the comparator" if is_comparator else f"with {outcome_had(view.endpoint)}"
+    if name not in view.targets and not is_comparator:
+        outcome = "with the outcome"  # the validation cohorts have named it
     return f"{text}, {count(cohort.events)}{share} {outcome}"
 
 

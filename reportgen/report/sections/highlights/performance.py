@@ -57,7 +57,7 @@ def highlights(results: Results) -> Highlights:
 def _measures(results: Results, by_topic: dict[Topic, list[list[Estimate]]]) -> Text:
     numbers = Numbers(results.spec)
     measured = [
-        f"{_QUALITIES.get(topic, topic)} ({joined(numbers.label(rows[0].metric) for rows in own)})"
+        f"{_quality(topic, own)} ({joined(numbers.label(rows[0].metric) for rows in own)})"
         for topic, own in by_topic.items()
     ]
     if any(curve.metric == "decision_curve" for curve in results.curves):
@@ -69,6 +69,11 @@ def _measures(results: Results, by_topic: dict[Topic, list[list[Estimate]]]) -> 
         See(otherwise="methods:performance"),
         ".",
     )
+
+
+def _quality(topic: Topic, measured: list[list[Estimate]]) -> str:
+    is_agreement = all(rows[0].metric.endswith("kappa") for rows in measured)
+    return "agreement" if is_agreement else _QUALITIES.get(topic, topic)
 
 
 def _results(results: Results, sentences: dict[Topic, str]) -> Iterator[Point]:
@@ -101,6 +106,8 @@ def _treating_all(results: Results, benefits: list[Estimate]) -> str:
 def _items(results: Results) -> Iterator[MainItem]:
     if table := main_table(results):
         yield MainItem(PERFORMANCE, table, 3)
+    if len(results.spec.endpoints) == 1:
+        yield MainItem(PERFORMANCE, "confusion", 6)
     if not holds_goals(results) and (goals := goals_figure(results.leading)):
         yield MainItem(PERFORMANCE, goals, 4)
     if len(results.spec.endpoints) > 1:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from reportgen.report.blocks import See
+from reportgen.report.labels import in_sentence
 from reportgen.report.numbers import capitalised
 from reportgen.report.place_words import cohort_phrase, models_phrase, outcomes_phrase
 from reportgen.report.prose import joined, named, shortened, spelt
@@ -33,7 +34,7 @@ def of_settings(results: Results) -> Highlights:
 
 def _brief(*statements: object) -> str:
     texts = (shortened(text, _MOST_CHARACTERS).rstrip(".") for text in statements if text and isinstance(text, str))
-    return "; ".join(texts)
+    return "; ".join(map(in_sentence, texts))
 
 
 def _cohort(spec: Spec, cohort: CohortSpec) -> str:
@@ -57,10 +58,10 @@ def _design(spec: Spec) -> Iterator[str]:
     statements = studied(spec)
     models = capitalised(models_phrase([model.name for model in spec.models]))
     cohorts = f"{spelt(len(spec.targets))} validation cohorts" if len(spec.targets) > 1 else "a validation cohort"
-    patients = f" ({statements['Patients']})" if "Patients" in statements else ""
+    patients = f" ({in_sentence(statements['Patients'])})" if "Patients" in statements else ""
     yield f"{models} {'were' if len(spec.models) > 1 else 'was'} evaluated in {cohorts}{patients}."
     if reference := statements.get("Reference standard"):
-        yield f"Reference standard: {reference}."
+        yield f"Reference standard: {in_sentence(reference)}."
 
 
 def of_models(results: Results) -> Highlights:

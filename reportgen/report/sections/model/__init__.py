@@ -72,7 +72,7 @@ def derivation(rule: ThresholdRule) -> str:
 
 
 def _name(model: Model) -> str:
-    return f"{model.name} (version {model.version})" if model.version else model.name
+    return named(model.name) + (f" (version {model.version})" if model.version else "")
 
 
 def output_text(spec: Spec, model: Model) -> str:

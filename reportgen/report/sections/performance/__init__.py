@@ -9,6 +9,7 @@ from reportgen.report.blocks import Block, Figure, Heading, Paragraph, Section, 
 from reportgen.report.figures import curves
 from reportgen.report.numbers import capitalised, count, percent
 from reportgen.report.prose import joined, named
+from reportgen.report.side_by_side import place_name
 from reportgen.report.tabulating import TableRow, metric_table
 from reportgen.report.view import View
 from reportgen.results import terms
@@ -148,10 +149,8 @@ def _two_by_two(view: View) -> Iterator[Block]:
     found = view.select(analysis=catalogue.PERFORMANCE, variable="", term="", metric="true_positives")
     found = [row for row in found if row.cohort in view.detailed]
     for first in sorted(found, key=lambda row: row.cohort not in view.targets):
-        rows += [
-            Heading(first.cohort + (f", {first.model}" if len(view.models) > 1 else "")),
-            *_cells(view, first.cohort, first.model),
-        ]
+        rows += [Heading(place_name(view, first.cohort, first.model))] if len(found) > 1 else []
+        rows += _cells(view, first.cohort, first.model)
     if rows:
         reference = "Comparator" if all(cohort.comparator_only for cohort in view.spec.cohorts) else "Reference"
         header = ("Model's result", f"{reference} positive", f"{reference} negative", "Total")

@@ -95,6 +95,7 @@ def _metrics(view: View) -> list[str]:
     )
     wanted = {*headline_metrics(view.results), *_BESIDE_THE_HEADLINE, "observed_expected", "calibration_slope"}
     wanted |= {*view.spec.report.metrics, *(claim.metric for claim in view.spec.claims)}
+    wanted |= {"accuracy"} if view.endpoint.outcome.classes else set()
     return [metric for metric in computed if metric in wanted and view.shows(metric)]
 
 

@@ -11,6 +11,8 @@ from .changes import change_text
 from .comparing import Line, Standing, comparisons, title_of
 from .display import FOREST, TABLE, forest, table
 
+VARIATIONS = "Variations of the primary analysis"
+"""The title where something else is a sensitivity analysis too."""
 _HEADING = "Sensitivity analyses"
 _MOST_SPELT_OUT = 3
 
@@ -26,7 +28,7 @@ def sections(results: Results) -> list[Section]:
     caution = "These analyses reuse the same patients, so they are no further evidence, and decide no goal."
     amended = "They vary the analysis as it was amended after the plan." if results.as_planned else ""
     is_imputed = spec.imputation or spec.columns.imputation
-    title = "Variations of the primary analysis" if is_imputed else _HEADING
+    title = VARIATIONS if is_imputed else _HEADING
     blocks: list[Block] = [Paragraph(run_on([*_summary(results), caution, amended])), Facts(changes), table(results)]
     return [Section("sensitivity", title, (*blocks, *filter(None, [forest(results)])))]
 
@@ -53,7 +55,8 @@ def highlights(results: Results) -> Highlights:
     findings: tuple[Text, ...] = ()
     if overturned:
         opening = Strong("A conclusion did not stand in every sensitivity analysis.")
-        findings = ((opening, f" {_sentence(overturned[0]).removesuffix('.')}", See(otherwise=TABLE), "."),)
+        text = _sentence(overturned[0]) + (f" {_more(len(overturned) - 1)}" if overturned[1:] else "")
+        findings = ((opening, f" {text.removesuffix('.')}", See(otherwise=TABLE), "."),)
     return Highlights(
         findings=findings,
         methods=(Point(ANALYSIS, f"{design} hypothesis.", 2),),
@@ -79,12 +82,13 @@ def _summary(results: Results) -> list[str]:
         return [f"Every verdict that was examined stayed the same in {analyses}."]
     sentences = list(map(_sentence, changed[:_MOST_SPELT_OUT]))
     if rest := len(changed[_MOST_SPELT_OUT:]):
-        return [
-            *sentences,
-            f"There {'was' if rest == 1 else 'were'} {spelt(rest)} more such change{'s' if rest > 1 else ''}.",
-        ]
+        return [*sentences, _more(rest)]
     examined = sum(len(lines) - 1 for lines in comparisons(results))
     return [*sentences, "No other verdict changed."] if examined > len(changed) else sentences
+
+
+def _more(changes: int) -> str:
+    return f"There {'was' if changes == 1 else 'were'} {spelt(changes)} more such change{'s' if changes > 1 else ''}."
 
 
 def _sentence(line: Line) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from reportgen import catalogue
 from reportgen.catalogue.reasons import ABSENT
 from reportgen.report.claim_words import variable_label
+from reportgen.report.labels import name_and_unit
 from reportgen.report.numbers import capitalised
 from reportgen.report.view import View
 from reportgen.results import Estimate, Variable
@@ -80,7 +81,7 @@ class GroupView:
         return {row.level: row.note != ABSENT for row in rows}
 
     def heading(self, variable: Variable, further: str = "") -> str:
-        label = capitalised(variable_label(self.view.spec, variable.name))
+        label = capitalised(", ".join(filter(None, name_and_unit(variable_label(self.view.spec, variable.name)))))
         return f"{label} ({', '.join(filter(None, [role(self.view, variable.name), further]))})"
 
     def titles(self, metrics: list[str]) -> list[str]:

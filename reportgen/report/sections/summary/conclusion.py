@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
 
-from reportgen.report.goal_words import goal_phrase, in_numbers, result_against_goal
+from reportgen.report.goal_words import goal_phrase, in_numbers, measure_phrase, result_against_goal
 from reportgen.report.numbers import capitalised
 from reportgen.report.place_words import models_phrase
 from reportgen.report.prose import joined, spelt
@@ -56,7 +56,8 @@ def details(results: Results, most: int) -> Iterator[str]:
     if claims := by_claim(others):
         which = "further" if conclusion else "other"
         if len(claims) == 1:
-            yield f"One {which} goal was {word_verdict(leading.spec, others).phrase}."
+            measure = measure_phrase(leading.spec, others[0], model=False)
+            yield f"One {which} goal, for {measure}, was {word_verdict(leading.spec, others).phrase}."
         else:
             yield f"Of {spelt(len(claims))} {which} goals, {joined(tally_clauses(leading.spec, claims.values()))}."
     subject = "The model" if _sole_model(leading) else "The study"

@@ -49,7 +49,7 @@ class _Contrast:
         if other := self._traded():
             ends = self._own(cohort=finding.versus, metric=other), self._own(metric=other)
             sentence += f", while {numbers.label(other)} rose from {' to '.join(map(numbers.bare, ends))}"
-            headline = "The threshold struck another balance than in development"
+            headline = f"{self._balancing} struck another balance than in development"
             return Note(Concern.ERRORS, headline, sentence, shows | keys_of(*ends), _size(change))
         if spec.metric(finding.metric).topic == "discrimination":
             headline = "Discrimination was worse than in development"
@@ -77,7 +77,7 @@ class _Contrast:
                 self._row(**theirs.key_fields | {"metric": other}) if theirs else None,
             )
             sentence += f", but {numbers.label(other)} was higher, {' against '.join(map(numbers.bare, ends))}"
-            headline = "The threshold struck another balance in some groups"
+            headline = f"{self._balancing} struck another balance in some groups"
             return Note(Concern.TRADE_OFF, headline, sentence, shows | keys_of(*ends), size)
         if spec.metric(finding.metric).topic == "calibration":
             return Note(Concern.UNEVEN_CALIBRATION, "Calibration differed between groups", sentence, shows)
@@ -115,6 +115,11 @@ class _Contrast:
             f" {last.level}"
         )
         return Note(Concern.TIME, headline, sentence, keys_of(first, last), _span(first, last))
+
+    @property
+    def _balancing(self) -> str:
+        is_label = any(each.name == self.finding.model and each.kind == "label" for each in self.results.spec.models)
+        return "The model" if is_label else "The threshold"
 
     def _row(self, **changes: str) -> Estimate | None:
         return self.results.index.one(**self.finding.key_fields | changes)

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from reportgen import catalogue
 from reportgen.report.blocks import See, Span, Strong, Text
-from reportgen.report.claim_words import group_name, is_of_few_patients, variable_label, without_implied
+from reportgen.report.claim_words import group_name, is_of_few_patients, variable_phrase, without_implied
 from reportgen.report.goal_words import in_numbers, measure_phrase
+from reportgen.report.labels import in_sentence
 from reportgen.report.numbers import capitalised
 from reportgen.report.place_words import cohort_phrase, group_phrase, site_name, whose
 from reportgen.report.prose import counted, joined, shortened, spelt
@@ -46,7 +47,7 @@ def _described(cohort: CohortSpec) -> dict[str, str]:
     patients = [who.referral_pathway, who.period, "sampled by outcome" if cohort.enriched else ""] if who else []
     method = _brief(reference and reference.method)
     return {
-        "Patients": capitalised(", ".join(filter(None, map(_brief, patients)))),
+        "Patients": capitalised(", ".join(in_sentence(text) for text in map(_brief, patients) if text)),
         "Devices": _brief(cohort.acquisition and cohort.acquisition.devices),
         "Reference standard": _comparator(method) if cohort.comparator_only else method,
     }
@@ -169,7 +170,7 @@ def _scarce(results: Results) -> dict[_Place, Coverage]:
 def untested(results: Results) -> str:
     spec = results.spec
     absent = [
-        f"{variable_label(spec, row.variable)}{whose(spec, replace(row, outcome=''), model=False)} (not recorded)"
+        f"{variable_phrase(spec, row.variable)}{whose(spec, replace(row, outcome=''), model=False)} (not recorded)"
         if results.is_unrecorded(row)
         else f"{_name(spec, *_group(row))} (none enrolled)"
         for row in without_implied(spec, _groups(results, "absent"))
@@ -181,7 +182,10 @@ def untested(results: Results) -> str:
 def _size(spec: Spec, row: Coverage) -> str:
     if row.cases is None:
         return f"fewer than {spec.privacy.min_group_size} patients"
-    return counted(row.cases, spec.metric(row.metric).rests_on)
+    counts = spec.metric(row.metric).rests_on
+    if counts == "events" and all(endpoint.outcome.classes for endpoint in spec.endpoints):
+        return f"{counted(row.cases, 'cases')} in one class"
+    return counted(row.cases, counts)
 
 
 def _unsettled(results: Results) -> int:

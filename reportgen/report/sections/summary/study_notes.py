@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 
 from reportgen import catalogue
-from reportgen.report.claim_words import group_name
+from reportgen.report.claim_words import group_name, variable_phrase
+from reportgen.report.labels import name_and_unit, with_unit
 from reportgen.report.missing_words import correction_text
 from reportgen.report.numbers import Numbers, capitalised, count, keys_of
 from reportgen.report.place_words import cohort_phrase, site_name, whose
 from reportgen.report.prose import counted, joined, named
 from reportgen.report.verdict_words import share_text
-from reportgen.report.view import View, endpoint_label, views
+from reportgen.report.view import View, outcome_had, views
 from reportgen.results import CohortSummary, Estimate, Finding, Key, Results
 from reportgen.results.appraisal import FEWEST_EVENTS
 
@@ -117,15 +118,17 @@ def case_mix_note(results: Results, finding: Key, size: float) -> Note:
         results.index.one(**described | {"cohort": cohort})
         for cohort in (finding.cohort, spec.source.name if spec.source else "")
     )
-    subject = f"{capitalised(spec.label(finding.variable))} averaged"
+    variable = variable_phrase(spec, finding.variable)
+    subject, unit = f"Mean {variable} was", name_and_unit(spec.label(finding.variable))[1]
     if finding.level:
-        subject = f"{capitalised(group_name(spec, finding.variable, finding.level))} made up"
+        subject, unit = f"{capitalised(group_name(spec, finding.variable, finding.level))} made up", ""
+    of = "of" if finding.level else "in"
     sentence = (
-        f"{subject} {numbers.bare(now)} {'of' if finding.level else 'in'} {cohort_phrase(spec, finding.cohort)},"
-        f" against {numbers.bare(before)} {'of' if finding.level else 'in'} the development cohort"
+        f"{subject} {with_unit(numbers.bare(now), unit)} {of} {cohort_phrase(spec, finding.cohort)},"
+        f" against {numbers.bare(before)} {of} the development cohort"
     )
     if any(row and row.suppressed for row in (now, before)):
-        sentence = f"The cohorts differed in {spec.label(finding.variable)}; the figures are hidden"
+        sentence = f"The cohorts differed in {variable}; the figures are hidden"
     headline = "The case mix differed greatly from development"
     return Note(Concern.CASE_MIX, headline, sentence, keys_of(now, before, finding), size)
 
@@ -152,7 +155,7 @@ def _of_design(results: Results, finding: Finding) -> Note:
             side = "with" if 2 * events <= cases else "without"
             fewer = f"{counted(min(events, cases - events), view.unit)} {side}"
         sentence = (
-            f"{capitalised(cohort)} had {fewer} {endpoint_label(view.endpoint)}, where {FEWEST_EVENTS} is the"
+            f"{capitalised(cohort)} had {fewer} {outcome_had(view.endpoint)}, where {FEWEST_EVENTS} is the"
             " customary least number"
         )
         headline = "There were few events, so estimates are imprecise"
