@@ -21,6 +21,7 @@ LONGEST_WORD = 125.0
 """A longer word is broken, so that it cannot push a table off the page."""
 LEAST_PROSE = 105.0
 SHORT_ROWS = 12
+SHORT_GROUP = 7
 
 _NUMBER = r"[<>≤≥+−-]?(?:\d[\d,.]*|∞)%?"
 _ESTIMATE = re.compile(rf"({_NUMBER}(?: points)?) (\([^()]{{1,40}}\)\S?)")
@@ -80,19 +81,19 @@ class Grid:
                 groups.append((row.text, []))
             else:
                 groups[-1][1].append(row)
-        return [Group(heading, rows, self._is_short(rows)) for heading, rows in groups if heading or rows]
+        return [Group(heading, rows, self._is_short(rows, SHORT_GROUP)) for heading, rows in groups if heading or rows]
 
     @property
     def short(self) -> bool:
-        return self._is_short(self.rows)
+        return self._is_short(self.rows, SHORT_ROWS)
 
-    def _is_short(self, rows: Sequence[Heading | list[Entry]]) -> bool:
+    def _is_short(self, rows: Sequence[Heading | list[Entry]], most: int) -> bool:
         """Whether rows can be kept on one page without leaving much of the page before it empty."""
         filled = [row for row in rows if isinstance(row, list)]
         detailed = sum(any(entry.detail for entry in row) for row in filled)
         # A further line is about 0.6 of a row.
         height = len(rows) + 0.6 * (detailed * (not self.beside) + len(filled) * self.stacked)
-        return height <= SHORT_ROWS and sum(len(entry.text) for row in filled for entry in row) < 900
+        return height <= most and sum(len(entry.text) for row in filled for entry in row) < 900
 
 
 @dataclass(frozen=True)

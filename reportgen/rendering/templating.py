@@ -1,10 +1,15 @@
 """The Jinja environment, and the names that every template can use."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from jinja2 import Environment, FunctionLoader, StrictUndefined
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markupsafe import Markup
+
+from reportgen.report.blocks import Text
+from reportgen.report.numbers import SPARSE
+from reportgen.report.prose import long_date, run_on
 
 from .grids import facts_grid, grids
 from .outline import Outline
@@ -25,7 +30,7 @@ def templates(sources: dict[str, str], outline: Outline, overridden: bool = Fals
     )
     environment.filters["css_string"] = _css_string
     document = outline.document
-    date = f"{document.date.day} {document.date:%B %Y}"
+    date = long_date(document.date)
     environment.globals.update(
         document=document,
         accent=_readable(document.colour),
@@ -39,11 +44,22 @@ def templates(sources: dict[str, str], outline: Outline, overridden: bool = Fals
         citations=outline.citations,
         targets=outline.targets,
         runs=outline.runs,
+        run_together=partial(_run_together, outline=outline),
         grids=partial(grids, outline=outline),
         facts_grid=partial(facts_grid, outline=outline),
         kind=lambda block: type(block).__name__,
     )
     return environment
+
+
+def _run_together(notes: Sequence[Text], outline: Outline) -> list[Text]:
+    """A table's notes as one paragraph. One that explains a mark starts a line, where the eye can find it."""
+    paragraphs: list[list[Text]] = []
+    for note in notes:
+        if not paragraphs or outline.plain(note).startswith(SPARSE):
+            paragraphs.append([])
+        paragraphs[-1].append(note)
+    return list(map(run_on, paragraphs))
 
 
 def _one_line(text: str, room: float) -> str:

@@ -53,6 +53,7 @@
 {% endif %}
 {% for group in part.groups %}
 {% set together = short or group.short %}
+{% set is_last = loop.last %}
 {% set goes_on = short and not loop.last %}
 {% if group.heading %}
 <w:tr>
@@ -60,7 +61,7 @@
 </w:tr>
 {% endif %}
 {% for row in group.rows %}
-{% set keep = goes_on if loop.last else together or loop.first or loop.revindex == 2 %}
+{% set keep = (goes_on or (noted and is_last)) if loop.last else together or loop.first or loop.revindex == 2 %}
 {# The cells' style keeps a row whole. With w:cantSplit, LibreOffice can drop the rest of a table from the page. #}
 <w:tr>{% if form %}<w:trPr><w:trHeight w:val="640"/></w:trPr>{% endif %}
 {% for entry in row %}
@@ -85,7 +86,7 @@
 {% if item.caption %}{{ caption(target, item.caption) if loop.first else further_caption(target, "further columns") }}{% endif %}
 {{ grid(part, loop.last and item.notes, item.form, target.anchor if loop.first and not item.caption else "") }}
 {% endfor %}
-{% for note in item.notes %}{% call paragraph("TableNote") %}{{ spans(runs(note)) }}{% endcall %}{% endfor %}
+{% for note in run_together(item.notes) %}{% call paragraph("TableNote") %}{{ spans(runs(note)) }}{% endcall %}{% endfor %}
 {% endmacro %}
 
 {% macro figure(item) %}
@@ -107,7 +108,7 @@
 {% macro bullets(item, compact) %}
 {% set list = (next_list(), 0) if item.numbered else none %}
 {% for text in item.items %}
-{% call paragraph("ListNumber" if item.numbered else "CompactBullet" if compact else "ListBullet", list=list) %}{{ spans(runs(text)) }}{% endcall %}
+{% call paragraph(("Compact" if compact else "List") ~ ("Number" if item.numbered else "Bullet"), list=list) %}{{ spans(runs(text)) }}{% endcall %}
 {% endfor %}
 {% endmacro %}
 

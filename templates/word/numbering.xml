@@ -4,8 +4,8 @@
 <w:lvlText w:val="{{ text }}"/><w:lvlJc w:val="left"/><w:pPr><w:ind w:left="{{ indent }}" w:hanging="{{ indent }}"/></w:pPr></w:lvl>
 {% endmacro %}
 {% set lists = [
-  level(0, "decimal", "%1", 480, "Heading1") + level(1, "decimal", "%1.%2", 560, "Heading2") + level(2, "decimal", "%1.%2.%3", 680, "Heading3"),
-  level(0, "upperLetter", "Appendix %1", 1760) + level(1, "decimal", "%1.%2", 560) + level(2, "decimal", "%1.%2.%3", 680),
+  level(0, "decimal", "%1", 480, "Heading1") + level(1, "decimal", "%1.%2", 680, "Heading2") + level(2, "decimal", "%1.%2.%3", 800, "Heading3"),
+  level(0, "upperLetter", "Appendix %1", 1900) + level(1, "decimal", "%1.%2", 680) + level(2, "decimal", "%1.%2.%3", 800),
   level(0, "bullet", "•", 280, "ListBullet"),
   level(0, "decimal", "%1.", 360, "ListNumber"),
   level(0, "decimal", "[%1]", 460, "Bibliography"),

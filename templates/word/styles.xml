@@ -47,10 +47,11 @@
 {{ style("Heading5", "heading 5", letters(19, false, true), before=160, after=60, keep=true, outline=4) }}
 {{ style("TOCHeading", "TOC Heading", letters(27, true, colour=colour), before=320, after=120, keep=true) }}
 {{ style("TOC1", "toc 1", letters(18, true), before=70, after=20, tabs=[("left", "none", 380), ("right", "dot", 9638)]) }}
-{{ style("TOC2", "toc 2", letters(18), after=20, tabs=[("left", "none", 900), ("right", "dot", 9638)], indent=("left", 380)) }}
+{{ style("TOC2", "toc 2", letters(18), after=20, tabs=[("left", "none", 1000), ("right", "dot", 9638)], indent=("left", 380)) }}
 {{ style("ListBullet", "List Bullet", prose, after=70, line=spaced or 288, list=(3, 0)) }}
 {{ style("CompactBullet", "Compact Bullet", prose or letters(18), "ListBullet", after=30, line=spaced or 264) }}
 {{ style("ListNumber", "List Number", prose, after=70, line=spaced or 288, list=(4, 0)) }}
+{{ style("CompactNumber", "Compact Number", prose or letters(18), "ListNumber", after=30, line=spaced or 264) }}
 {{ style("Bibliography", "Bibliography", prose or letters(17), after=50, line=spaced or 264, list=(5, 0)) }}
 {{ style("Notice", "Notice", letters(18), after=60, line=264, rule=("left", 18, colour), fill="F3F6F9", indent=("left", 150)) }}
 {{ style("Warning", "Warning", base="Notice", after=60, line=264, rule=("left", 18, "C56A00"), fill="FDF6EA") }}
