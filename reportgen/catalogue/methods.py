@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from .coded import Coded
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Method(Coded):
     parts: tuple["Method", ...] = ()
 

@@ -9,6 +9,7 @@ from reportgen.results import MISSING_LEVEL, CohortSummary, Variable
 from reportgen.spec import CohortSpec, Endpoint, Model, Spec
 from reportgen.stats.sample import Design, Floats, Ints, Mask, Sample, present
 from reportgen.stats.verification import EstimatedWeights
+from reportgen.tools.caching import cached_property
 
 from .detection.detected import Detected
 from .panel import Panel
@@ -138,7 +139,7 @@ class Study:
     endpoint: Endpoint
     cohorts: tuple[Cohort, ...]
 
-    @property
+    @cached_property
     def models(self) -> tuple[Model, ...]:
         return self.spec.models_for(self.endpoint)
 

@@ -2,16 +2,24 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
+from operator import attrgetter
 from typing import NamedTuple
 
 from reportgen.catalogue import Level, Rows, Term, Versus, declared
 from reportgen.catalogue.methods import PUBLISHED
 from reportgen.results import MISSING_LEVEL, Estimate, Key, Results, terms
+from reportgen.results.rows import KEY_FIELDS
 
 from .cells import ANY_LEVEL, VARIANT, Group, Reader
+
+_place = attrgetter(*(name for name in KEY_FIELDS if name != "metric"))
+
+
+def is_published(row: Estimate) -> bool:
+    return row.method is not None and row.method.code == PUBLISHED.code
 
 
 class Size(NamedTuple):
@@ -38,24 +46,32 @@ class Sample(NamedTuple):
 @dataclass(frozen=True)
 class Sizes:
     results: Results
+    _on_few: dict[object, bool] = field(default_factory=dict)
 
     @cached_property
     def reader(self) -> Reader:
         return Reader(self.results.spec)
 
     def is_few(self, patients: int | None) -> bool:
-        return 0 < (patients or 0) < self.results.spec.privacy.min_group_size
+        return 0 < (patients or 0) < self.fewest
+
+    @cached_property
+    def fewest(self) -> int:
+        return self.results.spec.privacy.min_group_size
 
     @cached_property
     def of_samples(self) -> dict[Sample, Size]:
-        rows_of: dict[Sample, list[Estimate]] = defaultdict(list)
+        alike: dict[object, list[Estimate]] = defaultdict(list)
         for row in self.results.estimates:
-            analysis = declared(row.analysis)
-            is_own = row.model and analysis.cases != "all" and not row.versus and row.method != PUBLISHED
+            if row.model and not row.versus and row.metric not in ("missing", "psi") and not is_published(row):
+                alike[_place(row)].append(row)
+        rows_of: dict[Sample, list[Estimate]] = defaultdict(list)
+        for rows in alike.values():
+            row, analysis = rows[0], declared(rows[0].analysis)
             # A group of cases has its size from the rows that count cases. A group of lesions has no others.
             gives_size = not analysis.part_of and (row.variable or not analysis.of_lesions)
-            if analysis.rows is Rows.COUNTING and is_own and gives_size and row.metric not in ("missing", "psi"):
-                rows_of[Sample(self.group(row), row.outcome, row.model)].append(row)
+            if analysis.rows is Rows.COUNTING and analysis.cases != "all" and gives_size:
+                rows_of[Sample(self.group(row), row.outcome, row.model)] += rows
         return {sample: Size.of(rows) for sample, rows in rows_of.items()}
 
     @cached_property
@@ -85,8 +101,11 @@ class Sizes:
             return bool(row.term) and self._describes_few(row)
         if not self.small:
             return False
-        models = (row.model, row.versus) if analysis.versus is Versus.MODEL else (row.model,)
-        return any(Sample(group, row.outcome, model) in self._places for group in self._groups(row) for model in models)
+        if (place := _place(row)) not in self._on_few:
+            models = (row.model, row.versus) if analysis.versus is Versus.MODEL else (row.model,)
+            samples = (Sample(group, row.outcome, model) for group in self._groups(row) for model in models)
+            self._on_few[place] = not self._places.isdisjoint(samples)
+        return self._on_few[place]
 
     def lies_within_few(self, row: Key) -> bool:
         """Even the size of such a cell, or its being empty, would tell more of a small group than its own size."""

@@ -7,8 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from reportgen import catalogue
-from reportgen.catalogue import Level, Rows, Term, declared
-from reportgen.catalogue.methods import PUBLISHED
+from reportgen.catalogue import Analysis, Level, Rows, Term, declared
 from reportgen.catalogue.reasons import BLURRED, SMALL_GROUP, together
 from reportgen.metrics import METRICS, Metric
 from reportgen.results import Coverage, Curve, Estimate, Key, Results, Verdict
@@ -16,7 +15,7 @@ from reportgen.results.phenotypes import PhenotypeStudy
 
 from .cells import VARIANT, is_latent
 from .curves import with_points
-from .sizes import Sample, Sizes
+from .sizes import Sample, Sizes, is_published
 from .small_classes import SmallClasses
 
 _TOPICS_OF_OWN_VALUES = ("calibration", "accuracy", "stability", "reference", "reliance")
@@ -43,11 +42,13 @@ class SmallGroups:
     @cached_property
     def withheld(self) -> set[Key]:
         """The estimates that no output shows, and on which nothing may be decided."""
-        return {
-            row.key
-            for row in self.results.estimates
-            if row.method != PUBLISHED and (self._averages_few(row) or self._adds_up_few(row) or (self._is_of_few(row)))
-        }
+        sizes, rows = self._sizes, self.results.estimates
+        if not sizes.small:
+            # No group of cases is small, so most rows need no closer look.
+            apart = {name for name, analysis in catalogue.ANALYSES.items() if _has_own_groups(analysis)}
+            rows = tuple(row for row in rows if row.analysis in apart or sizes.is_few(row.patients or row.n))
+        few = (row for row in rows if self._averages_few(row) or self._adds_up_few(row) or self._is_of_few(row))
+        return {row.key for row in few if not is_published(row)}
 
     def protect(self, shown: Results) -> Results:
         """`shown` is these results, of which a minimum cell size may have hidden some."""
@@ -87,10 +88,11 @@ class SmallGroups:
 
     def _averages_few(self, row: Estimate) -> bool:
         """In a group of any size, only a few may have the value that is averaged."""
+        if row.estimate is None or not self._sizes.is_few(row.patients or row.n):
+            return False
         is_mean = row.metric in _DESCRIPTIONS or self._sums_own_values(row.metric)
         is_profile = is_latent(row) and row.metric == "share"
-        few = row.estimate is not None and self._sizes.is_few(row.patients or row.n)
-        return few and (is_mean or is_profile) and not self._sizes.is_small_cohort(row.cohort)
+        return (is_mean or is_profile) and not self._sizes.is_small_cohort(row.cohort)
 
     def _adds_up_few(self, row: Estimate) -> bool:
         """The share of a metric's cases in all the groups that it leaves out would give a small group's."""
@@ -106,6 +108,9 @@ class SmallGroups:
         return facts.topic in _TOPICS_OF_OWN_VALUES and facts.style != "percent" and metric not in _NO_SUMS
 
     def _estimates(self, shown: Results) -> Iterator[Estimate]:
+        if not (self.withheld or self._exposing):
+            yield from shown.estimates
+            return
         for row in shown.estimates:
             if not self.withheld or row.key not in self.withheld:
                 yield self._blurred(row)
@@ -159,10 +164,12 @@ class SmallGroups:
 
     def _digits(self, row: Key) -> int | None:
         """The decimals left to a sum that, with the others, could be taken from the total to give a few patients'."""
+        if not self._exposing or not self._sums_own_values(row.metric):
+            return None
         analysis, group = declared(row.analysis), self._sizes.group(row)
         levels = self._exposing.get((group.cohort, group.variable))
         is_figure = row.term not in ("heterogeneity_p", "weight") and analysis.level is not Level.SITE
-        if levels is None or not is_figure or not self._sums_own_values(row.metric):
+        if levels is None or not is_figure:
             return None
         if analysis.rows is Rows.COUNTING and not row.versus and row.level not in levels:
             return None
@@ -187,6 +194,11 @@ class SmallGroups:
             elif self._sizes.is_few(sum(few)):
                 exposing[cohort, variable].add(max(levels, key=levels.__getitem__))
         return dict(exposing)
+
+
+def _has_own_groups(analysis: Analysis) -> bool:
+    """Whether it describes the values of a variable, or latent classes, rather than the study's groups."""
+    return analysis.level is Level.VALUE or analysis.rows is Rows.LATENT
 
 
 def without_figures(verdict: Verdict) -> Verdict:

@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from operator import attrgetter
-from typing import TYPE_CHECKING, Generic, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
 from reportgen.catalogue import declared
 from reportgen.spec import Spec
@@ -23,6 +23,9 @@ if TYPE_CHECKING:
 
 Row = TypeVar("Row", bound=Key)
 
+_NARROWING = ("analysis", "metric")
+"""Rows are split by these first, so that a look-up indexes only the few that it can be about."""
+
 
 class Index(Generic[Row]):
     """Finds rows by their keys, in time that does not grow with the number of rows."""
@@ -30,32 +33,43 @@ class Index(Generic[Row]):
     def __init__(self, rows: Iterable[Row]) -> None:
         self._rows = tuple(rows)
         self._by_fields: dict[tuple[str, ...], dict[object, list[Row]]] = {}
-
-    @cached_property
-    def _listed(self) -> list[tuple[Key, Row]]:
-        """A row is found under its own analysis, and under any that this is a part of."""
-        listed: list[tuple[Key, Row]] = []
-        for row in self._rows:
-            listed.append((row, row))
-            if whole := declared(row.analysis).part_of:
-                listed.append((replace(row.key, analysis=whole), row))
-        return listed
+        self._parts: dict[str, dict[str, Index[Row]]] = {}
 
     def select(self, **wanted: str) -> list[Row]:
         """The rows with these key fields, whatever their others, in the order computed."""
-        names = tuple(wanted)
+        index = self
+        for name in _NARROWING:
+            if name in wanted and not (index := index._split_by(name).get(wanted.pop(name), _EMPTY))._rows:
+                break
+        return list(index._with(wanted) if wanted else index._rows)
+
+    def _split_by(self, name: str) -> dict[str, "Index[Row]"]:
+        if name not in self._parts:
+            parts: dict[str, list[Row]] = defaultdict(list)
+            for value, row in zip(map(attrgetter(name), self._rows), self._rows, strict=True):
+                parts[value].append(row)
+            if name == "analysis":
+                # A row is found under its own analysis, and under any that this is a part of.
+                for whole in {declared(each).part_of for each in parts} - {""}:
+                    parts[whole] = [row for row in self._rows if whole in (row.analysis, declared(row.analysis).part_of)]
+            self._parts[name] = {value: Index(rows) for value, rows in parts.items()}
+        return self._parts[name]
+
+    def _with(self, wanted: dict[str, str]) -> Iterable[Row]:
+        names, values = tuple(wanted), tuple(wanted.values())
         if names not in self._by_fields:
-            values_of = attrgetter(*names)
             found: dict[object, list[Row]] = defaultdict(list)
-            for key, row in self._listed if "analysis" in names else zip(self._rows, self._rows, strict=True):
-                found[values_of(key)].append(row)
+            for own, row in zip(map(attrgetter(*names), self._rows), self._rows, strict=True):
+                found[own].append(row)
             self._by_fields[names] = found
-        values = tuple(wanted.values())
-        return list(self._by_fields[names].get(values if len(values) > 1 else values[0], ()))
+        return self._by_fields[names].get(values if len(values) > 1 else values[0], ())
 
     def one(self, **wanted: str) -> Row | None:
         """The row with these key fields and the others empty."""
         return next(iter(self.select(**dict.fromkeys(KEY_FIELDS, "") | wanted)), None)
+
+
+_EMPTY: Index[Any] = Index(())
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

@@ -1,13 +1,12 @@
 """`results.json`: written so that equal results give equal bytes, and read with suspicion."""
 
-import json
 from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError, with_config
-from pydantic_core import from_json
+from pydantic_core import from_json, to_json as dumped
 
 from reportgen.errors import InputError, Problem
 from reportgen.metrics import METRICS
@@ -27,14 +26,17 @@ _MIGRATIONS: Migrations = {1: version_1.migrated}
 
 def to_json(results: Results) -> bytes:
     """Rows leave out their defaults. The spec is written in full, so no later default can alter it."""
-    text = json.dumps(_content(results), allow_nan=False, ensure_ascii=False, separators=(",", ":"))
-    return f"{text}\n".encode()
+    text = _content(results)
+    if b"NaN" in text or b"Infinity" in text:
+        from_json(text, allow_inf_nan=False)  # raises if that is a number, which no later run could read
+    return text + b"\n"
 
 
-def _content(results: Results) -> dict[str, Any]:
-    content = {"format_version": results.format_version, "spec": results.spec.model_dump(mode="json")}
-    content |= _adapter().dump_python(results, mode="json", exclude={"spec", "as_planned"}, exclude_defaults=True)
-    return content | ({"as_planned": _content(results.as_planned)} if results.as_planned else {})
+def _content(results: Results) -> bytes:
+    head = dumped({"format_version": results.format_version, "spec": results.spec.model_dump(mode="json")})
+    rows = _adapter().dump_json(results, exclude={"spec", "as_planned"}, exclude_defaults=True)
+    planned = b',"as_planned":' + _content(results.as_planned) if results.as_planned else b""
+    return b"".join([head[:-1], b",", rows[1:-1], planned, b"}"])
 
 
 def load_results(path: str | Path) -> Results:
@@ -97,5 +99,5 @@ def read_stored(
 
 @cache
 def _adapter() -> TypeAdapter[Results]:
-    strict = ConfigDict(extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
+    strict = ConfigDict(extra="forbid", allow_inf_nan=False, ser_json_inf_nan="constants", use_attribute_docstrings=True)
     return TypeAdapter(with_config(strict)(Results))

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from functools import lru_cache
 from operator import attrgetter
+from types import NoneType
 
 from reportgen.catalogue.coded import Coded
 
@@ -30,7 +31,7 @@ def to_csv(header: Sequence[str], rows: Iterable[Iterable[object]], encoding: st
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(map(_cell, header))
-    writer.writerows(map(_cell, row) for row in rows)
+    writer.writerows(zip(*map(_column, zip(*rows, strict=True)), strict=True))
     return text.getvalue().encode(encoding, errors="backslashreplace")
 
 
@@ -38,13 +39,13 @@ def estimates_csv(results: Results) -> bytes:
     return to_csv(ESTIMATE_COLUMNS, map(attrgetter(*ESTIMATE_COLUMNS), results.estimates))
 
 
+def _column(values: Sequence[object]) -> Iterable[object]:
+    return values if set(map(type, values)) <= {float, int, NoneType} else map(_cell, values)
+
+
+@lru_cache(maxsize=4096, typed=True)
 def _cell(value: object) -> object:
-    if value is None or type(value) is float:
+    if not isinstance(value, str | bool | Coded):
         return value
-    return _text(value) if isinstance(value, str | bool | Coded) else value
-
-
-@lru_cache(maxsize=4096)
-def _text(value: str | bool | Coded) -> str:
     text = str(value).lower() if isinstance(value, bool) else str(value)
     return f"'{text}" if _ACTIVE.match(text) and not _INERT.fullmatch(text) else text
