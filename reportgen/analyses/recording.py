@@ -1,15 +1,17 @@
 """Measures under their keys. Every analysis is `analyse(study) -> Iterator[Recorded | Curve]`."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from reportgen.catalogue.methods import RUBIN
 from reportgen.results import Estimate, Key, Results
-from reportgen.stats.measure import IntervalRule, Measure, Measured, NotEstimable
+from reportgen.stats.measure import Interval, IntervalRule, Measure, Measured, NotEstimable, plain_p_values
+from reportgen.stats.rule import Rules
+from reportgen.tools.immutable import immutable
 
 
-@dataclass(frozen=True)
+@immutable
 class Recorded:
     """A measure that has no limits yet, so that it can still be pooled, or held to a stricter level."""
 
@@ -27,28 +29,40 @@ class Recorded:
         return self.measured.deciding if isinstance(self.measured, Measure) else None
 
     def estimate(self, level: float) -> Estimate:
-        measured, n = self.measured, self.measured.n if self.counted else None
-        if isinstance(measured, NotEstimable):
-            return Estimate(**self.key.key_fields, n=n, events=measured.events, note=measured.reason)
-        lower, upper = measured.interval(level) if measured.interval else (None, None)
-        is_unmarked = self.missing_information is not None and not measured.method.includes(RUBIN)
-        return Estimate(
-            **self.key.key_fields,
-            estimate=float(measured.value),
-            lower=finite(lower),
-            upper=finite(upper),
-            n=n,
-            events=measured.events,
-            method=RUBIN.of(measured.method) if is_unmarked else measured.method,
-            note=measured.note,
-            numerator=measured.numerator,
-            patients=measured.patients,
-            se=finite(measured.se),
-            p_value=finite(measured.p_value),
-            p_adjusted=self.p_adjusted,
-            sparse=bool(measured.sparse),
-            missing_information=finite(self.missing_information),
-        )
+        return estimates([self], level)[0]
+
+
+def estimates(recorded: Sequence[Recorded], level: float) -> tuple[Estimate, ...]:
+    """Fixes the limits and the p-values of all of them at once."""
+    measures = [row.measured for row in recorded if isinstance(row.measured, Measure)]
+    limits = iter(Rules.of([each.interval for each in measures if each.interval])(level).tolist())
+    p_values = iter(plain_p_values([each.p_value for each in measures if each.p_value is not None]))
+    return tuple([_estimate(row, limits, p_values) for row in recorded])
+
+
+def _estimate(row: Recorded, limits: Iterator[Interval], p_values: Iterator[float]) -> Estimate:
+    measured, n = row.measured, row.measured.n if row.counted else None
+    if isinstance(measured, NotEstimable):
+        return Estimate(**row.key.key_fields, n=n, events=measured.events, note=measured.reason)
+    lower, upper = next(limits) if measured.interval else (None, None)
+    is_unmarked = row.missing_information is not None and not measured.method.includes(RUBIN)
+    return Estimate(
+        **row.key.key_fields,
+        estimate=float(measured.value),
+        lower=finite(lower),
+        upper=finite(upper),
+        n=n,
+        events=measured.events,
+        method=RUBIN.of(measured.method) if is_unmarked else measured.method,
+        note=measured.note,
+        numerator=measured.numerator,
+        patients=measured.patients,
+        se=finite(measured.se),
+        p_value=None if measured.p_value is None else finite(next(p_values)),
+        p_adjusted=row.p_adjusted,
+        sparse=bool(measured.sparse),
+        missing_information=finite(row.missing_information),
+    )
 
 
 def record(key: Key, measured: Measured) -> Recorded:
@@ -65,10 +79,15 @@ def with_deciding_limits(results: Results, recorded: Sequence[Recorded]) -> Resu
     """
     settings, claimed = results.spec.statistics, {verdict.key for verdict in results.claims}
     rows, always = list(results.estimates), settings.proportion_interval == "clopper_pearson"
-    for position, (row, found) in enumerate(zip(results.estimates, recorded, strict=True)):
-        if isinstance(found.measured, Measure) and found.measured.exact and (always or found.key in claimed):
-            exact = replace(found, measured=found.measured.as_decided).estimate(settings.level)
-            rows[position] = replace(row, lower=exact.lower, upper=exact.upper, method=exact.method)
+    exact = {
+        position: replace(found, measured=found.measured.as_decided)
+        for position, found in enumerate(recorded)
+        if isinstance(found.measured, Measure) and found.measured.exact and (always or found.key in claimed)
+    }
+    if not exact:
+        return results
+    for position, row in zip(exact, estimates(list(exact.values()), settings.level), strict=True):
+        rows[position] = replace(rows[position], lower=row.lower, upper=row.upper, method=row.method)
     return replace(results, estimates=tuple(rows))
 
 

@@ -92,7 +92,8 @@ def _cells(evidence: Evidence, verdicts: Index[Verdict], place: Key) -> Iterator
     general = [v for v in whole if (v.metric, v.term) not in claimed and v.metric != "prevalence"]
     for verdict in (*own, *general):
         if row := results.index.one(**replace(place, metric=verdict.metric, term=verdict.term).key_fields):
-            trial = Trial(evidence, verdict.claim, row.key, checks_pooling=verdict.is_qualified_by("only_pooled"))
+            pooled = verdict.is_qualified_by("only_pooled")
+            trial = Trial(evidence, verdict.claim, row.key, checks_pooling=pooled, gives_p_value=False)
             yield _Cell(row, results.spec.claims[verdict.claim], trial, verdict if verdict in own else None)
 
 

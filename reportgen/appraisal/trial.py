@@ -4,7 +4,7 @@ A verdict holds for the people that its sentence names. Where cases were lost, i
 """
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from reportgen import catalogue
 from reportgen.analyses.changed import as_changed
@@ -35,6 +35,9 @@ class Trial:
     position: int
     key: Key
     checks_pooling: bool = True
+    gives_p_value: bool = True
+    _p_values: dict[IntervalRule, float] = field(default_factory=dict)
+    """They take a search, and are the same at every level."""
 
     def at(self, level: float) -> Verdict:
         results, row = self.evidence.results, self._row
@@ -72,7 +75,9 @@ class Trial:
         verdict = replace(verdict, estimate=float(value), lower=lower, upper=upper, bound=bound, note=None)
         if doubt:
             return _left_open(verdict, doubt)
-        return replace(verdict, verdict=judge(self._claim, interval), p_value=p_value(self._claim, rule))
+        if self.gives_p_value and rule not in self._p_values:
+            self._p_values[rule] = p_value(self._claim, rule)
+        return replace(verdict, verdict=judge(self._claim, interval), p_value=self._p_values.get(rule))
 
     def _on(self, verdict: Verdict, measured: Measured) -> Verdict:
         """The verdict if this figure decided."""

@@ -20,7 +20,7 @@ BINARY = (
         style="percent",
         digits=1,
         scale="logit",
-        estimators=("confusion.Rates.prevalence",),
+        estimators=("confusion.Confusion.prevalence",),
     ),
     Metric(
         "auroc",

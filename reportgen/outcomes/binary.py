@@ -13,7 +13,6 @@ from reportgen.results import Curve, terms
 from reportgen.spec.adaptation import Adaptation
 from reportgen.spec.threshold_rule import ThresholdRule
 from reportgen.stats import thresholds
-from reportgen.stats.confusion import Confusion
 from reportgen.stats.discrimination import auroc_within
 from reportgen.stats.measure import Measure, Measured, NotEstimable
 from reportgen.stats.recalibration import recalibrated
@@ -50,27 +49,24 @@ class BinaryAssessor(Assessor):
         return None if self.model.kind == "label" else "auroc"
 
     def measure(self, sample: Sample, metrics: Collection[str] | None = None) -> dict[str, Measured]:
-        evidence = self._evidence(sample)
-        wanted = [name for name in self.metrics if metrics is None or name in metrics]
-        point = None if self._threshold is None else self._point(evidence, self._threshold)
-
-        def measured(name: str) -> Measured:
+        evidence, found = self._evidence(sample), dict[str, Measured]()
+        for name in self.metrics if metrics is None else filter(metrics.__contains__, self.metrics):
             if self.cohort.enriched and name in _BY_PREVALENCE:
-                return evidence.support.lacking(_ENRICHED)
-            if self.cohort.enriched and name == "prevalence" and isinstance(evidence.rates.prevalence, Measure):
-                return replace(evidence.rates.prevalence, note=Reason("sampled_prevalence"))
-            return named(point, name) if point and name in _BY_THRESHOLD else evidence.measure(name)
-
-        return {name: measured(name) for name in wanted}
+                found[name] = evidence.support.lacking(_ENRICHED)
+            else:
+                found[name] = named(evidence.own_table, name) if name in _BY_THRESHOLD else evidence.measure(name)
+        if self.cohort.enriched and isinstance(prevalence := found.get("prevalence"), Measure):
+            found["prevalence"] = prevalence.but(note=Reason("sampled_prevalence"))
+        return found
 
     def details(self, sample: Sample) -> Iterator[Detail]:
         evidence, enriched = self._evidence(sample), self.cohort.enriched
         for threshold in dict.fromkeys(self.model.thresholds):
-            point = self._point(evidence, threshold)
+            point = evidence.table(*self._calls(sample, threshold))
             for name in self._applicable(True):
                 if name in _BY_THRESHOLD and not (enriched and name in _BY_PREVALENCE):
                     yield name, terms.at_threshold(threshold), named(point, name)
-        own = None if self._threshold is None else self._point(evidence, self._threshold)
+        own = None if self._threshold is None else evidence.own_table
         for prevalence in dict.fromkeys(self.statistics.prevalences):
             term, reweighted = terms.at_prevalence(prevalence), evidence.at_prevalence(prevalence)
             for name in self.metrics:
@@ -139,7 +135,7 @@ class BinaryAssessor(Assessor):
         parameters = dict(zip(("intercept", "slope"), map(float, fit.coefficients), strict=False))
         return Adapted(self.model, partial(recalibrated, "logit", self.model.clip, parameters), parameters)
 
-    @property
+    @cached_property
     def _threshold(self) -> float | None:
         """As declared, before the model's direction turns it."""
         return 0.5 if self.model.kind == "label" else self.model.threshold
@@ -161,21 +157,22 @@ class BinaryAssessor(Assessor):
         return prediction >= turned if self.model.at_threshold == "positive" else prediction > turned
 
     def _evidence(self, sample: Sample) -> Fits:
-        return Fits(sample, self.statistics, self.model.clip, (self.cohort.name, self.model.name))
+        calls = () if self._threshold is None else self._calls(sample, self._threshold)
+        return Fits(sample, self.statistics, self.model.clip, (self.cohort.name, self.model.name), *calls)
 
-    def _point(self, evidence: Fits, threshold: float) -> Confusion:
-        flagged, risk = self._flagged(evidence.sample.prediction, threshold), self.model.acts_from(threshold)
-        return evidence.table(flagged, threshold if risk is None else risk)
+    def _calls(self, sample: Sample, threshold: float) -> tuple[Mask, float]:
+        """Who is flagged, and the risk at which that is weighed."""
+        risk = self.model.acts_from(threshold)
+        return self._flagged(sample.prediction, threshold), threshold if risk is None else risk
 
     def _decision_lines(self, evidence: Fits) -> Iterator[Curve]:
         """A score or label flags the same cases at every threshold risk."""
         if self._threshold is None or not self.model.risk_threshold or self.cohort.comparator_only:
             return
-        flagged = self._flagged(evidence.sample.prediction, self._threshold)
         for prevalence in dict.fromkeys(self.statistics.prevalences) if self.cohort.enriched else [None]:
 
             def benefit(metric: str, risk: float, prevalence: float | None = prevalence) -> Measured:
-                return named(at_prevalence(evidence.table(flagged, risk), prevalence), metric)
+                return named(at_prevalence(replace(evidence.own_table, threshold=risk), prevalence), metric)
 
             for line in binary_curves.decision_line(benefit, self.model.risk_threshold, self.statistics.level):
                 yield replace(line, variable="prevalence", level=terms.plain(prevalence)) if prevalence else line

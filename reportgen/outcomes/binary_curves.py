@@ -9,15 +9,15 @@ from reportgen import catalogue
 from reportgen.catalogue.methods import Method
 from reportgen.results import Curve
 from reportgen.stats.calibration_curve import CalibrationCurve
-from reportgen.stats.confusion import AtPrevalence, Confusion
+from reportgen.stats.confusion import AtPrevalence, treat_all
 from reportgen.stats.decision_curve import FROM_ROWS, net_benefits
 from reportgen.stats.distributions import normal_quantile
 from reportgen.stats.measure import Measure, Measured
 from reportgen.stats.ranking import from_here_up
+from reportgen.stats.rule import Rules
 from reportgen.stats.sample import Floats, run_starts
 from reportgen.stats.thinning import FEWEST, Crowd, round_grid
 
-from .base import named
 from .binary_metrics import Fits, at_prevalence
 
 _POINTS = 100
@@ -38,7 +38,7 @@ def curve_through(metric: str, x: Sequence[float], points: Sequence[Measured], l
     """With a band if every point has an interval. Points without an estimate are left out."""
     kept = [(at, point) for at, point in zip(x, points, strict=True) if isinstance(point, Measure)]
     if kept:
-        limits = np.array([point.interval(level) for _, point in kept if point.interval])
+        limits = Rules.of([point.interval for _, point in kept if point.interval])(level)
         at, values = np.array([(at, point.value) for at, point in kept]).T
         yield curve(metric, at, values, limits if len(limits) == len(kept) else None, kept[0][1].method)
 
@@ -84,7 +84,7 @@ def calibration_groups(evidence: Fits, prevalence: float | None) -> Iterator[Cur
     group = np.searchsorted(crowd.keep(crowd.quantiles(_GROUPS)), risk, side="right")
     members = [group == each for each in range(group.max() + 1)]
     weight = evidence.at_prevalence(prevalence).sample.design.share
-    tables = [Confusion(evidence.rates, rows) for rows in members]
+    tables = [evidence.table(rows, evidence.threshold) for rows in members]
     observed = [(AtPrevalence(table, prevalence) if prevalence else table).ppv for table in tables]
     expected = np.bincount(group, weight * risk) / np.bincount(group, weight)
     for points in curve_through("calibration_groups", expected.tolist(), observed, evidence.statistics.level):
@@ -100,17 +100,17 @@ def decision_curve(
     # The curve ends at the first threshold that flags nobody, or at the last declared one.
     del thresholds[max([passed.max(), *map(thresholds.index, declared)]) + 1 :]
 
-    def line(metric: str) -> Iterator[Measured]:
-        for index, threshold in enumerate(thresholds):
-            measured = named(at_prevalence(evidence.table(passed > index, threshold), prevalence), metric)
-            yield replace(measured, influence=None) if isinstance(measured, Measure) else measured
+    def benefit(index: int, threshold: float) -> Measured:
+        measured = at_prevalence(evidence.table(passed > index, threshold), prevalence).net_benefit
+        return measured.but(influence=None) if isinstance(measured, Measure) else measured
 
     model: Sequence[Measured]
     if len(passed) < FROM_ROWS:
-        model = list(line("net_benefit"))
+        model = [benefit(*each) for each in enumerate(thresholds)]
     else:
         model = net_benefits(evidence.at_prevalence(prevalence).sample, thresholds, passed)
-    for term, points in (("", model), ("treat_all", list(line("net_benefit_treat_all")))):
+    events = at_prevalence(evidence.own_table, prevalence).event_share
+    for term, points in (("", model), ("treat_all", [treat_all(events, threshold) for threshold in thresholds])):
         for each in curve_through("decision_curve", thresholds, points, evidence.statistics.level):
             yield replace(each, term=term)
 

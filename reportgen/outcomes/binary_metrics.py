@@ -1,6 +1,6 @@
 """One binary sample, and the estimators that share work on it. That work is done once, on demand."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,15 +8,16 @@ from reportgen.spec.statistics import Statistics
 from reportgen.stats.bootstrap import bootstrapped
 from reportgen.stats.calibration import Calibration
 from reportgen.stats.calibration_curve import CalibrationCurve
-from reportgen.stats.confusion import AtPrevalence, Confusion, Rates, Table
+from reportgen.stats.confusion import EVENTS, AtPrevalence, Confusion, Table, tally_of
 from reportgen.stats.discrimination import auroc, average_precision
 from reportgen.stats.measure import Measured
 from reportgen.stats.ranking import Ranking
 from reportgen.stats.sample import Design, Mask, Sample
 from reportgen.stats.streams import stream
-from reportgen.stats.support import Support
+from reportgen.stats.support import Support, within_outcomes
 from reportgen.stats.thinning import Crowd
 from reportgen.tools.caching import cached_property
+from reportgen.tools.immutable import immutable
 
 from .base import named
 
@@ -32,7 +33,7 @@ AT_PREVALENCE = (
 )  # fmt: skip
 
 
-@dataclass(frozen=True)
+@immutable
 class Fits:
     """One sample, and the metrics that need no threshold."""
 
@@ -41,11 +42,15 @@ class Fits:
     clip: float | None = None
     names: tuple[str, ...] = ()
     """What its random stream is named after."""
+    flagged: Mask | None = None
+    """The calls at the model's own threshold, if it has one."""
+    threshold: float = 0.5
+    """The risk at which those calls are weighed."""
 
     def measure(self, metric: str) -> Measured:
         match metric:
             case "prevalence":
-                return self.rates.prevalence
+                return self.own_table.prevalence
             case "auroc":
                 return self.auroc
             case "average_precision":
@@ -56,24 +61,30 @@ class Fits:
                 return named(self.calibration, metric)
 
     def table(self, flagged: Mask, threshold: float) -> Confusion:
-        return Confusion(self.rates, flagged, threshold)
+        tally = tally_of(self.sample, flagged)
+        evened = tally if self._evened is self.sample else tally_of(self._evened, flagged)
+        return Confusion(tally, evened, threshold, self.statistics.proportion_interval)
 
     def at_prevalence(self, prevalence: float | None) -> "Fits":
         """Reweighted so that events make up this share, if one is given."""
         if prevalence is None or self.support.one_sided:
             return self
-        design, stratum = self.sample.design, self.sample.outcome.astype(np.intp)
+        design, stratum = self.sample.design, self.sample.event
         factor = np.array([1 - prevalence, prevalence]) / np.bincount(stratum, design.share)
         design = Design(design.patient, design.weight * factor[stratum], stratum)
         return replace(self, sample=replace(self.sample, design=design))
 
     @cached_property
     def support(self) -> Support:
-        return Support.of(self.sample)
+        return Support.of(self.sample) if self.sample.design.simple else Support.in_cells(self.own_table.tally, EVENTS)
 
     @cached_property
-    def rates(self) -> Rates:
-        return Rates(self.sample, self.statistics.proportion_interval)
+    def own_table(self) -> Confusion:
+        return self.table(np.zeros(len(self.sample), bool) if self.flagged is None else self.flagged, self.threshold)
+
+    @cached_property
+    def _evened(self) -> Sample:
+        return within_outcomes(self.sample)
 
     @cached_property
     def ranking(self) -> Ranking:

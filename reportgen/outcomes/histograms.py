@@ -31,7 +31,7 @@ def score_distribution(evidence: Fits, sign: float, risks: bool) -> Iterator[Cur
         edges = round_grid(0.0 if risks else low, high, _BINS)
         metric, starts, ends = "score_distribution", edges[:-1], edges[1:]
     bins = np.clip(np.searchsorted(starts, scores, side="right") - 1, 0, None)
-    for term, rows in (("events", evidence.rates.event), ("non_events", ~evidence.rates.event)):
+    for term, rows in (("events", sample.outcome == 1), ("non_events", sample.outcome == 0)):
         design = sample.design.take(rows)
         if design.patients >= FEWEST:
             cuts = Crowd.of(bins[rows].astype(float), design).keep(np.arange(1.0, len(starts)), repeats=True)

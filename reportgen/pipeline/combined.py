@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from reportgen import catalogue
-from reportgen.analyses.recording import Recorded
+from reportgen.analyses.recording import Recorded, estimates
 from reportgen.appraisal import appraise
 from reportgen.combining import belonging, participants, shared_spec
 from reportgen.combining.allowances import OfSites
@@ -52,7 +52,7 @@ def combine(inputs: Sequence[Input], spec: SpecInput | None = None, date: dateti
         ),
         cohorts=tuple(participants.summaries(shown, sites)),
         variables=tuple(pool.variables.values()),
-        estimates=tuple(found.estimate(shown.statistics.level) for found in recorded),
+        estimates=estimates(recorded, shown.statistics.level),
         curves=tuple(row for row in rows if isinstance(row, Curve)),
         plan=shared_spec.plan_record(shown, sites, base),
         combination=_combination(shown, sites),

@@ -26,7 +26,7 @@ from reportgen.analyses import (
     verification,
 )
 from reportgen.analyses.imputation import combining
-from reportgen.analyses.recording import Recorded, with_deciding_limits
+from reportgen.analyses.recording import Recorded, estimates, with_deciding_limits
 from reportgen.appraisal import appraise, judged_again
 from reportgen.data.cohort import Study
 from reportgen.data.personal import described_as, without_ids
@@ -142,7 +142,7 @@ def appraised(
         provenance=provenance(loaded, prepared.sources.inputs, date),
         cohorts=described_as(summaries, loaded.spec, shown),
         variables=_variables(studies),
-        estimates=tuple(found.estimate(loaded.spec.statistics.level) for found in recorded),
+        estimates=estimates(recorded, loaded.spec.statistics.level),
         curves=tuple(row for row in rows if isinstance(row, Curve)),
         phenotypes=latent.study if latent else None,
         plan=prepared.plan.record if prepared.plan else None,

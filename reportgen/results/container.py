@@ -51,7 +51,9 @@ class Index(Generic[Row]):
             if name == "analysis":
                 # A row is found under its own analysis, and under any that this is a part of.
                 for whole in {declared(each).part_of for each in parts} - {""}:
-                    parts[whole] = [row for row in self._rows if whole in (row.analysis, declared(row.analysis).part_of)]
+                    parts[whole] = [
+                        row for row in self._rows if whole in (row.analysis, declared(row.analysis).part_of)
+                    ]
             self._parts[name] = {value: Index(rows) for value, rows in parts.items()}
         return self._parts[name]
 

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError, with_config
-from pydantic_core import from_json, to_json as dumped
+from pydantic_core import from_json
+from pydantic_core import to_json as dumped
 
 from reportgen.errors import InputError, Problem
 from reportgen.metrics import METRICS
@@ -99,5 +100,7 @@ def read_stored(
 
 @cache
 def _adapter() -> TypeAdapter[Results]:
-    strict = ConfigDict(extra="forbid", allow_inf_nan=False, ser_json_inf_nan="constants", use_attribute_docstrings=True)
+    strict = ConfigDict(
+        extra="forbid", allow_inf_nan=False, ser_json_inf_nan="constants", use_attribute_docstrings=True
+    )
     return TypeAdapter(with_config(strict)(Results))

@@ -10,12 +10,13 @@ import numpy as np
 from reportgen.catalogue.methods import LOESS_INVERSION, Method
 from reportgen.metrics.binary import FEWEST_EVENTS
 from reportgen.tools.caching import cached_property
+from reportgen.tools.immutable import immutable
 
-from .distributions import normal_quantile
+from .distributions import Numbers
 from .loess import Loess
-from .measure import Influence, Interval, Measure, Measured
+from .measure import Influence, Measure, Measured
 from .ranking import Ranking
-from .rule import IntervalRule
+from .rule import UPPER, ArrayRule
 from .sample import Floats, Ints, run_numbers, run_starts
 from .streams import stream
 from .support import Support
@@ -190,8 +191,8 @@ def _normal_draws(seed: int, size: int) -> Floats:
     return np.asarray(np.concatenate([basis, -basis]) * math.sqrt(_DRAWS))
 
 
-@dataclass(frozen=True)
-class InvertedDistance(IntervalRule):
+@immutable
+class InvertedDistance(ArrayRule):
     """Noise alone lifts a distance, so the lower limit is the least true one that could give `value`.
 
     `centre` and `spread` are the estimate's mean and standard deviation at each of `_SIZES` times the value.
@@ -202,8 +203,12 @@ class InvertedDistance(IntervalRule):
     centre: tuple[float, ...]
     spread: tuple[float, ...]
 
-    def __call__(self, level: float) -> Interval:
-        z = normal_quantile(level)
+    def limit(self, z: Numbers, side: int) -> Numbers:
+        if side == UPPER:
+            return self.value + z * self.se
         reach = np.maximum.accumulate(np.array(self.centre) + z * np.array(self.spread))
-        lower = min(float(np.interp(self.value, reach, _SIZES * self.value)), self.value)
-        return lower, self.value + z * self.se
+        # Linear between the sizes: each step counts for as much of it as the value has climbed.
+        climbed = np.where(
+            self.value >= reach[1:], 1.0, np.maximum((self.value - reach[:-1]) / (reach[1:] - reach[:-1]), 0)
+        )
+        return self.value * np.minimum((climbed.T * np.diff(_SIZES)).T.sum(axis=0), 1.0)

@@ -6,12 +6,13 @@ import numpy as np
 
 from reportgen.catalogue.methods import Method
 from reportgen.catalogue.reasons import Reason
+from reportgen.tools.immutable import immutable
 
-from .distributions import normal_quantile, t_quantile
+from .distributions import Numbers, t_deviate
 from .influence import sparse_if
-from .intervals import Squared, within
+from .intervals import Squared, held
 from .measure import Interval, Measure, Measured
-from .rule import IntervalRule
+from .rule import UPPER, ArrayRule
 from .sample import Average, Design, Floats, Ints, Mask
 
 METHOD = Method("price_bonett")
@@ -154,11 +155,11 @@ def _range(blends: Floats, extremes: tuple[float, float]) -> Interval:
 def _parts(factor: Floats, patients: Floats) -> Floats:
     """Each group's part in the variance, were cases equally variable in all."""
     parts = factor**2 / patients
-    return np.asarray(parts / (parts.sum() or 1))
+    return np.asarray(parts / np.maximum(parts.sum(axis=0), 1e-300))
 
 
-@dataclass(frozen=True)
-class PriceBonett(IntervalRule):
+@immutable
+class PriceBonett(ArrayRule):
     """A t interval of Σ factor × mean, after z²/2 patients at each extreme are shared out among the groups.
 
     Without them a small group with no error would count as known exactly (Price and Bonett 2004).
@@ -171,16 +172,21 @@ class PriceBonett(IntervalRule):
     extremes: Interval
     bounds: Interval
 
-    def __call__(self, level: float) -> Interval:
+    @property
+    def shape(self) -> int:
+        return len(self.groups)
+
+    def limit(self, z: Numbers, side: int) -> Numbers:
         factor, own_mean, own_variance, patients = map(np.array, zip(*self.groups, strict=True))
-        added = _parts(factor, patients) * normal_quantile(level) ** 2 / 2
+        added = _parts(factor, patients) * z**2 / 2
         size = patients + 2 * added
         mean = (patients * own_mean + added * sum(self.extremes)) / size
         squares = patients**2 * own_variance + patients * (own_mean - mean) ** 2
         squares += added * sum((extreme - mean) ** 2 for extreme in self.extremes)
         parts = factor**2 * squares / size**2
-        variance = max(self.variance + parts.sum() - factor**2 @ own_variance, self.variance)
-        spread = (parts**2 / np.maximum(patients - 1, 1)).sum()
-        df = min(variance**2 / spread if spread else np.inf, patients.sum())
-        centre, half = self.value + factor @ (mean - own_mean), t_quantile(level, df) * np.sqrt(variance)
-        return within(float(min(centre - half, self.value)), float(max(centre + half, self.value)), self.bounds)
+        variance = np.maximum(self.variance + (parts - factor**2 * own_variance).sum(axis=0), self.variance)
+        spread = (parts**2 / np.maximum(patients - 1, 1)).sum(axis=0)
+        df = np.minimum(np.where(spread, variance**2 / spread, np.inf), patients.sum(axis=0))
+        centre, half = self.value + (factor * (mean - own_mean)).sum(axis=0), t_deviate(z, df) * np.sqrt(variance)
+        limit = np.maximum(centre + half, self.value) if side == UPPER else np.minimum(centre - half, self.value)
+        return held(limit, side, self.bounds)

@@ -19,46 +19,17 @@ from .influence import rescaled, transformed
 from .intervals import UNIT, Wald
 from .maps import DiceFromJaccard, PostTestRisk, Reciprocal
 from .measure import Measure, Measured, NotEstimable
-from .proportions import ProportionMethod, proportion
+from .proportions import ProportionMethod, of_cells
 from .sample import Mask, Sample
-from .support import within_outcomes
+from .tally import Cells, Counted, Tally
+
+TN, FP, FN, TP = 1, 2, 4, 8
+"""The cells of a `Tally`, so that a set of them is their union."""
+EVENTS, NON_EVENTS, FLAGGED, CLEARED, ALL = TP | FN, FP | TN, TP | FP, FN | TN, TP | FN | FP | TN
 
 
-@dataclass(frozen=True)
-class Rates:
-    """Proportions of a binary sample. Each carries the number of events in its denominator."""
-
-    sample: Sample
-    method: ProportionMethod = "default"
-
-    @cached_property
-    def event(self) -> Mask:
-        mask: Mask = self.sample.outcome == 1
-        return mask
-
-    @cached_property
-    def within_outcomes(self) -> "Rates":
-        return replace(self, sample=within_outcomes(self.sample))
-
-    @cached_property
-    def prevalence(self) -> Measured:
-        """Prevalence = events / n. Source: Altman and Bland 1994.
-
-        >>> Rates(Sample.of([1, 0, 0, 0], [0, 0, 0, 0])).prevalence.value
-        0.25
-        """
-        return self.rate(self.event)
-
-    def rate(self, hit: Mask, among: Mask | None = None, if_empty: Reason = NO_CASES) -> Measured:
-        design, event = self.sample.design, self.event
-        typical_weight = design.typical_weight if design.weighted else 0.0
-        if among is not None:
-            rows = among.nonzero()[0]
-            hit, design, event = hit[rows], design.take(rows), event[rows]
-        if not len(hit):
-            return NotEstimable(if_empty if len(self.sample) else NO_CASES, 0, 0)
-        measured = proportion(hit, design, self.method, typical_weight)
-        return measured.but(events=int(np.count_nonzero(event)))
+def tally_of(sample: Sample, flagged: Mask) -> Tally:
+    return Tally(2 * sample.event + flagged, 4, sample.design)
 
 
 class Table(ABC):
@@ -125,7 +96,7 @@ class Table(ABC):
         errors = self.error_rate
         right = complement(errors)
         if isinstance(errors, Measure) and isinstance(right, Measure) and errors.numerator is not None:
-            return replace(right, numerator=errors.n - errors.numerator)
+            return right.but(numerator=errors.n - errors.numerator)
         return right
 
     @property
@@ -213,42 +184,59 @@ class Table(ABC):
 class Confusion(Table):
     """Metrics at the sample's own prevalence."""
 
-    rates: Rates
-    flagged: Mask
+    tally: Tally
+    within_outcomes: Tally
+    """The same, without weights that depend on the outcome alone."""
     threshold: float = 0.5
+    method: ProportionMethod = "default"
 
     @classmethod
-    def of(cls, tp: int, fn: int, fp: int, tn: int, threshold: float = 0.5) -> "Confusion":
+    def of(
+        cls, tp: int, fn: int, fp: int, tn: int, threshold: float = 0.5, method: ProportionMethod = "default"
+    ) -> "Confusion":
         """From the counts of independent cases."""
-        outcome, calls = np.repeat([[1, 1, 0, 0], [1, 0, 1, 0]], [tp, fn, fp, tn], axis=1)
-        return cls(Rates(Sample.of(outcome, calls)), calls == 1, threshold)
+        tally = Counted([tn, fp, fn, tp])
+        return cls(tally, tally, threshold, method)
 
-    def cell(self, flagged: bool, event: bool) -> Mask:
-        rows: Mask = (self.flagged == flagged) & (self.rates.event == event)
-        return rows
+    def rate(self, hits: Cells, among: Cells = ALL, if_empty: Reason = NO_CASES) -> Measured:
+        """It carries the number of events in its denominator."""
+        tally = self.within_outcomes if among in (EVENTS, NON_EVENTS) else self.tally
+        if not tally.rows[among]:
+            return NotEstimable(if_empty if tally.rows[ALL] else NO_CASES, 0, 0)
+        typical = tally.typical_weight(ALL) if tally.design.weighted else 0.0
+        return of_cells(tally, hits, among, self.method, typical, tally.rows[among & EVENTS])
 
-    def tally(self, rows: Mask) -> Measure:
-        return count(rows)
+    def count(self, cells: Cells) -> Measure:
+        return Measure(self.tally.rows[cells], COUNT, self.tally.rows[ALL])
 
     @property
     def true_positives(self) -> Measure:
-        return self.tally(self.cell(flagged=True, event=True))
+        return self.count(TP)
 
     @property
     def false_positives(self) -> Measure:
-        return self.tally(self.cell(flagged=True, event=False))
+        return self.count(FP)
 
     @property
     def false_negatives(self) -> Measure:
-        return self.tally(self.cell(flagged=False, event=True))
+        return self.count(FN)
 
     @property
     def true_negatives(self) -> Measure:
-        return self.tally(self.cell(flagged=False, event=False))
+        return self.count(TN)
+
+    @cached_property
+    def prevalence(self) -> Measured:
+        """Prevalence = events / n. Source: Altman and Bland 1994.
+
+        >>> round(Confusion.of(tp=8, fn=2, fp=12, tn=78).prevalence.value, 3)
+        0.1
+        """
+        return self.rate(EVENTS)
 
     @property
     def event_share(self) -> Measured:
-        return self.rates.prevalence
+        return self.prevalence
 
     @cached_property
     def sensitivity(self) -> Measured:
@@ -257,7 +245,7 @@ class Confusion(Table):
         >>> round(Confusion.of(tp=8, fn=2, fp=12, tn=78).sensitivity.value, 3)
         0.8
         """
-        return self.rates.within_outcomes.rate(self.flagged, self.rates.event, Reason("no_events"))
+        return self.rate(TP, EVENTS, Reason("no_events"))
 
     @cached_property
     def specificity(self) -> Measured:
@@ -266,7 +254,7 @@ class Confusion(Table):
         >>> round(Confusion.of(tp=8, fn=2, fp=12, tn=78).specificity.value, 3)
         0.867
         """
-        return self.rates.within_outcomes.rate(~self.flagged, ~self.rates.event, Reason("no_non_events"))
+        return self.rate(TN, NON_EVENTS, Reason("no_non_events"))
 
     @property
     def positive_percent_agreement(self) -> Measured:
@@ -293,7 +281,7 @@ class Confusion(Table):
         >>> round(Confusion.of(tp=8, fn=2, fp=12, tn=78).ppv.value, 3)
         0.4
         """
-        return self.rates.rate(self.rates.event, self.flagged, Reason("nobody_flagged"))
+        return self.rate(TP, FLAGGED, Reason("nobody_flagged"))
 
     @property
     def npv(self) -> Measured:
@@ -302,47 +290,46 @@ class Confusion(Table):
         >>> round(Confusion.of(tp=8, fn=2, fp=12, tn=78).npv.value, 3)
         0.975
         """
-        return self.rates.rate(~self.rates.event, ~self.flagged, Reason("everybody_flagged"))
+        return self.rate(TN, CLEARED, Reason("everybody_flagged"))
 
-    @property
+    @cached_property
     def error_rate(self) -> Measured:
         """Error rate = (FP + FN) / n. Source: Sokolova and Lapalme 2009.
 
         >>> round(Confusion.of(tp=8, fn=2, fp=12, tn=78).error_rate.value, 3)
         0.14
         """
-        return self.rates.rate(self.flagged != self.rates.event)
+        return self.rate(FP | FN)
 
     @property
     def alerts(self) -> Measured:
-        return self.rates.rate(self.flagged)
+        return self.rate(FLAGGED)
 
     @cached_property
     def false_alerts(self) -> Measured:
-        return self.rates.rate(self.cell(True, False))
+        return self.rate(FP)
 
-    @property
+    @cached_property
     def misses(self) -> Measured:
-        return self.rates.rate(self.cell(False, True))
+        return self.rate(FN)
 
     @property
     def clears(self) -> Measured:
-        return self.rates.rate(self.cell(False, False))
+        return self.rate(TN)
 
     @cached_property
     def finds(self) -> Measured:
-        return self.rates.rate(self.cell(True, True))
+        return self.rate(TP)
 
     @property
     def overlap(self) -> Measured:
-        either = self.flagged | self.rates.event
-        return self.whole(self.rates.rate(self.cell(True, True), either, Reason("no_events_or_flags")))
+        return self.whole(self.rate(TP, FLAGGED | EVENTS, Reason("no_events_or_flags")))
 
     def whole(self, measured: Measured) -> Measured:
-        n, events = len(self.flagged), int(np.count_nonzero(self.rates.event))
+        n, events = self.tally.rows[ALL], self.tally.rows[EVENTS]
         if isinstance(measured, NotEstimable):
             return NotEstimable(measured.reason, n, events)
-        return measured.but(n=n, events=events, patients=self.rates.sample.design.patients)
+        return measured.but(n=n, events=events, patients=self.tally.patients[ALL])
 
     @property
     def balanced_accuracy(self) -> Measured:
@@ -383,7 +370,7 @@ class Confusion(Table):
 
     def _ratio(self, top: Measured, bottom: Measured, if_both_zero: Reason) -> Measured:
         """Simel's interval, var log = 1/a − 1/n₁ + 1/b − 1/n₀, for independent rows with no small cell."""
-        measured, design = ratio(top, bottom), self.rates.sample.design
+        measured, design = ratio(top, bottom), self.tally.design
         if isinstance(top, Measure) and isinstance(bottom, Measure):
             cells = [round(share * part.n) for part in (top, bottom) for share in (part.value, 1 - part.value)]
             plain = not (design.clustered or design.weighted) and min(cells) >= guards.CELLS_FOR_LOG_RATIO
@@ -391,7 +378,7 @@ class Confusion(Table):
                 measured = replace(measured, reason=if_both_zero)
             elif plain and measured.se:
                 rule = Wald(measured.value, measured.se, "log")
-                measured = replace(measured, method=LOG_WALD, interval=rule)
+                measured = measured.but(method=LOG_WALD, interval=rule)
         return self.whole(measured)
 
 
@@ -405,7 +392,7 @@ class AtPrevalence(Table):
 
     @property
     def event_share(self) -> Measured:
-        return Measure(self.prevalence, DECLARED_PREVALENCE, self.table.tally(self.table.flagged).n)
+        return Measure(self.prevalence, DECLARED_PREVALENCE, self.table.tally.rows[ALL])
 
     @cached_property
     def ppv(self) -> Measured:

@@ -1,12 +1,12 @@
 """How estimates that share patients vary together."""
 
 import math
+import operator
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import combinations
 
 import numpy as np
-
-from reportgen.tools.caching import cached_property
 
 from .measure import Influence, Measure
 from .sample import Floats
@@ -22,7 +22,14 @@ class Joint:
     """The influence values of several measures. One that has none is independent."""
 
     def __init__(self, measures: Sequence[Measure]) -> None:
-        self._influences = [measure.influence or _NOBODY for measure in measures]
+        self._influences = influences = [measure.influence or _NOBODY for measure in measures]
+        depth = min([each.depth for each in influences])
+        self._spreads = [math.sqrt(sum(each.squares[:depth])) for each in influences]
+        if len(influences) > _MOST_IN_PAIRS and any(each.patient is not influences[0].patient for each in influences):
+            self._products = _products_of_many(influences, depth)
+        else:
+            pairs = combinations(range(len(influences)), 2)
+            self._products = {(i, j): influences[i].product(influences[j], depth) for i, j in pairs}
 
     def correlation(self, signs: Sequence[float] | None = None) -> Correlation:
         """With the `signs` of a contrast, each covariance that narrows it gives up half a case.
@@ -30,8 +37,7 @@ class Joint:
         That is the continuity correction of Newcombe (1998, paired method 10). It keeps the interval open
         when two models happen to agree on every case.
         """
-        influences, k = self._influences, len(self._influences)
-        rows = [[0.0] * at + [1.0] + [0.0] * (k - at - 1) for at in range(k)]
+        influences, rows = self._influences, list(map(list, _identity(len(self._influences))))
         for (i, j), product in self._products.items():
             if signs is not None:
                 if product * signs[i] * signs[j] < 0:
@@ -43,38 +49,23 @@ class Joint:
                 rows[i][j] = rows[j][i] = product / scale
         return tuple(map(tuple, rows))
 
+    def error(self, errors: Sequence[float]) -> float:
+        """The standard error of a sum whose terms have these, each with the sign of its coefficient."""
+        square = sum(map(operator.mul, errors, errors))
+        for (i, j), product in self._products.items():
+            if scale := self._spreads[i] * self._spreads[j]:
+                square += 2 * errors[i] * errors[j] * product / scale
+        return math.sqrt(max(square, 0.0)) if square < math.inf else math.inf
+
     def influence(self, coefficients: Sequence[float]) -> Influence:
         """That of Σ coefficient × measure."""
         return Influence.of_sum(coefficients, self._influences)
 
-    @cached_property
-    def _depth(self) -> int:
-        """The number of layers that all have."""
-        return min(len(each.layers) for each in self._influences)
 
-    @cached_property
-    def _spreads(self) -> list[float]:
-        return [math.sqrt(sum(each.squares[: self._depth])) for each in self._influences]
-
-    @cached_property
-    def _products(self) -> _Products:
-        influences, depth = self._influences, self._depth
-        if len(influences) > _MOST_IN_PAIRS and any(each.patient is not influences[0].patient for each in influences):
-            return _products_of_many(influences, depth)
-        pairs = combinations(range(len(influences)), 2)
-        return {(i, j): _product(influences[i], influences[j], depth) for i, j in pairs}
-
-
-def _product(first: Influence, second: Influence, depth: int) -> float:
-    """It costs only as much as the smaller has patients, so a group is quickly set against a whole cohort."""
-    few, many = (first, second) if len(first.patient) <= len(second.patient) else (second, first)
-    layers = zip(few.layers[:depth], many.layers, strict=False)
-    if few.patient is many.patient:
-        return sum(float(ours @ theirs) for ours, theirs in layers)
-    place = many.patient[:-1].searchsorted(few.patient)
-    shared = (many.patient[place] == few.patient).nonzero()[0]
-    place = place[shared]
-    return sum(float(ours[shared] @ theirs[place]) for ours, theirs in layers)
+@lru_cache(maxsize=16)
+def _identity(size: int) -> list[list[float]]:
+    rows: list[list[float]] = np.eye(size).tolist()
+    return rows
 
 
 def _products_of_many(influences: Sequence[Influence], depth: int) -> _Products:

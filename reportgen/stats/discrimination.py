@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -16,14 +16,17 @@ from reportgen.catalogue.methods import (
 )
 from reportgen.catalogue.reasons import Reason
 from reportgen.metrics.binary import FEWEST_EVENTS, FEWEST_FOR_NAMED_AUROC
+from reportgen.tools.immutable import immutable
 
 from .binomial import Wilson
+from .distributions import Numbers
 from .influence import from_influence
 from .intervals import UNIT, Wald
-from .measure import Influence, Interval, IntervalRule, Measure, Measured
+from .measure import Influence, IntervalRule, Measure, Measured
 from .ordered_pairs import with_interval
 from .ranking import Ranking, from_here_up
-from .sample import Floats, Ints, Sample
+from .rule import UPPER, ArrayRule
+from .sample import Design, Floats, Ints, Sample
 from .support import Support, within_outcomes
 
 AurocMethod = Literal["default", "delong_wald", "bootstrap"]
@@ -42,13 +45,11 @@ def auroc(ranking: Ranking, support: Support, method: AurocMethod = "default") -
     """
     if support.one_sided:
         return support.one_sided
-    if ranking.sample.design.weighted:
-        support = Support.of(within_outcomes(ranking.sample))
-    lower_non_events, higher_events = _below(ranking.non_events), _below(ranking.events[::-1])[::-1]
-    totals = ranking.non_events.sum(), ranking.events.sum()
-    return _from_pairs(
-        ranking.sample, support, lower_non_events[ranking.step], higher_events[ranking.step], *totals, method
-    )
+    sample = ranking.sample
+    if (evened := within_outcomes(sample)) is not sample:
+        support = Support.of(evened)
+    paired = ranking.by_outcome.sum(axis=1)[::-1][sample.event]
+    return _from_pairs(sample, support, ranking.rightly_ordered, paired, method, evened.design)
 
 
 def auroc_within(sample: Sample, strata: Sequence[Ints], method: AurocMethod = "default") -> Measured:
@@ -63,14 +64,14 @@ def auroc_within(sample: Sample, strata: Sequence[Ints], method: AurocMethod = "
     )
     if not events @ non_events:
         return support.one_sided or support.lacking(Reason("no_mixed_stratum"))
-    # One ranking by stratum and then score; each row then gives back the strata before its own.
+    # One ranking by stratum and then score; each row then gives back the strata on the right side of its own.
     place = stratum * float(len(sample)) + Ranking.of(sample).step
-    ranking = Ranking.of(replace(sample, prediction=place))
-    lower_non_events = _below(ranking.non_events)[ranking.step] - (np.cumsum(non_events) - non_events)[stratum]
-    higher_events = np.cumsum(events)[stratum] - _below(ranking.events)[ranking.step]
-    paired = Support.of(sample.take((events * non_events > 0)[stratum]))
-    support = replace(paired, n=support.n, events=support.events)
-    return _from_pairs(sample, support, lower_non_events, higher_events, non_events[stratum], events[stratum], method)
+    beyond = np.array([events.sum() - np.cumsum(events), np.cumsum(non_events) - non_events])
+    right = Ranking.of(replace(sample, prediction=place)).rightly_ordered - beyond[sample.event, stratum]
+    mixed = Support.of(sample.take((events * non_events > 0)[stratum]))
+    support = replace(mixed, n=support.n, events=support.events)
+    paired = np.array([events, non_events])[sample.event, stratum]
+    return _from_pairs(sample, support, right, paired, method, within_outcomes(sample).design)
 
 
 def average_precision(ranking: Ranking, support: Support) -> Measured:
@@ -117,16 +118,16 @@ def _without_self(ranking: Ranking, flagged: Floats, precision: Floats) -> float
     return float(own @ lowered / own.sum())
 
 
-@dataclass(frozen=True)
-class Lowered(IntervalRule):
+@immutable
+class Lowered(ArrayRule):
     """A rule whose lower limit has its odds multiplied."""
 
     rule: IntervalRule
     odds_ratio: float
 
-    def __call__(self, level: float) -> Interval:
-        lower, upper = self.rule(level)
-        return self.odds_ratio * lower / (self.odds_ratio * lower + 1 - lower), upper
+    def limit(self, z: Numbers, side: int) -> Numbers:
+        limit = self.rule.limit(z, side)
+        return limit if side == UPPER else self.odds_ratio * limit / (self.odds_ratio * limit + 1 - limit)
 
     def p_above(self, goal: float) -> float:
         return self.rule.p_above(goal / (goal + self.odds_ratio * (1 - goal)) if 0 < goal < 1 else goal)
@@ -135,18 +136,8 @@ class Lowered(IntervalRule):
         return self.rule.p_below(goal)
 
 
-def _below(by_step: Floats) -> Floats:
-    return np.cumsum(by_step) - by_step / 2
-
-
 def _from_pairs(
-    sample: Sample,
-    support: Support,
-    lower_non_events: Floats,
-    higher_events: Floats,
-    non_events: Floats | float,
-    events: Floats | float,
-    method: AurocMethod,
+    sample: Sample, support: Support, right: Floats, paired: Floats, method: AurocMethod, evened: Design
 ) -> Measured:
     """Takes, for each row, the weight of the other outcome that it is rightly ordered with and paired with.
 
@@ -154,15 +145,15 @@ def _from_pairs(
     K₁/(K₁ − 1) Σa² + K₀/(K₀ − 1) Σb² + 2K/(K − 1) Σab (Obuchowski 1997). With one row each it is DeLong's.
     """
     design = sample.design
-    as_event, as_non_event = design.share * sample.outcome, design.share * (1 - sample.outcome)
-    pairs = float((as_event * non_events).sum())
-    value = min(max(round(float(as_event @ lower_non_events) / pairs, 14), 0.0), 1.0)
-    a = design.by_patient(as_event * (lower_non_events - value * non_events)) / pairs
-    b = design.by_patient(as_non_event * (higher_events - value * events)) / pairs
-    counts = [int(np.count_nonzero(design.by_patient(side))) for side in (as_event, as_non_event)]
-    k1, k0, k = (count / max(count - 1, 1) for count in (*counts, design.patients))
-    parts = math.sqrt(k) * (a + b), math.sqrt(max(k1 - k, 0)) * a, math.sqrt(max(k0 - k, 0)) * b
-    influence = Influence(design.ids, parts[0], parts[1:])
+    pairs = float(design.share @ paired) / 2
+    value = min(max(round(float(design.share @ right) / 2 / pairs, 14), 0.0), 1.0)
+    placements = design.by_kind_and_patient(design.share * (right - value * paired), sample.event, 2)
+    counts = [len(sample) - support.events, support.events]
+    if design.clustered:
+        counts = list(map(np.count_nonzero, design.by_kind_and_patient(None, sample.event, 2)))
+    k0, k1, k = (count / max(count - 1, 1) for count in (*counts, design.patients))
+    divisors = np.sqrt([[k, k], [0, max(k1 - k, 0)], [max(k0 - k, 0), 0]]) / pairs
+    influence = Influence(design.ids, divisors @ placements)
     se = math.sqrt(sum(influence.squares))
     varies = se >= 1e-12 and value not in UNIT
     name = OBUCHOWSKI if design.clustered else DELONG
@@ -175,7 +166,7 @@ def _from_pairs(
         se=se if varies else 0.0,
         influence=influence if varies else influence.times(0.0),
     )
-    simple = not (design.clustered or within_outcomes(sample).design.weighted)
+    simple = not (design.clustered or evened.weighted)
     measure = with_interval(measure, support, simple)
     if varies and method == "delong_wald":
         # No count of misranked cases is too few, so differences are the plain paired test too.

@@ -5,10 +5,14 @@ from functools import cache, lru_cache
 from importlib import import_module
 from statistics import NormalDist
 from types import ModuleType
+from typing import Any
 
 import numpy as np
 
 from .sample import Floats
+
+Numbers = Any
+"""One float, or an array with one for each of many rules."""
 
 
 @cache
@@ -22,17 +26,24 @@ def normal_quantile(level: float) -> float:
     return -NormalDist().inv_cdf((1 - level) / 2)
 
 
-@lru_cache(maxsize=4096)
 def t_quantile(level: float, df: float) -> float:
     """The same for Student's t. An infinite `df` gives the normal quantile."""
-    if math.isinf(df):
-        return normal_quantile(level)
-    return -float(_special().stdtrit(df, (1 - level) / 2))
+    return float(t_deviate(normal_quantile(level), df))
 
 
+def t_deviate(z: Numbers, df: Numbers) -> Numbers:
+    """The t that leaves as much in a tail as z does."""
+    return np.where(np.isinf(df), z, -_special().stdtrit(df, normal_tail(z)))
+
+
+@lru_cache(maxsize=4096)
 def t_over_z(df: float) -> float:
     """How much longer a 95% t interval is than a normal one."""
     return t_quantile(0.95, df) / normal_quantile(0.95)
+
+
+def normal_tail(z: Numbers) -> Numbers:
+    return _special().ndtr(-z)
 
 
 def normal_tails(z: float) -> float:
@@ -49,9 +60,8 @@ def beta_below(x: float, a: float, b: float) -> float:
     return float(_special().betainc(a, b, min(max(x, 0.0), 1.0)))
 
 
-@lru_cache(maxsize=4096)
-def beta_quantile(share: float, a: float, b: float) -> float:
-    return float(_special().betaincinv(a, b, share))
+def beta_quantile(share: Numbers, a: Numbers, b: Numbers) -> Numbers:
+    return _special().betaincinv(a, b, share)
 
 
 def gamma_below(x: float, shape: float) -> float:

@@ -4,9 +4,13 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
-from .distributions import beta_below, beta_quantile, normal_quantile, t_above, t_quantile
+import numpy as np
+
+from reportgen.tools.immutable import immutable
+
+from .distributions import Numbers, beta_below, beta_quantile, normal_quantile, normal_tail, t_above, t_deviate
 from .maps import Map
-from .rule import LOWER, UPPER, Interval, IntervalRule
+from .rule import LOWER, UPPER, ArrayRule, Interval, IntervalRule
 
 Scale = Literal["identity", "logit", "log"]
 UNBOUNDED = (-math.inf, math.inf)
@@ -15,8 +19,8 @@ POSITIVE = (0.0, math.inf)
 RANGES = {"identity": UNBOUNDED, "logit": UNIT, "log": POSITIVE}
 
 
-@dataclass(frozen=True)
-class Wald(IntervalRule):
+@immutable
+class Wald(ArrayRule):
     """value ± t × se, on a scale by the delta method. `se` is on the natural scale."""
 
     value: float
@@ -25,15 +29,17 @@ class Wald(IntervalRule):
     df: float = math.inf
     bounds: Interval = UNBOUNDED
 
-    def __call__(self, level: float) -> Interval:
-        value, reach = self.value, t_quantile(level, self.df) * self.se
+    @property
+    def shape(self) -> Scale:
+        return self.scale
+
+    def limit(self, z: Numbers, side: int) -> Numbers:
+        value, reach = self.value, t_deviate(z, self.df) * self.se * outwards(side)
         if self.scale == "identity":
-            return within(value - reach, value + reach, self.bounds)
+            return held(value + reach, side, self.bounds)
         if self.scale == "log":
-            factor = math.exp(min(reach / value, 700))
-            return within(value / factor, value * factor, self.bounds)
-        factor = math.exp(min(reach / (value * (1 - value)), 700))
-        return within(value / (value + (1 - value) * factor), value / (value + (1 - value) / factor), self.bounds)
+            return held(value * _exp(reach / value), side, self.bounds)
+        return held(value / (value + (1 - value) * _exp(-reach / (value * (1 - value)))), side, self.bounds)
 
     def p_above(self, goal: float) -> float:
         return t_above(self._statistic(goal), self.df)
@@ -52,8 +58,8 @@ class Wald(IntervalRule):
         return _in_errors(math.log(value / goal * (1 - goal) / (1 - value)) * value * (1 - value), self.se)
 
 
-@dataclass(frozen=True)
-class Skewed(IntervalRule):
+@immutable
+class Skewed(ArrayRule):
     """value + se × (b ± √(t² + b²)), where b = skewness × t²/2 and the skewness is the estimate's.
 
     These are all θ within t standard errors of the value when the variance changes linearly with θ, at the rate
@@ -67,12 +73,11 @@ class Skewed(IntervalRule):
     df: float
     bounds: Interval = UNBOUNDED
 
-    def __call__(self, level: float) -> Interval:
-        t = t_quantile(level, self.df)
+    def limit(self, z: Numbers, side: int) -> Numbers:
+        t = t_deviate(z, self.df)
         shift = self.skewness * t * t / 2
-        reach = math.hypot(t, shift)
-        down, up = (max(side, normal_quantile(level)) for side in (reach - shift, reach + shift))
-        return within(self.value - self.se * down, self.value + self.se * up, self.bounds)
+        reach = np.maximum(np.hypot(t, shift) + outwards(side) * shift, z)
+        return held(self.value + outwards(side) * self.se * reach, side, self.bounds)
 
     def p_above(self, goal: float) -> float:
         if not self.bounds[0] < goal < self.bounds[1]:
@@ -91,8 +96,8 @@ class Skewed(IntervalRule):
         return max(corrected, t_above(abs(z), math.inf))
 
 
-@dataclass(frozen=True)
-class FurtherCase(IntervalRule):
+@immutable
+class FurtherCase(ArrayRule):
     """Beta limits for a value from 0 to 1, each after one more case has gone against it.
 
     A rare bad case that happens not to be sampled leaves no trace in the variance. Adding one turns these
@@ -106,13 +111,10 @@ class FurtherCase(IntervalRule):
     up: float
     reach: float = 0.0
 
-    def __call__(self, level: float) -> Interval:
-        return self.limit(level, LOWER), self.limit(level, UPPER)
-
-    def limit(self, level: float, side: int) -> float:
+    def limit(self, z: Numbers, side: int) -> Numbers:
         if side == UPPER:
-            return 1 - self._lower(1 - self.value, self.up, level)
-        return self._lower(self.value, self.down, level)
+            return 1 - self._lower(1 - self.value, self.up, z)
+        return self._lower(self.value, self.down, z)
 
     def p_above(self, goal: float) -> float:
         return self._tail(self.value, self.down, goal)
@@ -120,34 +122,41 @@ class FurtherCase(IntervalRule):
     def p_below(self, goal: float) -> float:
         return self._tail(1 - self.value, self.up, 1 - goal)
 
-    def _lower(self, value: float, share: float, level: float) -> float:
+    def _lower(self, value: Numbers, share: Numbers, z: Numbers) -> Numbers:
         moved, size = self._beta(value, share)
-        return min(beta_quantile((1 - level) / 2, moved * size, (1 - moved) * size), value) if size else moved
+        limit = np.minimum(beta_quantile(normal_tail(z), moved * size, (1 - moved) * size), value)
+        return np.where(size, limit, moved)
 
     def _tail(self, value: float, share: float, goal: float) -> float:
         moved, size = self._beta(value, share)
         tail = beta_below(goal, moved * size, (1 - moved) * size) if size else float(goal > moved)
         return max(tail, 0.5) if goal > value else tail
 
-    def _beta(self, value: float, share: float) -> tuple[float, float]:
+    def _beta(self, value: Numbers, share: Numbers) -> tuple[Numbers, Numbers]:
         """The mean and the size of the beta distribution, which has no size if it has no spread."""
-        worst = min(self.reach, value)
+        worst = np.minimum(self.reach, value)
         moved = (value + share * worst) / (1 + share)
         spread = (self.variance + (share * (moved - worst)) ** 2) / (1 + share) ** 2
-        return moved, moved * (1 - moved) / spread if spread and 0 < moved < 1 else 0.0
+        return moved, moved * (1 - moved) / np.where((spread > 0) & (moved > 0) & (moved < 1), spread, np.inf)
 
 
-@dataclass(frozen=True)
-class Mapped(IntervalRule):
+@immutable
+class Mapped(ArrayRule):
     """The limits of a monotone function of an estimate."""
 
     rule: IntervalRule
     map: Map
     bounds: Interval = UNBOUNDED
 
-    def __call__(self, level: float) -> Interval:
-        first, second = (clamped(self.map(limit), self.bounds) for limit in self.rule(level))
-        return min(first, second), max(first, second)
+    @property
+    def shape(self) -> tuple[type[Map], bool]:
+        return type(self.map), self.map.rising
+
+    def limit(self, z: Numbers, side: int) -> Numbers:
+        maps = np.ravel(np.array(self.map))
+        limits = self.rule.limit(z, side if maps[0].rising else 1 - side)
+        mapped = [each(limit) for each, limit in zip(maps, np.ravel(limits).tolist(), strict=True)]
+        return np.minimum(np.maximum(np.reshape(mapped, np.shape(limits)), self.bounds[0]), self.bounds[1])
 
     def p_above(self, goal: float) -> float:
         if not self.bounds[0] < goal <= self.bounds[1]:
@@ -188,6 +197,19 @@ class Quoted(IntervalRule):
 
 def within(lower: float, upper: float, bounds: Interval) -> Interval:
     return max(lower, bounds[0]), min(upper, bounds[1])
+
+
+def outwards(side: int) -> float:
+    return 1.0 if side == UPPER else -1.0
+
+
+def held(limit: Numbers, side: int, bounds: Interval) -> Numbers:
+    """A limit, kept from passing the bound on its side."""
+    return np.minimum(limit, bounds[UPPER]) if side == UPPER else np.maximum(limit, bounds[LOWER])
+
+
+def _exp(x: Numbers) -> Numbers:
+    return np.exp(np.minimum(np.maximum(x, -700), 700))
 
 
 def clamped(value: float, bounds: Interval) -> float:

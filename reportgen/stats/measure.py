@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Self
 
@@ -11,93 +10,158 @@ import numpy as np
 from reportgen.catalogue.methods import CLOPPER_PEARSON, Method
 from reportgen.catalogue.reasons import Reason
 from reportgen.tools.caching import cached_property
+from reportgen.tools.immutable import immutable
 
+from .rule import LOWER, UPPER, p_values
 from .rule import Interval as Interval
 from .rule import IntervalRule as IntervalRule
 from .sample import Floats, Ints, run_numbers, run_starts
 
+_SPARSEST = 6
+_ROUNDING = 1e-12
 
-@dataclass(frozen=True)
+
 class Influence:
     """Each patient's part in an estimate's error. It gives the covariance of any two estimates."""
 
     patient: Ints
-    value: Floats
-    corrections: tuple[Floats, ...] = ()
-    """Further terms whose products add to a covariance: the small-sample divisors of DeLong's method."""
+    layers: Floats
+    """The parts, then any further rows whose products add to a covariance: DeLong's small-sample divisors."""
     grain: float = 0.0
     """How far one case moves an estimate that moves in steps."""
     erratic: bool = False
     """True if the error is not near linear. `value` then shows only who is shared, and the worst is assumed."""
 
-    @cached_property
-    def layers(self) -> tuple[Floats, ...]:
-        return (self.value, *self.corrections)
+    def __init__(self, patient: Ints, parts: Floats, grain: float = 0.0, erratic: bool = False) -> None:
+        self.patient, self.layers = patient, parts if parts.ndim > 1 else parts[None]
+        self.grain, self.erratic = grain, erratic
+
+    @property
+    def value(self) -> Floats:
+        return self.layers[0]
 
     @cached_property
-    def squares(self) -> tuple[float, ...]:
+    def depth(self) -> int:
+        return len(self.layers)
+
+    @property
+    def size(self) -> int:
+        """The number of patients."""
+        return len(self.patient)
+
+    @cached_property
+    def squares(self) -> list[float]:
         """Each layer's part in the variance."""
-        return tuple(float(layer @ layer) for layer in self.layers)
+        squares: list[float] = np.vecdot(self.layers, self.layers).tolist()
+        return squares
+
+    def product(self, other: "Influence", depth: int) -> float:
+        """The covariance, from so many layers. A group against its whole cohort costs no more than the group."""
+        few, many = (self, other) if self.size <= other.size else (other, self)
+        if not few.size:
+            return 0.0
+        theirs = many.layers if few.patient is many.patient else many._at(few.patient)
+        return float(np.vdot(few.layers[:depth], theirs[:depth]))
+
+    def _at(self, patient: Ints) -> Floats:
+        """The layers for other patients, with 0 for those who are not its own."""
+        if (by_code := self._by_code) is not None:
+            return by_code.take(patient, axis=1, mode="clip")
+        place = self.patient[:-1].searchsorted(patient)
+        return np.where(self.patient[place] == patient, self.layers.take(place, axis=1), 0.0)
+
+    @cached_property
+    def _by_code(self) -> Floats | None:
+        """With a column for every code, where most of those are its own."""
+        if (codes := self.patient[-1] + 2) > _SPARSEST * len(self.patient):
+            return None
+        by_code = np.zeros((self.depth, codes))
+        for spread, layer in zip(by_code, self.layers, strict=True):
+            spread[self.patient] = layer
+        return by_code
 
     def times(self, factor: float) -> "Influence":
         return Influence.of_sum([factor], [self])
 
     @staticmethod
     def of_sum(coefficients: Sequence[float], parts: Sequence["Influence"]) -> "Influence":
-        grain = math.hypot(*(factor * part.grain for factor, part in zip(coefficients, parts, strict=True)))
-        return Deferred(partial(_summed, coefficients, parts), grain, any(part.erratic for part in parts))
+        squares, erratic = 0.0, False
+        for factor, part in zip(coefficients, parts, strict=True):
+            squares, erratic = math.hypot(squares, factor * part.grain), erratic or part.erratic
+        return Deferred(partial(_summed, coefficients, parts), squares, erratic)
 
 
 class Deferred(Influence):
     """Its values are worked out when they are first read. Most are never read, and there is one for each patient."""
 
-    _work: Callable[[], Influence]
-
     def __init__(self, work: Callable[[], Influence], grain: float, erratic: bool = False) -> None:
-        vars(self).update(_work=work, grain=grain, erratic=erratic)
+        self._work, self.grain, self.erratic = work, grain, erratic
 
     @cached_property
     def _done(self) -> Influence:
         return self._work()
 
-    @property
+    @cached_property
     def patient(self) -> Ints:
         return self._done.patient
 
-    @property
-    def value(self) -> Floats:
-        return self._done.value
-
-    @property
-    def corrections(self) -> tuple[Floats, ...]:
-        return self._done.corrections
+    @cached_property
+    def layers(self) -> Floats:
+        return self._done.layers
 
 
 def _summed(coefficients: Sequence[float], parts: Sequence[Influence]) -> Influence:
     """With the layers that all parts have."""
-    scaled = ([factor * layer for layer in part.layers] for factor, part in zip(coefficients, parts, strict=True))
-    layers, patient = zip(*scaled, strict=False), parts[0].patient
+    depth, patient = min(part.depth for part in parts), parts[0].patient
+    scaled = [factor * part.layers[:depth] for factor, part in zip(coefficients, parts, strict=True)]
     if all(part.patient is patient or np.array_equal(part.patient, patient) for part in parts):
-        value, *corrections = (sum(terms[1:], terms[0]) for terms in layers)
-        return Influence(patient, value, tuple(corrections))
+        total = Influence(patient, sum(scaled[1:], scaled[0]))
+        # Where the parts cancel, rounding errors are left, and they would correlate with anything by chance.
+        is_nil = total.squares[0] < _ROUNDING**2 * coefficients[0] ** 2 * parts[0].squares[0]
+        return Influence(patient, np.zeros_like(total.layers)) if is_nil else total
     patient = np.concatenate([part.patient for part in parts])
     order = np.argsort(patient, kind="stable")
     starts = run_starts(patient[order])
     place = run_numbers(starts, len(order))
-    value, *corrections = (np.bincount(place, np.concatenate(terms)[order]).astype(float) for terms in layers)
-    return Influence(patient[order[starts]], value, tuple(corrections))
+    layers = [np.bincount(place, layer[order]) for layer in np.concatenate(scaled, axis=1)]
+    return Influence(patient[order[starts]], np.array(layers, dtype=float))
+
+
+@immutable
+class ZeroTest:
+    """A two-sided p-value that is still to be found: one minus the level at which the interval reaches zero.
+
+    Most need a search, which is made for all of a study's at once.
+    """
+
+    value: float
+    rule: IntervalRule
+
+    def __float__(self) -> float:
+        return plain_p_values([self])[0]
+
+
+def plain_p_values(tests: Sequence[float | ZeroTest]) -> list[float]:
+    found = [1.0 if isinstance(test, ZeroTest) else test for test in tests]
+    for side, sign in ((LOWER, 1), (UPPER, -1)):
+        own = {
+            at: test.rule for at, test in enumerate(tests) if isinstance(test, ZeroTest) and sign * test.value >= 1e-14
+        }
+        for at, one_sided in zip(own, p_values(list(own.values()), 0.0, side), strict=True):
+            found[at] = min(2 * one_sided, 1.0)
+    return found
 
 
 class _Amendable:
     def but(self, **changes: Any) -> Self:
         """As `dataclasses.replace`, in a tenth of the time, for the steps that every estimate passes through."""
         amended = object.__new__(type(self))
-        vars(amended).update(vars(self), **changes)
-        assert len(vars(amended)) == len(vars(self)), changes
+        amended.__dict__ = own = self.__dict__ | changes
+        assert len(own) == len(self.__dict__), changes
         return amended
 
 
-@dataclass(frozen=True)
+@immutable
 class Measure(_Amendable):
     """An estimate with its uncertainty. A count has no `interval`."""
 
@@ -113,7 +177,7 @@ class Measure(_Amendable):
     se: float | None = None
     interval: IntervalRule | None = None
     influence: Influence | None = None
-    p_value: float | None = None
+    p_value: float | ZeroTest | None = None
     sparse: bool = False
     """True where the interval is not known to keep its level, so that no claim may rest on it."""
     note: Reason | None = None
@@ -137,14 +201,14 @@ class Measure(_Amendable):
     @property
     def as_decided(self) -> "Measure":
         """With the interval on which a verdict rests as its only one."""
-        return replace(self, method=CLOPPER_PEARSON, interval=self.exact, exact=None) if self.exact else self
+        return self.but(method=CLOPPER_PEARSON, interval=self.exact, exact=None) if self.exact else self
 
     @property
     def is_plain_fraction(self) -> bool:
         return self.numerator is not None and self.patients == self.n
 
 
-@dataclass(frozen=True)
+@immutable
 class NotEstimable(_Amendable):
     reason: Reason
     n: int

@@ -1,18 +1,20 @@
 """The interval of a share of rightly ordered pairs: an AUROC or a concordance."""
 
 import math
-from dataclasses import dataclass
+
+import numpy as np
 
 from reportgen.catalogue import methods
 from reportgen.catalogue.methods import Method
 from reportgen.catalogue.reasons import Reason
 from reportgen.metrics import guards
+from reportgen.tools.immutable import immutable
 
-from .distributions import normal_quantile, t_above, t_over_z
+from .distributions import Numbers, t_above, t_over_z
 from .intervals import FurtherCase, Wald
 from .measure import Measure
 from .roots import crossing
-from .rule import Interval, IntervalRule
+from .rule import LOWER, ArrayRule, IntervalRule
 from .support import Support
 
 
@@ -39,8 +41,8 @@ def with_interval(measure: Measure, support: Support, simple: bool) -> Measure:
     return measure.but(method=method, interval=rule, misranked=misranked, sparse=False, note=note)
 
 
-@dataclass(frozen=True)
-class NewcombeScore(IntervalRule):
+@immutable
+class NewcombeScore(ArrayRule):
     """All t with (A − t)² ≤ z² t(1 − t)[1 + N(1 − t)/(2 − t) + Nt/(1 + t)]/mn, where N = (m + n)/2 − 1.
 
     Newcombe 2006, method 5.
@@ -50,13 +52,10 @@ class NewcombeScore(IntervalRule):
     events: float
     non_events: float
 
-    def __call__(self, level: float) -> Interval:
-        z = normal_quantile(level)
-
-        def lower(a: float) -> float:
-            return crossing(lambda t: self._error(t, z) - (a - t), 0.0, min(a, 1 - 1e-13))
-
-        return lower(self.value), 1 - lower(1 - self.value)
+    def limit(self, z: Numbers, side: int) -> Numbers:
+        a = self.value if side == LOWER else 1 - self.value
+        lower = crossing(lambda t: self._error(t, z) - (a - t), 0.0, np.minimum(a, 1 - 1e-13))
+        return lower if side == LOWER else 1 - lower
 
     def p_above(self, goal: float) -> float:
         return t_above((self.value - goal) / self._error(goal), math.inf) if 0 < goal < 1 else float(goal >= 1)
@@ -64,6 +63,6 @@ class NewcombeScore(IntervalRule):
     def p_below(self, goal: float) -> float:
         return t_above((goal - self.value) / self._error(goal), math.inf) if 0 < goal < 1 else float(goal <= 0)
 
-    def _error(self, t: float, z: float = 1.0) -> float:
+    def _error(self, t: Numbers, z: Numbers = 1.0) -> Numbers:
         k, half = z**2 / (self.events * self.non_events), (self.events + self.non_events) / 2 - 1
-        return math.sqrt(k * t * (1 - t) * (1 + half * ((1 - t) / (2 - t) + t / (1 + t))))
+        return np.sqrt(k * t * (1 - t) * (1 + half * ((1 - t) / (2 - t) + t / (1 + t))))

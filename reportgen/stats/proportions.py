@@ -1,7 +1,7 @@
 """A proportion and its interval, for independent, clustered or weighted rows."""
 
 import math
-from typing import Literal
+from typing import Literal, cast
 
 import numpy as np
 
@@ -22,10 +22,14 @@ from .binomial import ClopperPearson, KornGraubard, Wilson
 from .distributions import t_over_z
 from .influence import sparse_if
 from .intervals import UNIT, FurtherCase, Wald
-from .measure import Influence, IntervalRule, Measure, Measured, NotEstimable
+from .measure import IntervalRule, Measure, Measured, NotEstimable
 from .sample import Design, Mask
+from .tally import Cells, Counted, OfCells, Tally
 
 ProportionMethod = Literal["default", "wilson", "clopper_pearson", "korn_graubard", "wald", "logit"]
+
+_MISSES, _HITS = 1, 2
+_TOO_FEW_PATIENTS = Reason("too_few_patients")
 
 
 def proportion(
@@ -33,41 +37,50 @@ def proportion(
 ) -> Measured:
     """p = Σ w·hit / Σw, with se² = p(1 − p)/n, or K/(K − 1) Σu² over K patients if rows are not independent.
 
-    Clustered or weighted rows count at their effective size in every method. `typical_weight` is that of
-    the weighted sample from which these rows were picked: a case that they lack could weigh as much.
+    `typical_weight` is that of the weighted sample from which these rows were picked.
     Source: Wilson 1927; Clopper and Pearson 1934; Korn and Graubard 1998.
 
     >>> share = proportion(np.arange(71) < 70, Design.independent(71))
     >>> [round(each, 3) for each in (share.value, *share.deciding(0.95))]
     [0.986, 0.924, 1.0]
     """
-    n, count = len(hit), int(np.count_nonzero(hit))
-    if not n:
-        return NotEstimable(NO_CASES, 0)
-    p = min(float(design.share @ hit), 1.0) if design.weighted and count < n else count / n
-    parts, patients = design.by_patient(design.share * (hit - p)), design.patients
-    independent = not (design.clustered or design.weighted)
-    variance = p * (1 - p) / n if independent else float(parts @ parts) * patients / max(patients - 1, 1)
-    size = n if independent else _effective_size(p, variance, design)
-    measure = Measure(
-        p,
-        WILSON,
-        n,
-        numerator=None if design.weighted else count,
-        patients=patients,
-        se=math.sqrt(variance),
-        influence=Influence(design.ids, parts, grain=1 / size),
-    )
-    if method == "korn_graubard":
-        measured: Measured = measure.but(method=KORN_GRAUBARD, interval=KornGraubard(p, size, n, patients))
-    elif method == "default" and (typical_weight or not independent):
-        down, up = (_further_share(side, design, typical_weight) for side in (~hit, hit))
-        clusters = design.effective_patients if design.clustered else math.inf
-        name, rule = by_design(KornGraubard(p, size, n, patients), (down, up), clusters)
-        measured = measure.but(method=name, interval=rule)
-    else:
-        measured = _named(measure, method, size)
-    return sparse_if(design.clustered and patients < FEWEST_CLUSTERS, measured, Reason("too_few_patients"))
+    tally = Tally(hit.astype(np.intp), 2, design)
+    return of_cells(tally, _HITS, _HITS | _MISSES, method, len(hit) and typical_weight and typical_weight / tally.unit)
+
+
+def of_cells(
+    tally: Tally, hits: Cells, among: Cells, method: ProportionMethod, typical: float = 0.0, events: int | None = None
+) -> Measured:
+    """The same for the share of some cells among more.
+
+    Clustered or weighted rows count at their effective size in every method. A case that weighted rows lack could
+    weigh as much as a `typical` one, which is in the tally's unit.
+    """
+    if not (n := tally.rows[among]):
+        return NotEstimable(NO_CASES, 0, events)
+    misses, count, patients, total = among & ~hits, tally.rows[hits], tally.patients[among], tally.weight[among]
+    is_weighted, is_clustered = tally.weights.differ[among], patients < n
+    p = min(tally.weight[hits] / total, 1.0) if is_weighted and count < n else count / n
+    influence = OfCells(tally, hits, misses, ((1 - p) / total, -p / total), 1 / n)
+    variance, size, kish = p * (1 - p) / n, float(n), total * total / tally.products[among][among]
+    if is_weighted or is_clustered:
+        variance = influence.squares[0] * patients / max(patients - 1, 1)
+        size = p * (1 - p) / variance if variance >= 1e-20 and 0 < p < 1 else kish
+        # Without weights it lies between Kish's count of the patients and the rows.
+        size = size if is_weighted else min(max(size, kish), n)
+        influence.grain = 1 / size
+    published = KornGraubard(p, size, n, patients)
+    name, rule = KORN_GRAUBARD, cast(IntervalRule, published)
+    is_by_design = method == "default" and bool(typical or is_weighted or is_clustered)
+    if is_by_design:
+        case = 1 / n, 1 / n
+        if is_weighted or typical:
+            case = _further_share(tally, misses, among, typical), _further_share(tally, hits, among, typical)
+        name, rule = by_design(published, case, kish if is_clustered else math.inf)
+    numerator = None if is_weighted else count
+    measure = Measure(p, name, n, events, numerator, patients, math.sqrt(variance), rule, influence)
+    measured = measure if is_by_design or method == "korn_graubard" else _named(measure, method, size)
+    return sparse_if(is_clustered and patients < FEWEST_CLUSTERS, measured, _TOO_FEW_PATIENTS)
 
 
 def fraction(hits: int, n: int, method: ProportionMethod = "default") -> Measure:
@@ -76,21 +89,9 @@ def fraction(hits: int, n: int, method: ProportionMethod = "default") -> Measure
     >>> [round(each, 3) for each in fraction(70, 71).deciding(0.95)]
     [0.924, 1.0]
     """
-    p = hits / n
-    measure = Measure(p, WILSON, n, numerator=hits, patients=n, se=math.sqrt(p * (1 - p) / n))
-    if method == "korn_graubard":
-        return measure.but(method=KORN_GRAUBARD, interval=KornGraubard(p, n, n, n))
-    named = _named(measure, method, n)
-    assert isinstance(named, Measure)
-    return named
-
-
-def _effective_size(p: float, variance: float, design: Design) -> float:
-    """p(1 − p)/variance. Without weights it lies between Kish's count of the patients and the rows."""
-    if variance < 1e-20 or not 0 < p < 1:
-        return design.effective_patients
-    size = p * (1 - p) / variance
-    return size if design.weighted else min(max(size, design.effective_patients), len(design))
+    measure = of_cells(Counted([n - hits, hits]), _HITS, _HITS | _MISSES, method)
+    assert isinstance(measure, Measure)
+    return measure.but(influence=None)
 
 
 def by_design(published: KornGraubard, case: tuple[float, float], clusters: float) -> tuple[Method, IntervalRule]:
@@ -107,14 +108,10 @@ def by_design(published: KornGraubard, case: tuple[float, float], clusters: floa
     return ONE_MORE_CASE, FurtherCase(p, p * (1 - p) / size, down, up)
 
 
-def _further_share(side: Mask, design: Design, typical_weight: float) -> float:
+def _further_share(tally: Tally, side: Cells, among: Cells, typical: float) -> float:
     """The share of the weight that one more case on this side would have: Σw³/Σw², which sets a total's skewness."""
-    if not (design.weighted or typical_weight):
-        return 1 / len(design)
-    typical = max(typical_weight, design.typical_weight)
-    on_side = design.weight * side
-    squares = (on_side / typical) ** 2
-    return float((squares @ on_side + typical) / (squares.sum() + 1) / design.weight.sum())
+    typical, weights = max(typical, tally.typical_weight(among)), tally.weights
+    return (weights.cubes[side] + typical**3) / (weights.squares[side] + typical**2) / tally.weight[among]
 
 
 def _named(measure: Measure, method: ProportionMethod, size: float) -> Measured:

@@ -1,15 +1,14 @@
 """A binary sample sorted by score once, for every estimator that needs the order."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from reportgen.tools.caching import cached_property
+from reportgen.tools.immutable import immutable
 
-from .sample import Floats, Ints, Sample
+from .sample import Floats, Ints, Sample, run_numbers, run_starts
 
 
-@dataclass(frozen=True)
+@immutable
 class Ranking:
     """Rows with equal scores form a step. Steps run from the lowest score to the highest."""
 
@@ -20,20 +19,42 @@ class Ranking:
 
     @classmethod
     def of(cls, sample: Sample) -> "Ranking":
-        return cls(sample, *np.unique(sample.prediction, return_inverse=True))
+        order = sample.prediction.argsort()
+        rising, step = sample.prediction[order], np.empty_like(order)
+        starts = run_starts(rising)
+        step[order] = run_numbers(starts, len(order))
+        return cls(sample, rising[starts], step)
 
     def totals(self, by_row: Floats | None = None) -> Floats:
         """Sums by step, or counts of rows."""
         return np.bincount(self.step, by_row, len(self.scores)).astype(float, copy=False)
 
     @cached_property
-    def events(self) -> Floats:
-        """Each step's share of the whole weight that is events."""
-        return self.totals(self.sample.design.share * self.sample.outcome)
+    def cell(self) -> Ints:
+        """Each row's place in `by_outcome`, counted along its rows."""
+        return self.step + len(self.scores) * self.sample.event
 
     @cached_property
+    def by_outcome(self) -> Floats:
+        """Each step's share of the whole weight: a row for the non-events, and one for the events."""
+        steps = len(self.scores)
+        return np.bincount(self.cell, self.sample.design.share, 2 * steps).astype(float, copy=False).reshape(2, steps)
+
+    @property
+    def events(self) -> Floats:
+        return self.by_outcome[1]
+
+    @property
     def non_events(self) -> Floats:
-        return self.totals(self.sample.design.share * (1 - self.sample.outcome))
+        return self.by_outcome[0]
+
+    @cached_property
+    def rightly_ordered(self) -> Floats:
+        """For each row, the weight of the other outcome that lies on the right side of it. A tie counts one half."""
+        below = self.by_outcome.cumsum(axis=1)
+        events = below[1, -1]
+        below -= self.by_outcome / 2
+        return np.concatenate([events - below[1], below[0]])[self.cell]
 
 
 def from_here_up(by_step: Floats) -> Floats:

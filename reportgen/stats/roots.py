@@ -1,35 +1,44 @@
-"""One-dimensional root finding. Importing scipy.optimize would cost more than a small report's statistics."""
+"""Root finding, for many functions at once. Importing scipy.optimize costs more than a small report's statistics."""
 
-import math
 from collections.abc import Callable
+
+import numpy as np
+
+from .distributions import Numbers
 
 _STEPS = 80
 _TOLERANCE = 1e-12
 
 
-def crossing(rising: Callable[[float], float], low: float, high: float, close: float = _TOLERANCE) -> float:
-    """Where a rising function passes zero, or the end nearer to that, by Anderson and Björck's false position.
+def crossing(
+    rising: Callable[[Numbers], Numbers],
+    low: Numbers,
+    high: Numbers,
+    close: float = _TOLERANCE,
+    ends: tuple[Numbers, Numbers] | None = None,
+) -> Numbers:
+    """Where each rising function passes zero, or the end nearer to that, by Anderson and Björck's false position.
 
-    Once the function is `close` to zero, the next point is taken on trust.
+    Once a function is `close` to zero, its next point is taken on trust. No root depends on the others. `ends` are
+    the values at `low` and `high`, if they are known.
     """
-    below, above = rising(low), rising(high)
-    if below >= 0 or above <= 0:
-        return low if below >= 0 else high
-    close, side, x, value = close * min(above - below, 1.0), 0, low, math.inf
+    below, above = ends or (rising(low), rising(high))
+    root, is_open = np.where(below >= 0, low, high), np.less(below, 0) & np.greater(above, 0)
+    near, side, value = close * np.minimum(above - below, 1.0), 0, np.inf
     for _ in range(_STEPS):
-        last, x = x, low + (high - low) * below / (below - above)
-        if abs(value) < close or high - low < _TOLERANCE:
-            return x if low <= x <= high else last
-        if not low < x < high:
-            x = (low + high) / 2
-        value = rising(x)
-        if value < 0:
-            low, below, above, side = x, value, above * _damping(value, below) if side < 0 else above, -1
-        else:
-            high, above, below, side = x, value, below * _damping(value, above) if side > 0 else below, 1
-    return x
-
-
-def _damping(value: float, earlier: float) -> float:
-    """For the end that has stayed twice. Never under the Illinois method's half, which copes with flat stretches."""
-    return max(1 - value / earlier, 0.5)
+        with np.errstate(all="ignore"):
+            x = low + (high - low) * np.divide(below, below - above)
+        is_last = (np.abs(value) < near) | (high - low < _TOLERANCE)
+        root = np.where(is_open & is_last & (low <= x) & (x <= high), x, root)
+        if not (is_open := is_open & ~is_last).any():
+            break
+        root = np.where(is_open, np.where((low < x) & (x < high), x, (low + high) / 2), root)
+        value = rising(root)
+        is_short = np.less(value, 0)
+        last_side, side = side, np.where(is_short, -1, 1)
+        with np.errstate(all="ignore"):
+            # For the end that has stayed twice. Never under the Illinois method's half, which copes with flat parts.
+            damping = np.where(side == last_side, np.maximum(1 - value / np.where(is_short, below, above), 0.5), 1.0)
+        low, high = np.where(is_short, root, low), np.where(is_short, high, root)
+        below, above = np.where(is_short, value, below * damping), np.where(is_short, above * damping, value)
+    return root

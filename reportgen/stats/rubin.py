@@ -12,8 +12,8 @@ from reportgen.catalogue.reasons import Reason
 from .binomial import ClopperPearson, Wilson
 from .distributions import normal_quantile, normal_tails, t_above, t_quantile
 from .intervals import RANGES, UNBOUNDED, Scale, Wald, clamped, within
-from .measure import Interval, IntervalRule, Measure, Measured, NotEstimable
-from .rule import FARTHEST
+from .measure import Interval, IntervalRule, Measure, Measured, NotEstimable, ZeroTest
+from .rule import FARTHEST, Rules
 
 RECOVERED_AT = (0.95, 0.999)
 """The levels at which a set's variance is read from its limits, where its interval is no Wald interval."""
@@ -169,13 +169,18 @@ def _alike(one: Measured, other: Measured) -> bool:
         return one == other
     if (one.n, one.events, one.method, one.sparse) != (other.n, other.events, other.method, other.sparse):
         return False
-    pairs = ((one.value, other.value), (one.se or 0.0, other.se or 0.0), (one.p_value or 0.0, other.p_value or 0.0))
+    pairs = ((one.value, other.value), (one.se or 0.0, other.se or 0.0), (_plain_p(one) or 0.0, _plain_p(other) or 0.0))
     return all(math.isclose(ours, theirs, rel_tol=1e-9, abs_tol=1e-14) for ours, theirs in pairs)
+
+
+def _plain_p(measure: Measure) -> float | None:
+    """One that follows from an interval is not pooled, but follows from the pooled interval."""
+    return None if isinstance(measure.p_value, ZeroTest) else measure.p_value
 
 
 def _without_interval(measures: Sequence[Measure], n: int, events: int | None) -> Measure:
     doubtful = next((each for each in measures if each.sparse or not each.interval), measures[0])
-    p_values = [each.p_value for each in measures if each.p_value is not None]
+    p_values = [p for p in map(_plain_p, measures) if p is not None]
     p_value = pooled_p_value(p_values) if len(p_values) == len(measures) else None
     is_test = p_value is not None and all(each.value == each.p_value for each in measures)
     return Measure(
@@ -232,7 +237,7 @@ def _of_wald(rules: Sequence[IntervalRule], residual_df: int) -> _Found | None:
 
 def _recovered(values: Sequence[float], rules: Sequence[IntervalRule], scale: Scale, bounds: Interval) -> _Found:
     """Each set's variance on a side is the square of its distance to that limit, over the normal quantile."""
-    limits = [[rule(level) for rule in rules] for level in RECOVERED_AT]
+    limits = [each.tolist() for each in map(Rules.of(rules), RECOVERED_AT)]
     least, most = RANGES[scale]
     if not all(least < lower and upper < most for lower, upper in limits[-1]):
         scale = "identity"

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from reportgen.tools.caching import cached_property
+from reportgen.tools.immutable import immutable
 
 if TYPE_CHECKING:
     from .detection.findings import Findings
@@ -17,7 +18,7 @@ Mask = NDArray[np.bool_]
 Rows = Mask | Ints
 
 
-@dataclass(frozen=True)
+@immutable
 class Design:
     """Whose rows these are, and how much each counts.
 
@@ -98,6 +99,11 @@ class Design:
             return np.add.reduceat(values, self.starts)
         return np.bincount(self.place, values).astype(float, copy=False)  # far quicker on short runs
 
+    def by_kind_and_patient(self, values: Floats | None, kind: Ints, kinds: int) -> Floats:
+        """The same with a row for each kind of row. Without values, it counts."""
+        sums = np.bincount(kind * self.patients + self.place, values, kinds * self.patients)
+        return sums.reshape(kinds, self.patients).astype(float, copy=False)
+
     def influence(self, rows: Floats) -> Floats:
         """Each patient's part in an error, from each row's."""
         if self.stratum is not None:
@@ -106,7 +112,7 @@ class Design:
         return self.by_patient(rows)
 
 
-@dataclass(frozen=True)
+@immutable
 class Sample:
     """One model's predictions on some cases, with nothing missing.
 
@@ -135,6 +141,11 @@ class Sample:
 
     def __len__(self) -> int:
         return len(self.outcome)
+
+    @cached_property
+    def event(self) -> Ints:
+        """1 where the outcome is 1, and 0 elsewhere."""
+        return (self.outcome == 1).astype(np.intp)
 
     def take(self, rows: Rows) -> "Sample":
         time = None if self.time is None else self.time[rows]

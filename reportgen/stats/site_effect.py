@@ -8,7 +8,7 @@ import numpy as np
 from reportgen.catalogue.methods import Method
 
 from .contrasts import combine
-from .measure import Interval, IntervalRule, Measure, Measured
+from .measure import Interval, IntervalRule, Measure, Measured, plain_p_values
 from .sample import Ints, Sample
 
 Within = Callable[[Sample, Sequence[Ints]], Measured]
@@ -33,7 +33,7 @@ def within_and_gap(
         gap,
         method=Method("two_weightings").of(gap.method),
         interval=Cautious(gap.value, gap.interval, other.interval),
-        p_value=max(gap.p_value or 0, other.p_value or 0) if gap.value * other.value > 0 else 1.0,
+        p_value=max(plain_p_values([gap.p_value or 0, other.p_value or 0])) if gap.value * other.value > 0 else 1.0,
     )
 
 

@@ -19,12 +19,12 @@ from .binomial import ClopperPearson, KornGraubard, Wilson
 from .bootstrap import Percentiles
 from .calibration_curve import InvertedDistance
 from .case_mix import PriceBonett
-from .contrasts import MoverRatio, MoverSum
 from .detection.operating_point import FurtherCount
 from .discrimination import Lowered
 from .intervals import FurtherCase, Mapped, Quoted, Skewed, Squared, Wald
 from .latent.limits import RefitLimits
 from .latent.stability import Largest, PsiLimits
+from .mover import MoverRatio, MoverSum
 from .ordered_pairs import NewcombeScore
 from .paired import GrowingVariance, Tango
 from .reader_intervals import Widest

@@ -8,7 +8,8 @@ from reportgen.catalogue.reasons import NO_CASES, Reason
 
 from .influence import sparse_if
 from .measure import Measured, NotEstimable
-from .sample import Design, Floats, Sample
+from .sample import Design, Sample
+from .tally import Cells, Tally
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,14 @@ class Support:
         n, events, design = len(sample), int(np.count_nonzero(sample.outcome)), sample.design
         if not (design.clustered or design.weighted):
             return cls(n, events, events, n - events)
-        return cls(n, events, _effective(sample.outcome, design), _effective(1 - sample.outcome, design))
+        return cls.in_cells(Tally(sample.event, 2, design), 2)
+
+    @classmethod
+    def in_cells(cls, tally: Tally, events: Cells) -> "Support":
+        everyone = len(tally.rows) - 1
+        return cls(
+            tally.rows[everyone], tally.rows[events], _effective(tally, events), _effective(tally, everyone & ~events)
+        )
 
     @property
     def one_sided(self) -> NotEstimable | None:
@@ -39,19 +47,21 @@ class Support:
 
     def demand(self, fewest: int, measured: Measured) -> Measured:
         """Marks the measure sparse unless this many patients have an event, and as many a non-event."""
-        measured = sparse_if(round(self.with_event) < fewest, measured, Reason("too_few_events"))
-        return sparse_if(round(self.with_non_event) < fewest, measured, Reason("too_few_non_events"))
+        if round(self.with_event) < fewest:
+            return sparse_if(True, measured, Reason("too_few_events"))
+        if round(self.with_non_event) < fewest:
+            return sparse_if(True, measured, Reason("too_few_non_events"))
+        return measured
 
 
 def within_outcomes(sample: Sample) -> Sample:
     """Without weights that depend on the outcome alone, which leave each outcome a simple sample of its kind."""
-    design, event = sample.design, sample.outcome == 1
-    if not design.weighted or design.take(event).weighted or design.take(~event).weighted:
+    design = sample.design
+    if not design.weighted or any(design.take(sample.outcome == side).weighted for side in (0, 1)):
         return sample
     return replace(sample, design=Design(design.patient, np.ones(len(design))))
 
 
-def _effective(side: Floats, design: Design) -> float:
-    weights = design.by_patient(design.weight * side)
-    total = float(weights.sum())
-    return total and total / max(float(weights @ weights) / total, design.typical_weight)
+def _effective(tally: Tally, side: Cells) -> float:
+    total = tally.weight[side]
+    return total and total / max(tally.products[side][side] / total, tally.typical_weight(-1))

@@ -195,7 +195,8 @@ class SurvivalCalibration:
         rows, x = self._usable
         if lacking := rows.unfinished or rows.support.one_sided:
             return lacking
-        return crossing(lambda a: float(rows.design.share @ inverse_cloglog(a + x)[0]) - rows.incidence[0], -30, 30)
+        share, observed = rows.design.share, rows.incidence[0]
+        return float(crossing(lambda a: float(share @ inverse_cloglog(a + x)[0]) - observed, -30, 30))
 
     @cached_property
     def intercept_fit(self) -> CloglogFit | NotEstimable:

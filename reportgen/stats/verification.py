@@ -13,11 +13,12 @@ import numpy as np
 
 from reportgen.catalogue.methods import Method
 from reportgen.tools.caching import cached_property
+from reportgen.tools.immutable import immutable
 
-from .distributions import chi_square_tail, normal_quantile, normal_tails
+from .distributions import Numbers, chi_square_tail
 from .intervals import FurtherCase
 from .measure import Deferred, Influence, Measure, Measured
-from .rule import FARTHEST, Interval, IntervalRule
+from .rule import FARTHEST, ArrayRule, IntervalRule
 from .sample import Floats, Ints, Mask, present
 
 ESTIMATED_WEIGHTS = Method("estimated_weights")
@@ -159,8 +160,8 @@ class EstimatedWeights:
         value = slopes[self._stratum]
         value *= self._shortfall
         value[place] += known.value
-        corrections = tuple(np.bincount(place, each, len(value)).astype(float) for each in known.corrections)
-        return Influence(self._patient, value, corrections)
+        corrections = (np.bincount(place, each, len(value)) for each in known.layers[1:])
+        return Influence(self._patient, np.array([value, *corrections]))
 
     @cached_property
     def _is_uneven(self) -> bool:
@@ -217,12 +218,12 @@ def _with_unseen_case(measure: Measure) -> Measure:
     return replace(measure, method=UNSEEN_CASE, interval=rule)
 
 
-@dataclass(frozen=True)
-class Scaled(IntervalRule):
+@immutable
+class Scaled(ArrayRule):
     """Another rule's limits at `factor` times the normal deviate."""
 
     rule: IntervalRule
     factor: float
 
-    def __call__(self, level: float) -> Interval:
-        return self.rule(1 - normal_tails(min(normal_quantile(level) * self.factor, FARTHEST)))
+    def limit(self, z: Numbers, side: int) -> Numbers:
+        return self.rule.limit(np.minimum(z * self.factor, FARTHEST), side)

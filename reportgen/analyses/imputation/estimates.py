@@ -10,6 +10,7 @@ from reportgen.data.cohort import Study
 from reportgen.metrics import Metric
 from reportgen.results import MISSING_LEVEL, MIXED_LEVEL, Key
 from reportgen.spec import Spec
+from reportgen.stats.contrasts import tested
 from reportgen.stats.intervals import Scale
 from reportgen.stats.measure import Interval, Measure, Measured, NotEstimable
 from reportgen.stats.rubin import Pooled, pool, whole
@@ -41,9 +42,12 @@ def pooled_as(metric: Metric, sets: Sequence[Measured], is_difference: bool = Fa
         return pooled
     if metric.style == "count" and not measure.interval:
         return Pooled(replace(measure, value=whole([each.value for each in sets if isinstance(each, Measure)])))
-    if is_difference and measure.interval and measure.p_value is not None:
-        one_sided = measure.interval.p_above(0.0) if measure.value > 0 else measure.interval.p_below(0.0)
-        return pooled._replace(measured=replace(measure, p_value=min(2 * one_sided, 1.0)))
+    if (
+        is_difference
+        and measure.interval
+        and all(isinstance(each, Measure) and each.p_value is not None for each in sets)
+    ):
+        return pooled._replace(measured=tested(measure))
     return pooled
 
 
