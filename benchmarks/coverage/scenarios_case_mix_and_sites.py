@@ -9,7 +9,7 @@ from scipy.special import expit, logit, ndtr, ndtri
 
 from reportgen.metrics import METRICS
 from reportgen.stats.calibration import Calibration
-from reportgen.stats.case_mix import SOURCE, CaseMix, Strata
+from reportgen.stats.case_mix import DECOMPOSITION, SOURCE, CaseMix, Strata, standardised
 from reportgen.stats.discrimination import auroc, auroc_within
 from reportgen.stats.measure import Measure, Measured
 from reportgen.stats.proportions import proportion
@@ -40,12 +40,13 @@ class Shift:
         mix = CaseMix(source.take(shared), target.take(shared), extremes, np.zeros(shared.sum()))
         # The report gives the terms over the groups that both samples have.
         (ws, wt), (rs, rt) = np.array(self.shares)[:, shared], np.array(self.means)[:, shared]
-        ws, wt, terms = ws / ws.sum(), wt / wt.sum(), mix.decomposition()
+        ws, wt = ws / ws.sum(), wt / wt.sum()
+        terms = dict(zip(DECOMPOSITION, mix.sums(list(DECOMPOSITION.values())), strict=True))
         yield Trial("case mix: mixture change", terms["mixture_change"], (wt - ws) @ rs)
         yield Trial("case mix: within-group change", terms["within_group_change"], wt @ (rt - rs))
         yield Trial("case mix: total change", terms["total_change"], wt @ rt - ws @ rs)
-        _, standardised, change = mix.standardised(SOURCE)
-        yield Trial("case mix: standardised value", standardised, ws @ rt)
+        _, at_source, change = mix.sums(standardised(SOURCE))
+        yield Trial("case mix: standardised value", at_source, ws @ rt)
         yield Trial("case mix: standardised change", change, ws @ (rt - rs))
 
     def _cohort(self, side: int, rng: np.random.Generator) -> tuple[Strata, float]:

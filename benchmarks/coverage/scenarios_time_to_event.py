@@ -57,9 +57,10 @@ class Cohort:
     @cached_property
     def level(self) -> float:
         nodes, weights = _NORMAL
-        return crossing(
+        root = crossing(
             lambda at: np.average(self.incidence(self.hazard(nodes, at)), weights=weights) - self.risk, -12, 3
         )
+        return float(root)
 
     def predict(self, marker: Floats) -> Floats:
         seen = np.round(marker / self.coarse) * self.coarse if self.coarse else marker

@@ -10,7 +10,16 @@ from reportgen import catalogue
 from reportgen.catalogue.reasons import Reason, together
 from reportgen.data.cohort import Grouping, Study
 from reportgen.results.terms import left_out, level_named
-from reportgen.stats.case_mix import DECLARED, SOURCE, TARGET, CaseMix, Strata, stand_in_error
+from reportgen.stats.case_mix import (
+    DECLARED,
+    DECOMPOSITION,
+    SOURCE,
+    TARGET,
+    CaseMix,
+    Strata,
+    stand_in_error,
+    standardised,
+)
 from reportgen.stats.contrasts import difference
 from reportgen.stats.measure import Measure, Measured, NotEstimable
 from reportgen.stats.proportions import proportion
@@ -21,7 +30,7 @@ from .recording import Recorded
 from .scoring import Scorer, scorers
 
 _CHANGES = (
-    "total_change", "mixture_change", "within_group_change",
+    *DECOMPOSITION,
     *(f"change_at_{name}_mixture" for name in ("source", "target", "pooled", "declared")),
 )  # fmt: skip
 
@@ -110,18 +119,22 @@ def _terms(source: Strata, target: Strata, extremes: tuple[float, float], declar
     shared = (source.cases > 0) & (target.cases > 0)
     if not shared.any():
         reason = NotEstimable(Reason("no_shared_group"), int(target.cases.sum()))
-        return dict.fromkeys(("total_change", "mixture_change", "within_group_change"), reason)
+        return dict.fromkeys(DECOMPOSITION, reason)
     mix = CaseMix(source.take(shared), target.take(shared), extremes, declared[shared])
-    terms: dict[str, Measured] = mix.decomposition()
-    blends = {"source": SOURCE, "target": TARGET, "pooled": mix.pooled}
+    sums, blends = dict(DECOMPOSITION), {"source": SOURCE, "target": TARGET, "pooled": mix.pooled}
     for name, blend in (blends | {"declared": DECLARED} if declared.any() else blends).items():
-        names = [f"{part}_at_{name}_mixture" for part in ("source", "target", "change")]
-        terms |= dict(zip(names, mix.standardised(blend), strict=True))
-        if name == "declared" and declared[~shared].any():
-            terms |= dict.fromkeys(names, NotEstimable(Reason("lacks_mixture_group"), terms[names[2]].n))
+        sums.update(zip(_at_mixture(name), standardised(blend), strict=True))
+    terms = dict(zip(sums, mix.sums(list(sums.values())), strict=True))
+    if declared[~shared].any():
+        names = _at_mixture("declared")
+        terms |= dict.fromkeys(names, NotEstimable(Reason("lacks_mixture_group"), terms[names[2]].n))
     if (source.cases + target.cases)[~shared].any():
         return {term: _noted(measured) for term, measured in terms.items()}
     return terms
+
+
+def _at_mixture(name: str) -> list[str]:
+    return [f"{part}_at_{name}_mixture" for part in ("source", "target", "change")]
 
 
 def _noted(measured: Measured) -> Measured:

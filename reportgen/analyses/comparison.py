@@ -1,7 +1,8 @@
 """Paired differences between models, and each target against the source."""
 
-from collections.abc import Iterator
-from itertools import combinations
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import combinations, product
 
 from reportgen import catalogue
 from reportgen.catalogue.reasons import Reason
@@ -15,7 +16,7 @@ from reportgen.stats.sample import Ints
 from . import reclassification
 from .published import published_measures
 from .recording import Recorded
-from .scoring import Scorer, on_shared_rows, scorers
+from .scoring import RememberingScorer, Scorer, on_shared_rows
 from .twins import as_nil, twin_metrics
 
 _MOST_MODELS_FOR_ALL_PAIRS = 4
@@ -23,14 +24,28 @@ _SAME_FOR_ALL_MODELS = ("prevalence",)
 
 
 def analyse(study: Study) -> Iterator[Recorded]:
-    for cohort in study.cohorts:
-        for model, other in model_pairs(study):
-            scorer, old = Scorer(study, cohort, model), Scorer(study, cohort, other)
-            for metric, measured in paired_differences(scorer, old).items():
-                yield scorer.record(catalogue.COMPARISON, measured, metric=metric, versus=other.name)
-            if cohort.spec.role == "target" and reclassification.applies(scorer, old):
-                yield from reclassification.table(scorer, old)
-    yield from _transfer(study)
+    """A model is measured once in each cohort, for its pairs and for the change from the source."""
+    pairs = model_pairs(study)
+    rivals = {(each.name, old.name): RememberingScorer(study, each, old) for each in study.cohorts for _, old in pairs}
+    paired: dict[tuple[str, str, str], list[Recorded]] = {}
+    changes: dict[tuple[str, str], list[Recorded]] = {}
+    for model in study.models:
+        own = [rivals.get((each.name, model.name)) or RememberingScorer(study, each, model) for each in study.cohorts]
+        for scorer, old in product(own, (other for first, other in pairs if first.name == model.name)):
+            name = scorer.cohort.name
+            paired[name, model.name, old.name] = list(_pair(scorer, rivals[name, old.name]))
+        changes |= {(scorer.cohort.name, model.name): rows for scorer, rows in _transfer(own)}
+    for cohort, (model, other) in product(study.cohorts, pairs):
+        yield from paired[cohort.name, model.name, other.name]
+    for cohort, model in product(study.targets, study.models):
+        yield from changes.get((cohort.name, model.name), ())
+
+
+def _pair(scorer: Scorer, old: Scorer) -> Iterator[Recorded]:
+    for metric, measured in paired_differences(scorer, old).items():
+        yield scorer.record(catalogue.COMPARISON, measured, metric=metric, versus=old.model.name)
+    if scorer.cohort.spec.role == "target" and reclassification.applies(scorer, old):
+        yield from reclassification.table(scorer, old)
 
 
 def model_pairs(study: Study) -> list[tuple[Model, Model]]:
@@ -74,15 +89,20 @@ def paired_differences(first: Scorer, second: Scorer, within: Ints | None = None
     return found
 
 
-def _transfer(study: Study) -> Iterator[Recorded]:
+def _transfer(of_model: Sequence[Scorer]) -> Iterator[tuple[Scorer, list[Recorded]]]:
+    """Takes one model in every cohort."""
+    study, name = of_model[0].study, of_model[0].model.name
     if not study.spec.source:
         return
-    at_source: dict[tuple[str, str], Measured] = dict(published_measures(study))
-    for scorer in scorers(study, [study.source] if study.source else []):
-        measured = scorer.measure(metrics=scorer.compared(further=True))
-        at_source |= {(scorer.model.name, metric): value for metric, value in measured.items()}
-    for scorer in scorers(study, study.targets):
-        metrics = [metric for metric in scorer.metrics if (scorer.model.name, metric) in at_source]
-        for metric, value in scorer.measure(metrics=metrics).items():
-            change = difference(value, at_source[scorer.model.name, metric])
-            yield scorer.record(catalogue.TRANSFER, change, metric=metric, versus=study.spec.source.name)
+    at_source: dict[str, Measured] = {
+        metric: value for (model, metric), value in published_measures(study).items() if model == name
+    }
+    for scorer in (each for each in of_model if each.cohort is study.source):
+        at_source |= scorer.measure(metrics=scorer.compared(further=True))
+    for scorer in (each for each in of_model if each.cohort.spec.role == "target"):
+        record = partial(scorer.record, catalogue.TRANSFER, versus=study.spec.source.name)
+        measured = scorer.measure(metrics=at_source)
+        yield (
+            scorer,
+            [record(difference(value, at_source[metric]), metric=metric) for metric, value in measured.items()],
+        )

@@ -21,10 +21,9 @@ def analyse(study: Study) -> Iterator[Recorded | Curve]:
             key = Key(analysis=analysis, cohort=source.name, model=model, metric=metric)
             yield Recorded(key, measure, counted=measure.n > 0)
     for scorer in progress(list(scorers(study)), "Performance"):
-        sample = scorer.cohort.sample(scorer.model.name)
         for metric, measured in scorer.measure().items():
             yield scorer.record(catalogue.PERFORMANCE, measured, metric=metric)
         for metric, term, measured in scorer.details():
             yield scorer.record(catalogue.PERFORMANCE, measured, metric=metric, term=term)
-        for curve in scorer.assessor.curves(sample):
+        for curve in scorer.assessor.curves(scorer.sample()):
             yield replace(curve, cohort=scorer.cohort.name, model=scorer.model.name)

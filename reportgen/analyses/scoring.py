@@ -14,7 +14,7 @@ from reportgen.results.rows import analysis_for
 from reportgen.spec import Model
 from reportgen.stats.means import mean
 from reportgen.stats.measure import Measured, NotEstimable
-from reportgen.stats.sample import Average, Floats, Ints, present
+from reportgen.stats.sample import Average, Floats, Ints, Sample, present
 from reportgen.tools.caching import cached_property
 
 from .recording import Recorded, record
@@ -50,12 +50,32 @@ class Scorer:
 
     def compared(self, further: bool = False) -> tuple[str, ...]:
         """The metrics whose differences are given: the headline ones, those claimed of a difference, and more."""
+        return self._compared[further]
+
+    @cached_property
+    def _compared(self) -> list[tuple[str, ...]]:
         wanted = {*self.headline, *(claim.metric for claim in self.study.spec.claims if claim.minus)}
         wanted |= {"ppv"} if self.study.spec.fairness else set()
-        return tuple(name for name in self.metrics if name in wanted or (further and name in _ALSO_COMPARED))
+        return [tuple(filter(each.__contains__, self.metrics)) for each in (wanted, {*wanted, *_ALSO_COMPARED})]
 
     def rows(self, within: Ints | None = None) -> Ints:
-        return self.cohort.scored(self.model.name, within=within)
+        if within is None:
+            return self._scored
+        return within if len(self._scored) == len(self.cohort) else self.cohort.scored(self.model.name, within=within)
+
+    @cached_property
+    def _scored(self) -> Ints:
+        return self.cohort.scored(self.model.name)
+
+    @cached_property
+    def _whole(self) -> Sample:
+        return self.cohort.sample(self.model.name)
+
+    def sample(self, within: Ints | None = None) -> Sample:
+        """Its results on all rows or on some, without the rows where it gave none."""
+        if len(self._scored) < len(self.cohort):
+            return self.cohort.sample(self.model.name, within)
+        return self._whole if within is None else self._whole.take(within)
 
     def filled(self, way: StandIn, term: str = "") -> "Scorer":
         """With a stand-in for each missing result. Only the metrics that rest on calls mean anything then."""
@@ -91,15 +111,17 @@ class Scorer:
             yield metric, term, self.finished(metric, own, term)
 
     def _details(self, within: Ints | None) -> Iterator[Detail]:
-        return self.assessor.details(self.cohort.sample(self.model.name, within))
+        return self.assessor.details(self.sample(within))
 
     def measure(self, within: Ints | None = None, metrics: Collection[str] | None = None) -> dict[str, Measured]:
         """These metrics, or all, on the rows for which the model gave a result or the spec says how they count."""
         wanted = self.metrics if metrics is None else metrics
-        measured = self._measure(within, [name for name in wanted if self.for_metric(name) is self])
         if self._counting:
+            measured = self._measure(within, [name for name in wanted if self.for_metric(name) is self])
             measured |= self._counting._measure(within, [name for name in wanted if name not in measured])
-        return {name: self.finished(name, measured[name]) for name in self.metrics if name in measured}
+        else:
+            measured = self._measure(within, wanted)
+        return {name: self.finished(name, measured[name]) for name in filter(measured.__contains__, self.metrics)}
 
     def finished(self, metric: str, measured: Measured, term: str = "") -> Measured:
         """Allowing for the cases without a reference result."""
@@ -113,8 +135,7 @@ class Scorer:
         return self.assessor.rests_on_calls(metric) and self.study.spec.metric(metric).style != "count"
 
     def _measure(self, within: Ints | None, wanted: Collection[str]) -> dict[str, Measured]:
-        sample = self.cohort.sample(self.model.name, within)
-        measured = self.assessor.measure(sample, [name for name in self.assessor.metrics if name in wanted])
+        measured = self.assessor.measure(self.sample(within), wanted)
         for name, values in self.losses.items():
             if name in wanted:
                 rows = self.rows(within)
@@ -125,7 +146,7 @@ class Scorer:
     @cached_property
     def averages(self) -> dict[str, Average]:
         """The metrics that are means over cases, with one entry for each of `rows()`."""
-        averages = self.assessor.averages(self.cohort.sample(self.model.name))
+        averages = self.assessor.averages(self.sample())
         for name, values in self.losses.items():
             scored = values[self.rows()]
             averages[name] = Average(np.nan_to_num(scored), present(scored).astype(float))
@@ -144,18 +165,13 @@ class RememberingScorer(Scorer):
     def _known(self) -> dict[bytes, dict[str, Measured]]:
         return {}
 
-    @cached_property
-    def _remembered(self) -> tuple[str, ...]:
-        return self.compared()
-
     def measure(self, within: Ints | None = None, metrics: Collection[str] | None = None) -> dict[str, Measured]:
-        if within is None:
-            return super().measure(within, metrics)
-        known = self._known.setdefault(within.tobytes(), {})
+        is_whole = within is None or len(within) == len(self.cohort)
+        known = self._known.setdefault(b"all" if within is None or is_whole else within.tobytes(), {})
         wanted = [name for name in self.metrics if metrics is None or name in metrics]
         lacking = [name for name in wanted if name not in known]
         found = known | super().measure(within, lacking) if lacking else known
-        known |= {name: found[name] for name in self._remembered if name in found}
+        known |= {name: found[name] for name in self.compared(further=is_whole) if name in found}
         return {name: found[name] for name in wanted if name in found}
 
 

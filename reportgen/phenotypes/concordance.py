@@ -90,7 +90,7 @@ class Relating:
         return log_hazard_ratios(groups, time[rows], [each for each in self.numbers if each != self.reference])[number]
 
     def _add_family(self, metric: str, measures: dict[int, Measured], outcome: str, term: str = "") -> None:
-        tested = {n: m.p_value for n, m in measures.items() if isinstance(m, Measure) and m.p_value is not None}
+        tested = {n: float(m.p_value) for n, m in measures.items() if isinstance(m, Measure) and m.p_value is not None}
         adjusted = dict(zip(tested, benjamini_hochberg(list(tested.values())).tolist(), strict=True))
         for number, measured in measures.items():
             self.sheet.add(metric, measured, outcome, number, term, adjusted.get(number))

@@ -37,7 +37,7 @@ from reportgen.results import CohortSummary, Curve, Key, Results, Variable
 from reportgen.spec.loading import SpecInput
 from reportgen.stats.measure import IntervalRule
 from reportgen.study_files.provenance import provenance
-from reportgen.tools.garbage import collecting_rarely
+from reportgen.tools.garbage import not_collecting
 from reportgen.tools.parallel import one_blas_thread, parallel_map
 from reportgen.tools.progress import progress
 
@@ -81,7 +81,7 @@ def compute(spec: SpecInput, tables: Tables = None, date: datetime.date | None =
     return execute(prepare(spec, tables), date).results
 
 
-@collecting_rarely()
+@not_collecting()
 def execute(prepared: Prepared, date: datetime.date | None = None, assignments: bool = False) -> Run:
     run = appraised(prepared, date, assignments)
     varied = [

@@ -1,13 +1,14 @@
 """The CSV files: unrounded for scripts, and safe to open in a spreadsheet."""
 
-import csv
-import io
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from functools import lru_cache
+from itertools import chain
 from operator import attrgetter
 from types import NoneType
+
+from pydantic_core import to_json
 
 from reportgen.catalogue.coded import Coded
 
@@ -20,6 +21,7 @@ _FIXED = (
 )  # fmt: skip
 ESTIMATE_COLUMNS = tuple(dict.fromkeys((*_FIXED, *(part.name for part in fields(Estimate)))))
 
+_SPECIAL = re.compile(r'[",\r\n]')
 _ACTIVE = re.compile(r"[\x00-\x1f\x7f-\x9f]|\s*[=+\-@＝＋－＠]")
 _NUMBER = r"[+-]?(\d+([.,]\d*)?|\.\d+)([eE][+-]?\d+)?"
 # A number, a range from cut points, or a grade such as "++": no spreadsheet computes anything from these.
@@ -28,24 +30,26 @@ _INERT = re.compile(rf"{_NUMBER}( to <?{_NUMBER})?|[+-]+")
 
 def to_csv(header: Sequence[str], rows: Iterable[Iterable[object]], encoding: str = "utf-8") -> bytes:
     """None is an empty cell. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(map(_cell, header))
-    writer.writerows(zip(*map(_column, zip(*rows, strict=True)), strict=True))
-    return text.getvalue().encode(encoding, errors="backslashreplace")
+    cells = zip(*map(_column, zip(*rows, strict=True)), strict=True)
+    lines = chain([",".join(map(_cell, header))], map(",".join, cells), [""])
+    return "\r\n".join(lines).encode(encoding, errors="backslashreplace")
 
 
 def estimates_csv(results: Results) -> bytes:
     return to_csv(ESTIMATE_COLUMNS, map(attrgetter(*ESTIMATE_COLUMNS), results.estimates))
 
 
-def _column(values: Sequence[object]) -> Iterable[object]:
-    return values if set(map(type, values)) <= {float, int, NoneType} else map(_cell, values)
+def _column(values: Sequence[object]) -> Iterable[str]:
+    """A large study has millions of cells, but only its numbers differ much. They have the digits of results.json."""
+    if set(map(type, values)) <= {float, int, NoneType}:
+        return to_json(values).decode()[1:-1].replace("null", "").split(",")
+    cells = {identity: _cell(value) for identity, value in dict(zip(map(id, values), values, strict=True)).items()}
+    return map(cells.__getitem__, map(id, values))
 
 
 @lru_cache(maxsize=4096, typed=True)
-def _cell(value: object) -> object:
-    if not isinstance(value, str | bool | Coded):
-        return value
-    text = str(value).lower() if isinstance(value, bool) else str(value)
-    return f"'{text}" if _ACTIVE.match(text) and not _INERT.fullmatch(text) else text
+def _cell(value: object) -> str:
+    text = "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+    if isinstance(value, str | Coded) and _ACTIVE.match(text) and not _INERT.fullmatch(text):
+        text = f"'{text}"
+    return '"' + text.replace('"', '""') + '"' if _SPECIAL.search(text) else text

@@ -78,7 +78,7 @@ class Calibration:
         if self.sample.design.simple:
             se = value * math.sqrt((1 - observed) / support.events)
             measure = with_log_wald(measure, se, self.method)
-        return support.demand(FEWEST_FOR_RATIO, replace(measure, proportional=True))
+        return support.demand(FEWEST_FOR_RATIO, measure.but(proportional=True))
 
     @property
     def calibration_intercept(self) -> Measured:
@@ -100,7 +100,7 @@ class Calibration:
         """
         return self._coefficient(self.slope_fit, FEWEST_FOR_FIT)
 
-    @property
+    @cached_property
     def squared_errors(self) -> Floats:
         return (self.sample.outcome - self.sample.prediction) ** 2
 
@@ -144,7 +144,7 @@ class Calibration:
         """
         if not self.clip and self.contradicted.any():
             return self.support.lacking(Reason("contradicted_certainty"))
-        given = np.where(self.sample.outcome == 1, self.sample.prediction, 1 - self.sample.prediction)
+        given = np.abs(1 - self.sample.outcome - self.sample.prediction)
         return self._loss(mean(-np.log(clipped(given, self.clip)), self.sample.design, POSITIVE))
 
     @cached_property
@@ -162,12 +162,10 @@ class Calibration:
         if support.one_sided:
             return self._unfitted(support.one_sided)
         x = sample.prediction
-        events, others = x[sample.outcome == 1], x[sample.outcome == 0]
-        if x.min() == x.max():
-            return support.lacking(Reason("all_risks_equal"))
+        events, others = (x.compress(sample.outcome == side) for side in (1, 0))
         if events.min() >= others.max() or events.max() <= others.min():
-            return support.lacking(Reason("separated"))
-        weight, covariates = sample.design.share * len(sample), np.stack([np.ones(len(x)), x]).T
+            return support.lacking(Reason("all_risks_equal") if x.min() == x.max() else Reason("separated"))
+        weight, covariates = sample.design.share * len(sample), np.array([np.ones(len(x)), x]).T
         fit = fit_logistic(sample.outcome, covariates, weight, start=np.array([0.0, 0.8]))
         return fit or support.lacking(Reason("no_convergence"))
 
@@ -206,7 +204,7 @@ class Calibration:
             if np.linalg.inv(fit.covariance)[0, 0] >= guards.INFORMATION_FOR_HC3:
                 robust = np.linalg.norm(fit.influence[:, -1] / np.maximum(1 - fit.leverage, 0.1))
                 measure = with_wald(measure, HC3, float(robust))
-            measure = replace(measure, se=se)
+            measure = measure.but(se=se)
         if support.n < self.support.n:
             if self.contradicted.any():
                 note = Reason("omits_contradicted_extremes")
@@ -215,7 +213,7 @@ class Calibration:
         return support.demand(fewest, measure)
 
     def _loss(self, measured: Measured) -> Measured:
-        return self.support.demand(FEWEST_FOR_LOSS, replace(measured, events=self.support.events))
+        return self.support.demand(FEWEST_FOR_LOSS, measured.but(events=self.support.events))
 
 
 def clipped(risk: Floats, clip: float | None) -> Floats:
@@ -231,4 +229,4 @@ def with_log_wald(ratio: Measure, se: float, method: CalibrationMethod) -> Measu
 
 def with_wald(measure: Measure, method: Method, se: float, log: bool = False) -> Measure:
     rule = Wald(measure.value, se, "log" if log else "identity")
-    return replace(measure, method=method, se=se, interval=rule, sparse=False, note=None)
+    return measure.but(method=method, se=se, interval=rule, sparse=False, note=None)

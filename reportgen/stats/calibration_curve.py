@@ -25,6 +25,8 @@ FEWEST_FOR_CURVE = FEWEST_EVENTS["ici"]
 _BINS = 1000
 _POINTS = 50  # quantiles of risk at which the distance is simulated
 _E90_MARGIN = 1.3  # the coverage study needed this to keep the misses of its upper limit rare
+_QUANTILES = (np.arange(_POINTS) + 0.5) / _POINTS
+_EQUALLY = np.full(_POINTS, 1 / _POINTS)
 _DRAWS = 100
 _SIZES = np.array([0.0, 0.25, 0.5, 0.75, 1.0, 1.5, 2.5])  # true distances tried, over the one observed
 
@@ -53,7 +55,7 @@ class CalibrationCurve:
             return self.support.one_sided
         distance = np.abs(self._gap)
         value = float(self._weight @ distance)
-        return self._measure(value, distance - value, self._simulated.mean(axis=-1))
+        return self._measure(value, distance - value, self._simulated @ _EQUALLY)
 
     @property
     def e90(self) -> Measured:
@@ -70,7 +72,8 @@ class CalibrationCurve:
         low, value, high = self._percentiles(distance, np.array([0.87, 0.9, 0.93]))
         beyond = (distance > value) - self._weight @ (distance > value)
         rank = round(0.9 * _POINTS)
-        draws = np.sort(self._simulated, axis=-1)[..., rank - 1 : rank + 1].mean(axis=-1)
+        draws = np.sort(self._simulated)
+        draws = (draws[..., rank - 1] + draws[..., rank]) / 2
         return self._measure(float(value), beyond * (high - low) / 0.06, draws, _E90_MARGIN)
 
     def at(self, risks: Floats) -> tuple[Floats, Floats]:
@@ -123,7 +126,7 @@ class CalibrationCurve:
     def _fitted(self) -> Floats:
         return self._basis @ self._coefficients
 
-    @property
+    @cached_property
     def _gap(self) -> Floats:
         return self._fitted - self._risk
 
@@ -136,41 +139,48 @@ class CalibrationCurve:
     def _root_covariance(self) -> Floats:
         """A square root of the coefficients' sandwich covariance."""
         design, operator = self.ranking.sample.design, self.loess.operator
-        if design.clustered or design.stratum is not None:
+        if design.stratum is not None:
             parts = np.array([design.influence(self._residual * each[self._bin]) for each in operator])
             covariance = parts @ parts.T
+        elif design.clustered:
+            parts = design.by_patient_and_kind(self._residual, self._bin, operator.shape[1]) @ operator.T
+            covariance = parts.T @ parts
         else:
             covariance = operator * np.bincount(self._bin, self._residual**2) @ operator.T
         spread = np.sqrt(covariance.diagonal()) + 1e-150
-        values, vectors = np.linalg.eigh(covariance / np.outer(spread, spread))
+        values, vectors = np.linalg.eigh(covariance / spread / spread[:, None])
         root: Floats = spread[:, None] * (vectors * np.sqrt(np.maximum(values, 0)) @ vectors.T)
         return root
 
     @cached_property
     def _simulated(self) -> Floats:
         """|curve − risk| by true size, draw and quantile of risk, were the true gap of the observed shape."""
-        points = np.searchsorted(np.cumsum(self._weight), (np.arange(_POINTS) + 0.5) / _POINTS)
+        points = self._weight.cumsum().searchsorted(_QUANTILES)
         spread = self._basis[points] @ self._root_covariance
         noise = _normal_draws(self.seed, spread.shape[1]) @ spread.T
-        distances: Floats = np.abs(_SIZES[:, None, None] * self._gap[points] + noise)
-        return distances
+        gaps = np.empty((len(_SIZES), *noise.shape))
+        gaps[:] = _SIZES[:, None, None] * self._gap[points]
+        gaps += noise
+        return np.abs(gaps, out=gaps)
 
     def _percentiles(self, distance: Floats, shares: Floats) -> Floats:
-        order = np.argsort(distance)
+        order = distance.argsort()
         counts = self._weight[order] * self.support.n
-        last = np.cumsum(counts) - np.minimum(counts, 1)
-        ranks = np.column_stack([np.cumsum(counts) - counts, last]).ravel()
-        return np.asarray(np.interp(shares * last[-1], ranks, np.repeat(distance[order], 2)))
+        through, ranks = counts.cumsum(), np.empty(2 * len(order))
+        ranks[::2], ranks[1::2] = through - counts, through - np.minimum(counts, 1)
+        return np.asarray(np.interp(shares * ranks[-1], ranks, distance[order].repeat(2)))
 
     def _measure(self, value: float, own_part: Floats, draws: Floats, margin: float = 1.0) -> Measured:
         """`own_part` is how a row in each bin would move the value even if the curve were known."""
         design = self.ranking.sample.design
         direct = design.influence(design.share * own_part[self._bin])
-        spread = margin * np.sqrt(draws.var(axis=1) + direct @ direct)
+        centre = draws.sum(axis=1) / draws.shape[1]
+        errors = draws - centre[:, None]
+        spread = margin * np.sqrt(np.vecdot(errors, errors) / draws.shape[1] + direct @ direct)
         se = float(spread[_SIZES >= 1].max())
-        rule = InvertedDistance(value, se, tuple(draws.mean(axis=1).tolist()), tuple(spread.tolist())) if se else None
+        rule = InvertedDistance(value, se, tuple(centre.tolist()), tuple(spread.tolist())) if se else None
         support = self.support
-        influence = Influence(design.ids, design.by_patient(design.share), erratic=True)
+        influence = Influence(design.ids, design.patient_share, erratic=True)
         measure = Measure(
             value,
             self.method,

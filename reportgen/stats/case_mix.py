@@ -1,11 +1,14 @@
 """Sums of group means under the mixtures of two independent cohorts: decomposition and standardisation."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from reportgen.catalogue.methods import Method
 from reportgen.catalogue.reasons import Reason
+from reportgen.tools.caching import cached_property
 from reportgen.tools.immutable import immutable
 
 from .distributions import Numbers, t_deviate
@@ -16,6 +19,7 @@ from .rule import UPPER, ArrayRule
 from .sample import Average, Design, Floats, Ints, Mask
 
 METHOD = Method("price_bonett")
+_MOST_GROUPS_IN_FULL = 8  # with more, most of a patient's sums are 0
 FEW_PATIENTS = 10
 """A term is sparse if groups with fewer effective patients than this supply most of its variance."""
 
@@ -26,6 +30,18 @@ NONE: Blend = (0, 0, 0)
 SOURCE: Blend = (1, 0, 0)
 TARGET: Blend = (0, 1, 0)
 DECLARED: Blend = (0, 0, 1)
+
+Sum = tuple[Blend, Blend]
+"""The weights on the means of the source's groups, and on those of the target's."""
+
+DECOMPOSITION: dict[str, Sum] = {
+    "total_change": ((-1, 0, 0), TARGET),
+    "mixture_change": ((-1, 1, 0), NONE),
+    "within_group_change": ((0, -1, 0), TARGET),
+}
+"""Rt − Rs = Σ (wt − ws) Rs + Σ wt (Rt − Rs), summed over groups (Kitagawa 1955)."""
+
+_DOMINATED = Reason("small_groups_dominate")
 
 
 @dataclass(frozen=True)
@@ -40,42 +56,49 @@ class Strata:
 
     @classmethod
     def of(cls, average: Average, design: Design, group: Ints, groups: int) -> "Strata":
-        from scipy.sparse import csr_array
-
-        rows = np.flatnonzero(average.base * design.weight)
-        design, group, value = design.take(rows), group[rows], average.value[rows]
+        rows = (average.base * design.weight != 0).nonzero()[0]
+        design, group, value = (
+            design if len(rows) == len(design) else design.take(rows),
+            group[rows],
+            average.value[rows],
+        )
         weight = design.weight * average.base[rows]
         total = np.bincount(group, weight, groups).astype(float)
         mean = np.bincount(group, weight * value, groups) / np.where(total, total, 1)
-        cells = np.column_stack([weight, weight * (value - mean[group])]).ravel()
-        columns = np.column_stack([group, group + groups]).ravel()
-        ends = 2 * np.append(design.starts, len(rows))
-        by_patient = csr_array((cells, columns, ends), shape=(design.patients, 2 * groups))
-        by_patient.sum_duplicates()
-        return cls(np.bincount(group, minlength=groups), total, mean, (by_patient.T @ by_patient).toarray())
+        parts = weight, weight * (value - mean[group])
+        if groups <= _MOST_GROUPS_IN_FULL:
+            by_patient = np.concatenate([design.by_kind_and_patient(part, group, groups) for part in parts])
+            products = by_patient @ by_patient.T
+        else:
+            sparse = [design.by_patient_and_kind(part, group, groups) for part in parts]
+            products = np.block([[(one.T @ other).toarray() for other in sparse] for one in sparse])
+        return cls(np.bincount(group, minlength=groups), total, mean, products)
 
     def take(self, kept: Mask) -> "Strata":
+        if kept.all():
+            return self
         both = np.tile(kept, 2)
         return Strata(self.cases[kept], self.total[kept], self.mean[kept], self.products[both][:, both])
 
-    @property
+    @cached_property
     def share(self) -> Floats:
         return np.asarray(self.total / self.total.sum())
 
-    @property
+    @cached_property
     def patients(self) -> Floats:
         """Kish's effective count in each group."""
         return np.asarray(self.total**2 / self.products.diagonal()[: len(self.total)])
 
-    @property
+    @cached_property
     def variance(self) -> Floats:
         """Of each group's mean."""
         return np.asarray(self.products.diagonal()[len(self.total) :] / self.total**2)
 
-    def variance_of(self, by_share: Floats, by_mean: Floats) -> float:
-        """The sandwich variance of a function with these derivatives in the groups' shares and means."""
-        slope = np.append((by_share - by_share @ self.share) / self.total.sum(), by_mean / self.total)
-        return max(float(slope @ self.products @ slope), 0.0)
+    def variances_of(self, by_share: Floats, by_mean: Floats) -> Floats:
+        """The sandwich variances of functions, in rows, with these derivatives in the groups' shares and means."""
+        centred = by_share - (by_share @ self.share)[:, None]
+        slopes = np.concatenate([centred / self.total.sum(), by_mean / self.total], axis=1)
+        return np.asarray(np.maximum(np.vecdot(slopes @ self.products, slopes), 0.0))
 
 
 @dataclass(frozen=True)
@@ -93,41 +116,31 @@ class CaseMix:
         part = self.source.cases.sum() / (self.source.cases.sum() + self.target.cases.sum())
         return (part, 1 - part, 0)
 
-    def decomposition(self) -> dict[str, Measured]:
-        """Rt − Rs = Σ (wt − ws) Rs + Σ wt (Rt − Rs), summed over groups (Kitagawa 1955)."""
-        return {
-            "total_change": self._sum((-1, 0, 0), TARGET),
-            "mixture_change": self._sum((-1, 1, 0), NONE),
-            "within_group_change": self._sum((0, -1, 0), TARGET),
-        }
-
-    def standardised(self, blend: Blend) -> tuple[Measured, Measured, Measured]:
-        """Σ w Rs, Σ w Rt and their difference, under one mixture w."""
-        minus = (-blend[0], -blend[1], -blend[2])
-        return self._sum(blend, NONE), self._sum(NONE, blend), self._sum(minus, blend)
-
-    def _sum(self, on_source: Blend, on_target: Blend) -> Measured:
-        sides, blends = (self.source, self.target), np.array([on_source, on_target])
+    def sums(self, wanted: Sequence[Sum]) -> list[Measured]:
+        sides, blends = (self.source, self.target), np.array(wanted, dtype=float)
         factors = blends @ np.array([self.source.share, self.target.share, self.declared])
-        means = np.array([side.mean for side in sides])
-        value = float((factors * means).sum(axis=0).sum())
-        variance = sum(side.variance_of(blends[:, i] @ means, factors[i]) for i, side in enumerate(sides))
-        patients = np.concatenate([side.patients for side in sides])
-        variances = np.concatenate([side.variance for side in sides])
-        groups = tuple(
-            zip(factors.ravel().tolist(), means.ravel().tolist(), variances.tolist(), patients.tolist(), strict=True)
-        )
-        rule = PriceBonett(value, variance, groups, self.extremes, _range(blends, self.extremes))
-        used = [side for i, side in enumerate(sides) if blends[i].any() or blends[:, i].any()]
-        sparse = bool(_parts(factors.ravel(), patients)[patients < FEW_PATIENTS].sum() > 0.5)
-        measure = Measure(
-            value,
-            METHOD,
-            int(sum(side.cases.sum() for side in used)),
-            se=float(np.sqrt(variance)),
-            interval=rule,
-        )
-        return sparse_if(sparse, measure, Reason("small_groups_dominate"))
+        means, patients = np.array([side.mean for side in sides]), np.concatenate([side.patients for side in sides])
+        values = (factors * means).sum(axis=1).sum(axis=1)
+        variances = np.add(*(side.variances_of(blends[:, :, i] @ means, factors[:, i]) for i, side in enumerate(sides)))
+        is_used = blends.any(axis=2) | blends[:, :, :2].any(axis=1)
+        cases = is_used @ np.array([side.cases.sum() for side in sides])
+        factors = factors.reshape(len(wanted), -1)
+        is_sparse = (patients < FEW_PATIENTS) @ _parts(factors.T, patients[:, None]) > 0.5
+        groups = means.ravel().tolist(), np.concatenate([side.variance for side in sides]).tolist(), patients.tolist()
+        found = []
+        columns = [column.tolist() for column in (factors, values, variances, cases, is_sparse)]
+        for blend, factor, value, variance, n, sparse in zip(wanted, *columns, strict=True):
+            own = tuple(zip(factor, *groups, strict=True))
+            rule = PriceBonett(value, variance, own, self.extremes, _range(blend, self.extremes))
+            found.append(
+                sparse_if(sparse, Measure(value, METHOD, n, se=math.sqrt(variance), interval=rule), _DOMINATED)
+            )
+        return found
+
+
+def standardised(blend: Blend) -> tuple[Sum, Sum, Sum]:
+    """Σ w Rs, Σ w Rt and their difference, under one mixture w."""
+    return (blend, NONE), (NONE, blend), ((-blend[0], -blend[1], -blend[2]), blend)
 
 
 def stand_in_error(estimate: Measure, gap: Measure) -> dict[str, Measure]:
@@ -146,10 +159,10 @@ def stand_in_error(estimate: Measure, gap: Measure) -> dict[str, Measure]:
     }
 
 
-def _range(blends: Floats, extremes: tuple[float, float]) -> Interval:
+def _range(blends: Sum, extremes: tuple[float, float]) -> Interval:
     """A standardised mean lies between the extremes; a change is no larger than their distance."""
     low, high = extremes
-    return (low, high) if blends.sum() > 0.5 else (low - high, high - low)
+    return (low, high) if sum(map(sum, blends)) > 0.5 else (low - high, high - low)
 
 
 def _parts(factor: Floats, patients: Floats) -> Floats:

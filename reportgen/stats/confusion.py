@@ -329,7 +329,7 @@ class Confusion(Table):
         n, events = self.tally.rows[ALL], self.tally.rows[EVENTS]
         if isinstance(measured, NotEstimable):
             return NotEstimable(measured.reason, n, events)
-        return measured.but(n=n, events=events, patients=self.tally.patients[ALL])
+        return measured.but(n=n, events=events, patients=self.tally.patients(ALL))
 
     @property
     def balanced_accuracy(self) -> Measured:

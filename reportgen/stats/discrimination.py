@@ -48,7 +48,7 @@ def auroc(ranking: Ranking, support: Support, method: AurocMethod = "default") -
     sample = ranking.sample
     if (evened := within_outcomes(sample)) is not sample:
         support = Support.of(evened)
-    paired = ranking.by_outcome.sum(axis=1)[::-1][sample.event]
+    paired = np.add.reduce(ranking.by_outcome, axis=1)[::-1][sample.event]
     return _from_pairs(sample, support, ranking.rightly_ordered, paired, method, evened.design)
 
 
@@ -90,8 +90,8 @@ def average_precision(ranking: Ranking, support: Support) -> Measured:
     precision, total = from_here_up(events) / flagged, events.sum()
     value = min(float(events @ precision / total), 1.0)
     # A row changes the precision at every step that flags it, and an event adds a term of its own.
-    if_non_event = -np.cumsum(events * precision / flagged)
-    extra_if_event = precision - value + np.cumsum(events / flagged)
+    if_non_event = -(events * precision / flagged).cumsum()
+    extra_if_event = precision - value + (events / flagged).cumsum()
     rows = (if_non_event[ranking.step] + sample.outcome * extra_if_event[ranking.step]) / total
     measure = from_influence(
         value, sample.design.share * rows, sample.design, Method("logit_t"), scale="logit", events=support.events
@@ -102,7 +102,7 @@ def average_precision(ranking: Ranking, support: Support) -> Measured:
     else:
         cautious = _without_self(ranking, flagged, precision)
         odds_ratio = cautious / (1 - cautious) * (1 - value) / value
-        measure = replace(measure, interval=Lowered(measure.interval, odds_ratio))
+        measure = measure.but(interval=Lowered(measure.interval, odds_ratio))
     return support.demand(FEWEST_EVENTS["average_precision"], measure)
 
 
@@ -111,7 +111,7 @@ def _without_self(ranking: Ranking, flagged: Floats, precision: Floats) -> float
 
     Here it counts as half a case, beside a quarter of a false alert. The lower limit is moved to match.
     """
-    design, event = ranking.sample.design, ranking.sample.outcome == 1
+    design, event = ranking.sample.design, ranking.sample.event.nonzero()[0]
     own, step = design.share[event], ranking.step[event]
     false_alert = design.typical_weight / design.weight.sum() / 4
     lowered = (precision[step] * flagged[step] - own / 2) / (flagged[step] - own / 2 + false_alert)
@@ -151,8 +151,9 @@ def _from_pairs(
     counts = [len(sample) - support.events, support.events]
     if design.clustered:
         counts = list(map(np.count_nonzero, design.by_kind_and_patient(None, sample.event, 2)))
-    k0, k1, k = (count / max(count - 1, 1) for count in (*counts, design.patients))
-    divisors = np.sqrt([[k, k], [0, max(k1 - k, 0)], [max(k0 - k, 0), 0]]) / pairs
+    k0, k1, k = [count / max(count - 1, 1) for count in (*counts, design.patients)]
+    both, events, non_events = [math.sqrt(max(each, 0)) / pairs for each in (k, k1 - k, k0 - k)]
+    divisors = np.array([[both, both], [0.0, events], [non_events, 0.0]])
     influence = Influence(design.ids, divisors @ placements)
     se = math.sqrt(sum(influence.squares))
     varies = se >= 1e-12 and value not in UNIT

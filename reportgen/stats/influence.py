@@ -1,6 +1,7 @@
 """Measures from influence values: the sandwich variance, with patients as the independent units."""
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -38,31 +39,29 @@ def from_influence(
     the identity scale it is corrected for skewness unless `symmetric`. A `skewness` known otherwise is used if larger.
     Independent, unweighted rows whose mean is hardly skewed get Student's interval instead.
     """
-    parts, patients = design.influence(rows), design.patients
-    total = float(parts @ parts)
-    measure = Measure(
-        float(value), method, len(design), events, patients=patients, influence=Influence(design.ids, parts)
-    )
+    parts, patients, value = design.influence(rows), design.patients, float(value)
+    total, influence = float(parts @ parts), Influence(design.ids, parts)
+    measure = partial(Measure, value, n=len(design), events=events, patients=patients, influence=influence)
     if patients < 2 or math.sqrt(total) <= _ROUNDING * abs(value):
-        return measure.but(sparse=True, note=Reason("no_variation"))
+        return measure(method, sparse=True, note=Reason("no_variation"))
     se = math.sqrt(total * patients / (patients - 1))
-    parts = parts / np.maximum(1 - design.by_patient(design.share if leverage is None else leverage), 0.1)
+    parts = parts / np.maximum(1 - (design.patient_share if leverage is None else design.by_patient(leverage)), 0.1)
     size = math.sqrt(parts @ parts)
     shares, error = parts / size, size * math.sqrt((patients - 1) / patients)
     if not RANGES[scale][0] < value < RANGES[scale][1]:
         scale, bounds = "identity", RANGES[scale]
     if df is not None or scale != "identity" or symmetric:
-        return measure.but(se=se, interval=Wald(measure.value, error, scale, df or satterthwaite(shares), bounds))
+        return measure(method, se=se, interval=Wald(value, error, scale, df or satterthwaite(shares), bounds))
     skewness = max(float(shares**2 @ shares), skewness, key=abs)
     if design.simple and leverage is None and abs(skewness) <= guards.MOST_SKEWNESS_FOR_STUDENT:
-        return measure.but(method=STUDENT, se=se, interval=Wald(measure.value, se, df=patients - 1, bounds=bounds))
-    return measure.but(se=se, interval=Skewed(measure.value, error, skewness, satterthwaite(shares), bounds))
+        return measure(STUDENT, se=se, interval=Wald(value, se, df=patients - 1, bounds=bounds))
+    return measure(method, se=se, interval=Skewed(value, error, skewness, satterthwaite(shares), bounds))
 
 
 def satterthwaite(parts: Floats) -> float:
     """The degrees of freedom of Σu²: 2 (Σu²)² over its estimated variance, and at most K − 1."""
     squares = parts * parts
-    total, most = float(squares.sum()), max(len(parts) - 1, 1)
+    total, most = float(parts @ parts), max(len(parts) - 1, 1)
     spread = float(squares @ squares) - total**2 / len(parts)
     return min(2 * total**2 / spread, most) if spread > 0 else most
 

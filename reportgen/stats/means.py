@@ -1,5 +1,7 @@
 """The mean of a per-case value."""
 
+import math
+
 import numpy as np
 
 from reportgen.catalogue.methods import SKEWED_T
@@ -25,12 +27,13 @@ def mean(values: Floats, design: Design, bounds: Interval = UNBOUNDED) -> Measur
     """
     if not len(values):
         return NotEstimable(NO_CASES, 0)
-    binary = ((values == 0) | (values == 1)).all() and (bounds == UNIT or np.ptp(values) > 0)
+    binary = values[0] in (0, 1) and ((values == 0) | (values == 1)).all() and (bounds == UNIT or np.ptp(values) > 0)
     if binary and design.stratum is None:
         return proportion(values == 1, design)
     value = float(design.share @ values)
-    skewness = _skewness_from_rows(values - value, design) if design.clustered else 0.0
-    measure = from_influence(value, design.share * (values - value), design, METHOD, bounds=bounds, skewness=skewness)
+    errors = values - value
+    skewness = _skewness_from_rows(errors, design) if design.clustered else 0.0
+    measure = from_influence(value, design.share * errors, design, METHOD, bounds=bounds, skewness=skewness)
     return sparse_if(design.effective_patients < FEWEST_FOR_MEAN, measure, Reason("too_few_patients"))
 
 
@@ -39,10 +42,10 @@ def _skewness_from_rows(errors: Floats, design: Design) -> float:
 
     It fades as patients' means vary less than half as much as rows do, since averaging evens them out.
     """
-    spread = np.sqrt(design.share @ errors**2)
-    if not spread:
+    weighted = design.share * errors
+    if not (spread := math.sqrt(weighted @ errors)):
         return 0.0
-    standard, shares = errors / spread, design.by_patient(design.share)
-    size = np.linalg.norm(shares)
-    alike = np.linalg.norm(design.by_patient(design.share * standard)) / size
-    return float(design.share @ (standard**2 * standard) * ((shares / size) ** 3).sum() * min(2 * alike, 1))
+    standard, size = errors / spread, math.sqrt(1 / design.effective_patients)
+    sums, shares = design.by_patient(weighted) / spread, design.patient_share / size
+    alike = math.sqrt(sums @ sums) / size
+    return float(weighted @ standard**2 / spread * (shares**2 @ shares) * min(2 * alike, 1))

@@ -38,7 +38,7 @@ class Influence:
 
     @property
     def value(self) -> Floats:
-        return self.layers[0]
+        return self.layers[0, :]
 
     @cached_property
     def depth(self) -> int:

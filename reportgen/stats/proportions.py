@@ -58,7 +58,7 @@ def of_cells(
     """
     if not (n := tally.rows[among]):
         return NotEstimable(NO_CASES, 0, events)
-    misses, count, patients, total = among & ~hits, tally.rows[hits], tally.patients[among], tally.weight[among]
+    misses, count, patients, total = among & ~hits, tally.rows[hits], tally.patients(among), tally.weight[among]
     is_weighted, is_clustered = tally.weights.differ[among], patients < n
     p = min(tally.weight[hits] / total, 1.0) if is_weighted and count < n else count / n
     influence = OfCells(tally, hits, misses, ((1 - p) / total, -p / total), 1 / n)

@@ -42,11 +42,11 @@ class Ranking:
 
     @property
     def events(self) -> Floats:
-        return self.by_outcome[1]
+        return self.by_outcome[1, :]
 
     @property
     def non_events(self) -> Floats:
-        return self.by_outcome[0]
+        return self.by_outcome[0, :]
 
     @cached_property
     def rightly_ordered(self) -> Floats:
@@ -58,4 +58,4 @@ class Ranking:
 
 
 def from_here_up(by_step: Floats) -> Floats:
-    return np.cumsum(by_step[::-1])[::-1]
+    return by_step[::-1].cumsum()[::-1]

@@ -10,6 +10,7 @@ from .sample import Floats
 _ITERATIONS = 50
 _TOLERANCE = 1e-6
 _SINGULAR = 1e-11
+_SURE_STEP = 1.75  # a Newton step that moves no logit by more than this always raises the likelihood
 _PILOT, _EVERY = 1000, 17
 
 
@@ -21,7 +22,6 @@ class LogisticFit:
     fitted: Floats
     influence: Floats
     """Each row's part in the coefficients' error, a column for each."""
-    log_likelihood: float
     leverage: Floats
 
 
@@ -45,12 +45,9 @@ def fit_logistic(
     x = x / size[:, None]
     least = _SINGULAR * weight.sum()
 
-    def at(beta: Floats) -> tuple[Floats, float]:
+    def likelihood(beta: Floats) -> float:
         linear = offset + beta @ x
-        fitted = expit(linear)
-        # log(1 + eˣ), from the larger of the two probabilities so that it stays finite.
-        normaliser = np.maximum(linear, 0) - np.log(np.maximum(fitted, 1 - fitted))
-        return fitted, float(weight @ (outcome * linear - normaliser))
+        return float(weight @ (outcome * linear - np.logaddexp(0, linear)))
 
     if len(outcome) > _PILOT * _EVERY:
         # A fit to a few of the rows saves most passes over all of them.
@@ -60,32 +57,31 @@ def fit_logistic(
         )
         start = pilot.coefficients if pilot else start
     beta = np.zeros(len(x)) if start is None else start * size
-    fitted, likelihood = at(beta)
+    # The ridge lets a start far from the maximum, where the information vanishes, take a step.
+    products, ridge = (x[:, None] * x).reshape(len(x) ** 2, -1), least * np.identity(len(x))
     for _ in range(_ITERATIONS):
-        variance = weight * fitted * (1 - fitted)
-        information = (x * variance) @ x.T
-        residual = weight * (outcome - fitted)
-        # The ridge lets a start far from the maximum, where the information vanishes, take a step.
-        covariance = np.linalg.inv(information + least * np.eye(len(x)))
+        fitted = expit(beta @ x + offset)
+        variance, residual = weight * fitted * (1 - fitted), weight * (outcome - fitted)
+        covariance = np.linalg.inv((products @ variance).reshape(ridge.shape) + ridge)
         step = covariance @ (x @ residual)
-        length = float(np.abs(step).max())
+        length = max(map(abs, step.tolist()))
         if length < _TOLERANCE:
             if covariance.diagonal().max() * least > 0.01:
                 return None
             solved = covariance @ x
             return LogisticFit(
                 (beta + step) / size,
-                covariance / np.outer(size, size),
+                covariance / size / size[:, None],
                 fitted,
                 (solved / size[:, None] * residual).T,
-                likelihood,
-                variance * (solved * x).sum(axis=0),
+                variance * (covariance.ravel() @ products),
             )
-        step *= min(1.0, (10 + np.abs(beta).max()) / length)
-        for _ in range(30):
-            fitted, trial = at(beta + step)
-            if trial >= likelihood - 1e-12 * abs(likelihood):
-                break
-            step /= 2
-        beta, likelihood = beta + step, trial
+        if length * len(x) > _SURE_STEP:
+            step *= min(1.0, (10 + np.abs(beta).max()) / length)
+            before = likelihood(beta)
+            for _ in range(30):
+                if likelihood(beta + step) >= before - 1e-12 * abs(before):
+                    break
+                step /= 2
+        beta = beta + step
     return None

@@ -23,8 +23,9 @@ def crossing(
     the values at `low` and `high`, if they are known.
     """
     below, above = ends or (rising(low), rising(high))
-    root, is_open = np.where(below >= 0, low, high), np.less(below, 0) & np.greater(above, 0)
-    near, side, value = close * np.minimum(above - below, 1.0), 0, np.inf
+    root: Numbers = np.where(below >= 0, low, high)
+    is_open = np.less(below, 0) & np.greater(above, 0)
+    near, side, value = close * np.minimum(above - below, 1.0), np.array(0), np.inf
     for _ in range(_STEPS):
         with np.errstate(all="ignore"):
             x = low + (high - low) * np.divide(below, below - above)

@@ -4,7 +4,8 @@ from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import fields
-from operator import attrgetter
+from numbers import Real
+from operator import attrgetter, itemgetter
 from typing import Any
 
 import numpy as np
@@ -67,7 +68,7 @@ class Rules:
 
     def __init__(self, kinds: list[ArrayRule | list[IntervalRule]], kind: Ints) -> None:
         self._kinds, self._kind = kinds, kind
-        self._places = [np.flatnonzero(kind == number) for number in range(len(kinds))]
+        self._places = [(kind == number).nonzero()[0] for number in range(len(kinds))]
 
     @classmethod
     def of(cls, rules: Sequence[IntervalRule]) -> "Rules":
@@ -91,14 +92,9 @@ class Rules:
                     limits[places] = [rule(level) for rule in rules]
         return limits
 
-    def limit(self, z: Numbers, side: Numbers) -> Floats:
-        """As `IntervalRule.limit`. Each rule may have its own deviate and side."""
-        limits, z = np.empty(len(self._kind)), np.broadcast_to(z, len(self._kind))
-        if np.ndim(side):
-            for one in (LOWER, UPPER):
-                if len(places := np.flatnonzero(side == one)):
-                    limits[places] = self.take(places).limit(z[places], one)
-            return limits
+    def limit(self, z: Numbers, side: int) -> Floats:
+        """As `IntervalRule.limit`. Each rule may have its own deviate."""
+        limits, z = np.empty(len(self._kind)), z + np.zeros(len(self._kind))
         with np.errstate(all="ignore"):
             for rules, places in zip(self._kinds, self._places, strict=True):
                 if isinstance(rules, ArrayRule):
@@ -108,13 +104,13 @@ class Rules:
         return limits
 
     def take(self, places: Ints) -> "Rules":
-        if np.array_equal(places, np.arange(len(self._kind))):
+        if len(places) == len(self._kind) and (places == np.arange(len(places))).all():
             return self
-        among_its_kind = np.empty(len(self._kind), np.intp)
-        for own in self._places:
-            among_its_kind[own] = np.arange(len(own))
-        numbers, kind = np.unique(self._kind[places], return_inverse=True)
-        kinds = [_taken(self._kinds[number], among_its_kind[places[kind == at]]) for at, number in enumerate(numbers)]
+        kind, kinds = np.empty(len(places), np.intp), list[Any]()
+        for number, (rules, own) in enumerate(zip(self._kinds, self._places, strict=True)):
+            if len(taken := (self._kind[places] == number).nonzero()[0]):
+                kind[taken] = len(kinds)
+                kinds.append(_taken(rules, own.searchsorted(places[taken])))
         return Rules(kinds, kind)
 
 
@@ -167,7 +163,9 @@ def _column(values: Sequence[Any]) -> Any:
         return first
     if isinstance(first, IntervalRule):
         return Rules.of(values)
-    return tuple(map(_column, zip(*values, strict=True))) if isinstance(first, tuple) else np.array(values)
+    if isinstance(first, tuple):
+        return tuple(_column(list(map(itemgetter(at), values))) for at in range(len(first)))
+    return np.fromiter(values, float if isinstance(first, Real) else object, len(values))
 
 
 def _taken(value: Any, places: Ints) -> Any:

@@ -62,12 +62,15 @@ class Design:
         return self.weight / (self.weight.sum() or 1.0)
 
     @cached_property
+    def patient_share(self) -> Floats:
+        return self.by_patient(self.share)
+
+    @cached_property
     def effective_patients(self) -> float:
         """Kish's count, (ΣW)² / ΣW² over the patients' total weights."""
         if not (self.clustered or self.weighted):
             return len(self)
-        shares = self.by_patient(self.share)
-        return 1 / float(shares @ shares)
+        return 1 / float(self.patient_share @ self.patient_share)
 
     @cached_property
     def patients(self) -> int:
@@ -103,6 +106,12 @@ class Design:
         """The same with a row for each kind of row. Without values, it counts."""
         sums = np.bincount(kind * self.patients + self.place, values, kinds * self.patients)
         return sums.reshape(kinds, self.patients).astype(float, copy=False)
+
+    def by_patient_and_kind(self, values: Floats, kind: Ints, kinds: int) -> Any:
+        """The same where there are many kinds: a sparse matrix, with a row for each patient."""
+        from scipy.sparse import csr_array
+
+        return csr_array((values, kind, np.append(self.starts, len(self))), shape=(self.patients, kinds))
 
     def influence(self, rows: Floats) -> Floats:
         """Each patient's part in an error, from each row's."""
@@ -183,4 +192,5 @@ def run_numbers(starts: Ints, length: int) -> Ints:
     """The run that each position lies in."""
     steps = np.zeros(length, dtype=np.intp)
     steps[starts[1:]] = 1
-    return steps.cumsum(out=steps)
+    steps.cumsum(out=steps)
+    return steps

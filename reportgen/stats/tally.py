@@ -27,7 +27,6 @@ class Tally:
     """Each list has an entry for every set of cells. Weights are in units of `unit`."""
 
     rows: list[int]
-    patients: list[int]
     weight: list[float]
     products: list[list[float]]
     """Σ over patients of their weight in one set times their weight in another."""
@@ -35,15 +34,28 @@ class Tally:
     def __init__(self, cell: Ints, cells: int, design: Design) -> None:
         self.cell, self.cells, self.design, members = cell, cells, design, _members(cells)
         self._own = design.share if design.weighted else None
+        self._holding: dict[Cells, Ints] = {}
         counts = np.bincount(cell, minlength=cells)
-        self.rows = self.patients = (members @ counts).tolist()
+        self.rows = (members @ counts).astype(int).tolist()
         self.weight = self._by_set(self._own) if design.weighted else list(self.rows)
         if design.clustered:
-            self.patients = (_overlapping(cells) @ np.bincount(self.held, minlength=1 << cells)).tolist()
             products = self._by_patient @ self._by_patient.T
         else:
             products = np.diag(counts if self._own is None else np.bincount(cell, self._own**2, cells))
         self.products = (members @ products @ members.T).tolist()
+
+    def patients(self, cells: Cells) -> int:
+        if not self.design.clustered:
+            return self.rows[cells]
+        return self.design.patients if self.rows[cells] == self.rows[-1] else len(self.holding(cells))
+
+    def holding(self, cells: Cells) -> Ints:
+        """The positions of the patients who have a row in these cells."""
+        if cells not in self._holding:
+            inside = _members(self.cells)[cells]
+            sums = inside @ self._by_patient if self.design.clustered else inside[self.cell]
+            self._holding[cells] = (sums > 0).nonzero()[0]
+        return self._holding[cells]
 
     @property
     def unit(self) -> float:
@@ -63,11 +75,6 @@ class Tally:
     def typical_weight(self, cells: Cells) -> float:
         """As `Design.typical_weight`."""
         return self.weights.squares[cells] / self.weight[cells]
-
-    @cached_property
-    def held(self) -> Ints:
-        """The cells in which each patient has a row."""
-        return np.bitwise_or.reduceat(1 << self.cell, self.design.starts) if self.design.clustered else 1 << self.cell
 
     def sums_by_patient(self, by_cell: Floats) -> Floats:
         """Of each row's weight times its cell's value."""
@@ -90,12 +97,12 @@ class Counted(Tally):
     def __init__(self, counts: Sequence[int]) -> None:
         self.cell, self.cells, self.design = np.arange(len(counts)), len(counts), Design.independent(len(counts))
         self._own, self._counts, members = None, np.array(counts), _members(self.cells)
-        self.rows = self.patients = (members @ self._counts).tolist()
+        self._holding, self.rows = {}, (members @ self._counts).astype(int).tolist()
         self.weight, self.products = list(self.rows), (members * self._counts @ members.T).tolist()
 
     def sums_by_patient(self, by_cell: Floats) -> Floats:
         """One for each cell, whose squares and products add up as those of the cases would."""
-        return by_cell * np.sqrt(self._counts)
+        return np.asarray(by_cell * np.sqrt(self._counts))
 
 
 class OfCells(Influence):
@@ -106,9 +113,9 @@ class OfCells(Influence):
     def __init__(self, tally: Tally, hits: Cells, misses: Cells, parts: tuple[float, float], grain: float) -> None:
         self._tally, self._hits, self._misses, self._parts, self.grain = tally, hits, misses, parts, grain
 
-    @property
+    @cached_property
     def size(self) -> int:
-        return self._tally.patients[self._hits | self._misses]
+        return self._tally.patients(self._hits | self._misses)
 
     @cached_property
     def squares(self) -> list[float]:
@@ -129,9 +136,8 @@ class OfCells(Influence):
 
     @cached_property
     def _among(self) -> Ints | slice:
-        if self.size == self._tally.patients[-1]:
-            return slice(None)
-        return ((self._tally.held & (self._hits | self._misses)) != 0).nonzero()[0]
+        tally = self._tally
+        return slice(None) if self.size == tally.patients(-1) else tally.holding(self._hits | self._misses)
 
     @cached_property
     def patient(self) -> Ints:
@@ -146,11 +152,6 @@ class OfCells(Influence):
 
 
 @cache
-def _members(cells: int) -> Ints:
+def _members(cells: int) -> Floats:
     """1 where a set, in rows, holds a cell, in columns."""
-    return (np.arange(1 << cells)[:, None] >> np.arange(cells)) & 1
-
-
-@cache
-def _overlapping(cells: int) -> Ints:
-    return np.minimum(_members(cells) @ _members(cells).T, 1)
+    return ((np.arange(1 << cells)[:, None] >> np.arange(cells)) & 1).astype(float)

@@ -14,3 +14,18 @@ def collecting_rarely() -> Iterator[None]:
         yield
     finally:
         gc.set_threshold(*usual)
+
+
+@contextmanager
+def not_collecting() -> Iterator[None]:
+    """For the analyses, which make millions of objects and next to no cycles."""
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_collecting:
+            # This counts what they made as old, without the search that would otherwise follow at once.
+            gc.freeze()
+            gc.unfreeze()
+            gc.enable()

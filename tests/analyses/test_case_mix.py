@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from reportgen.errors import InputError
 from reportgen.report.sections import case_mix
-from reportgen.stats.case_mix import DECLARED, CaseMix, Strata
+from reportgen.stats.case_mix import DECLARED, DECOMPOSITION, CaseMix, Strata, standardised
 from reportgen.stats.sample import Average, Design
 
 NOTES = [
@@ -101,15 +101,16 @@ def test_variances_match_the_survey_package():
     # R survey 4.1.1: svycontrast on the totals of svydesign(~id, weights=~w), whose variance has K/(K − 1).
     i = np.arange(60)
     groups = groups_of(i * 7 % 10 < 4, i // 2 % 3, Design(i // 3, 1.0 + i % 4))
-    standardised = CaseMix(groups, groups, (0, 1), np.array([0.5, 0.3, 0.2])).standardised(DECLARED)[0]
-    assert (standardised.value, standardised.se * np.sqrt(20 / 19)) == pytest.approx((0.4, 0.04610286))
-    assert np.sqrt(groups.variance_of(np.array([0.1, 0.5, 0.25]), np.zeros(3)) * 20 / 19) == pytest.approx(0.02037976)
+    at_declared = CaseMix(groups, groups, (0, 1), np.array([0.5, 0.3, 0.2])).sums(standardised(DECLARED))[0]
+    assert (at_declared.value, at_declared.se * np.sqrt(20 / 19)) == pytest.approx((0.4, 0.04610286))
+    variance = groups.variances_of(np.array([[0.1, 0.5, 0.25]]), np.zeros((1, 3)))
+    assert np.sqrt(variance * 20 / 19) == pytest.approx([0.02037976])
 
 
 @given(*[st.lists(st.booleans(), min_size=3, max_size=30)] * 2)
 def test_the_parts_add_up_and_no_interval_is_a_point(first, second):
     source, target = (groups_of(errors, np.arange(len(errors)) % 3) for errors in (first, second))
-    total, mixture, within = CaseMix(source, target, (0, 1), np.zeros(3)).decomposition().values()
+    total, mixture, within = CaseMix(source, target, (0, 1), np.zeros(3)).sums(list(DECOMPOSITION.values()))
     assert total.value == pytest.approx(np.mean(second) - np.mean(first))
     assert total.value == pytest.approx(mixture.value + within.value)
     for term in (total, within):

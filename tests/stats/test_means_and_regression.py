@@ -49,7 +49,7 @@ def test_logistic_fit_matches_statsmodels():
     fit = fit_logistic(y, x, weight, offset)
     assert fit.coefficients == pytest.approx(model.params)
     assert fit.covariance == pytest.approx(model.cov_params(), rel=1e-5)
-    assert fit.log_likelihood == pytest.approx(model.llf)
+    assert fit.fitted == pytest.approx(model.fittedvalues, abs=1e-6)
 
 
 @pytest.mark.parametrize("x", [[1, 2, 3, 4], [1, 2, 2, 3], [5, 5, 5, 5]], ids=["separated", "touching", "constant"])
