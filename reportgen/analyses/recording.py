@@ -3,12 +3,19 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Any
+
+import numpy as np
 
 from reportgen.catalogue.methods import RUBIN
 from reportgen.results import Estimate, Key, Results
-from reportgen.stats.measure import Interval, IntervalRule, Measure, Measured, NotEstimable, plain_p_values
+from reportgen.results.rows import key_values
+from reportgen.stats.measure import IntervalRule, Measure, Measured, NotEstimable, plain_p_values
 from reportgen.stats.rule import Rules
-from reportgen.tools.immutable import immutable
+from reportgen.stats.sample import Floats
+from reportgen.tools.immutable import immutable, maker
+
+_new_estimate = maker(Estimate)
 
 
 @immutable
@@ -22,35 +29,45 @@ class Recorded:
     """False where the number of cases is unknown."""
     missing_information: float | None = None
     """Set where it is pooled over imputed data sets."""
+    stored: Estimate | None = None
+    """A hospital's own row, which is printed as that hospital stored it."""
 
     @property
     def interval(self) -> IntervalRule | None:
         """The rule on which a claim rests."""
         return self.measured.deciding if isinstance(self.measured, Measure) else None
 
-    def estimate(self, level: float) -> Estimate:
-        return estimates([self], level)[0]
+    def under(self, key: Key) -> "Recorded":
+        return Recorded(key, self.measured, self.p_adjusted, self.counted, self.missing_information, self.stored)
 
 
 def estimates(recorded: Sequence[Recorded], level: float) -> tuple[Estimate, ...]:
     """Fixes the limits and the p-values of all of them at once."""
-    measures = [row.measured for row in recorded if isinstance(row.measured, Measure)]
-    limits = iter(Rules.of([each.interval for each in measures if each.interval])(level).tolist())
-    p_values = iter(plain_p_values([each.p_value for each in measures if each.p_value is not None]))
+    measures = [row.measured for row in recorded if isinstance(row.measured, Measure) and not row.stored]
+    limits = _finite_or_none(Rules.of([each.interval for each in measures if each.interval])(level))
+    p_values = _finite_or_none(
+        np.array(plain_p_values([each.p_value for each in measures if each.p_value is not None]))
+    )
     return tuple([_estimate(row, limits, p_values) for row in recorded])
 
 
-def _estimate(row: Recorded, limits: Iterator[Interval], p_values: Iterator[float]) -> Estimate:
+def _finite_or_none(values: Floats) -> Iterator[Any]:
+    return iter(np.where(np.isfinite(values), values, np.array(None)).tolist())
+
+
+def _estimate(row: Recorded, limits: Iterator[list[float | None]], p_values: Iterator[float | None]) -> Estimate:
+    if row.stored:
+        return replace(row.stored, **row.key.key_fields)
     measured, n = row.measured, row.measured.n if row.counted else None
     if isinstance(measured, NotEstimable):
-        return Estimate(**row.key.key_fields, n=n, events=measured.events, note=measured.reason)
+        return _new_estimate(*key_values(row.key), n=n, events=measured.events, note=measured.reason)
     lower, upper = next(limits) if measured.interval else (None, None)
     is_unmarked = row.missing_information is not None and not measured.method.includes(RUBIN)
-    return Estimate(
-        **row.key.key_fields,
+    return _new_estimate(
+        *key_values(row.key),
         estimate=float(measured.value),
-        lower=finite(lower),
-        upper=finite(upper),
+        lower=lower,
+        upper=upper,
         n=n,
         events=measured.events,
         method=RUBIN.of(measured.method) if is_unmarked else measured.method,
@@ -58,7 +75,7 @@ def _estimate(row: Recorded, limits: Iterator[Interval], p_values: Iterator[floa
         numerator=measured.numerator,
         patients=measured.patients,
         se=finite(measured.se),
-        p_value=None if measured.p_value is None else finite(next(p_values)),
+        p_value=None if measured.p_value is None else next(p_values),
         p_adjusted=row.p_adjusted,
         sparse=bool(measured.sparse),
         missing_information=finite(row.missing_information),

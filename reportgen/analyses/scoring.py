@@ -9,8 +9,7 @@ from reportgen.catalogue.reasons import Reason
 from reportgen.data.cohort import Cohort, Study
 from reportgen.outcomes import Assessor, assessor_for
 from reportgen.outcomes.base import Detail, StandIn
-from reportgen.results import Key
-from reportgen.results.rows import analysis_for
+from reportgen.results.rows import analysis_for, new_key
 from reportgen.spec import Model
 from reportgen.stats.means import mean
 from reportgen.stats.measure import Measured, NotEstimable
@@ -152,10 +151,22 @@ class Scorer:
             averages[name] = Average(np.nan_to_num(scored), present(scored).astype(float))
         return averages
 
-    def record(self, analysis: str, measured: Measured, **key: str) -> Recorded:
-        analysis = analysis_for(analysis, key.get("metric", ""))
-        place = Key(analysis=analysis, cohort=self.cohort.name, model=self.model.name, **key)
-        return record(place, measured)
+    def record(
+        self,
+        analysis: str,
+        measured: Measured,
+        variable: str = "",
+        level: str = "",
+        metric: str = "",
+        term: str = "",
+        versus: str = "",
+    ) -> Recorded:
+        key = new_key(analysis_for(analysis, metric), *self._names, variable, level, metric, term, "", versus)
+        return record(key, measured)
+
+    @cached_property
+    def _names(self) -> tuple[str, str]:
+        return self.cohort.name, self.model.name
 
 
 class RememberingScorer(Scorer):

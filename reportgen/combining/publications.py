@@ -8,14 +8,14 @@ from pathlib import Path
 import numpy as np
 
 from reportgen import catalogue
-from reportgen.analyses.recording import Recorded
+from reportgen.analyses.recording import Recorded, estimates
 from reportgen.catalogue.methods import LOG_WALD, POISSON_LOG_WALD, Method
 from reportgen.catalogue.reasons import Reason
 from reportgen.errors import InputError, Problem
 from reportgen.results import CohortSummary, FlowStep, InputFile, Key
 from reportgen.spec import Spec, TableFormat
 from reportgen.stats.aggregates import se_from_limits
-from reportgen.stats.counted import CountedTable
+from reportgen.stats.confusion import Confusion
 from reportgen.stats.intervals import Wald
 from reportgen.stats.measure import Measure, Measured, NotEstimable
 from reportgen.stats.proportions import fraction
@@ -66,7 +66,7 @@ class Publications:
             rows = {}
             for metric, measured in _measures(spec, given, n, events):
                 at = Key(analysis=catalogue.PERFORMANCE, model=spec.models[0].name, metric=metric)
-                rows[at] = Recorded(at, measured, counted=n is not None).estimate(spec.statistics.level)
+                (rows[at],) = estimates([Recorded(at, measured, counted=n is not None)], spec.statistics.level)
             flow = (FlowStep(kind="read", removed=0, remaining=n),)
             yield Site(
                 name, self.file, rows, {"": CohortSummary(name=name, cases=n, patients=n, events=events, flow=flow)}
@@ -123,7 +123,7 @@ def _measures(spec: Spec, given: Figures, n: int | None, events: int | None) -> 
         yield "auroc", _auroc(given, n, events)
     if "tp" in given:
         tp, fn, fp, tn = (round(given[cell]) for cell in _CELLS)
-        table = CountedTable.of(tp, fn, fp, tn, method=method)
+        table = Confusion.of(tp, fn, fp, tn, method=method)
         for metric in _OF_TABLE:
             yield metric, getattr(table, metric)
     if ratio := _observed_expected(given, n, events):

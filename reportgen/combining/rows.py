@@ -22,17 +22,6 @@ from .site import Site, is_plain
 from .together import NEEDS_ROWS
 
 
-@dataclass(frozen=True)
-class Copied(Recorded):
-    """A site's own row, which is printed as that site stored it."""
-
-    row: Estimate | None = None
-
-    def estimate(self, level: float) -> Estimate:
-        assert self.row
-        return replace(self.row, **self.key.key_fields)
-
-
 def combined_rows(pool: Pool) -> Iterator[Recorded | Curve]:
     spec = pool.spec
     keys: dict[tuple[str, str], dict[Key, None]] = {}
@@ -124,7 +113,7 @@ class _OfModel:
             for at in (at for at in keys if at in site.rows):
                 placed, row = replace(at, variable=self.pool.column, level=site.name), site.rows[at]
                 found = self._record(placed, self.pool.at_site(site, at))
-                yield found if is_plain(row) else Copied(found.key, found.measured, row=row)
+                yield found if is_plain(row) else replace(found, stored=row)
             size = self._at(catalogue.SITES, variable=self.pool.column, level=site.name, metric="count")
             yield self._size(site, size)
 
@@ -136,7 +125,7 @@ class _OfModel:
             return self._record(at, Measure(n, COUNT, n, events, patients=widest.patients))
         note = HIDDEN if site.results else Reason("not_reported")
         row = Estimate(analysis=at.analysis, note=note, suppressed=bool(site.results))
-        return Copied(replace(at, cohort=self._cohort), NotEstimable(note, 0), row=row)
+        return Recorded(replace(at, cohort=self._cohort), NotEstimable(note, 0), stored=row)
 
     def _of_groups(self, variable: Variable) -> Iterator[Recorded]:
         place = self._at(catalogue.PERFORMANCE, variable=variable.name)

@@ -20,8 +20,8 @@ from reportgen.stats.aggregates import mean_of_sites, paired_shares_of_sites, sh
 from reportgen.stats.agreement import AGREEMENT_Z
 from reportgen.stats.calibration import with_log_wald
 from reportgen.stats.class_metrics import ClassCalls
+from reportgen.stats.confusion import Confusion
 from reportgen.stats.contrasts import tested
-from reportgen.stats.counted import CountedTable
 from reportgen.stats.influence import rescaled, sparse_if, transformed
 from reportgen.stats.intervals import UNIT, Mapped
 from reportgen.stats.maps import Affine, SquareRoot
@@ -161,7 +161,7 @@ class _Cases:
 
     @property
     def _is_of_table(self) -> bool:
-        return "threshold" in self._facts.needs and hasattr(CountedTable, self.at.metric) and not self.at.versus
+        return "threshold" in self._facts.needs and hasattr(Confusion, self.at.metric) and not self.at.versus
 
     @property
     def _is_simple(self) -> bool:
@@ -189,7 +189,7 @@ class _Cases:
             float(value) if kind is terms.Kind.THRESHOLD else 0.5 if model.threshold is None else model.threshold
         )
         tp, fn, fp, tn = map(sum, zip(*filter(None, tables), strict=True))
-        table = CountedTable.of(tp, fn, fp, tn, threshold, self.spec.statistics.proportion_interval)
+        table = Confusion.of(tp, fn, fp, tn, threshold, self.spec.statistics.proportion_interval)
         measured = named(at_prevalence(table, declared), self.at.metric)
         return replace(measured, influence=None) if isinstance(measured, Measure) else measured
 

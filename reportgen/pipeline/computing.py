@@ -38,6 +38,7 @@ from reportgen.spec.loading import SpecInput
 from reportgen.stats.measure import IntervalRule
 from reportgen.study_files.provenance import provenance
 from reportgen.tools.garbage import not_collecting
+from reportgen.tools.immutable import changer
 from reportgen.tools.parallel import one_blas_thread, parallel_map
 from reportgen.tools.progress import progress
 
@@ -49,6 +50,8 @@ from .variations import Varied
 
 Analysis = Callable[[Study], Iterable[Recorded | Curve]]
 Judge = Callable[[Results, dict[Key, IntervalRule], Sequence[Study]], Results]
+
+_with_outcome = changer(Key, "outcome")
 
 ANALYSES: tuple[Analysis, ...] = (
     performance.analyse,
@@ -176,7 +179,7 @@ def _named(study: Study, rows: list[Recorded | Curve]) -> list[Recorded | Curve]
     if not (outcome := study.endpoint.name):
         return rows
     return [
-        replace(row, outcome=outcome) if isinstance(row, Curve) else replace(row, key=replace(row.key, outcome=outcome))
+        replace(row, outcome=outcome) if isinstance(row, Curve) else row.under(_with_outcome(row.key, outcome))
         for row in rows
     ]
 

@@ -5,18 +5,21 @@ from operator import attrgetter
 from reportgen.catalogue import Level, Rows, Term, UndeclaredRowError, Versus, declared
 
 from .container import Results
-from .rows import KEY_FIELDS, Key
+from .rows import Key, key_values
+
+_USE_OF_FIELDS = attrgetter("analysis", "level", "term", "versus")
 
 
 def check_rows(results: Results) -> None:
     """Raises UndeclaredRowError for a repeated key, or one that its analysis's entry does not provide for."""
-    key_of, seen = attrgetter(*KEY_FIELDS), set()
+    seen = set()
     # Only estimates: a curve with gaps comes in several pieces.
     for estimate in results.estimates:
-        if (key := key_of(estimate)) in seen:
+        if (key := key_values(estimate)) in seen:
             raise UndeclaredRowError(f"two rows share the key {estimate.key}")
         seen.add(key)
-    for row in (*results.estimates, *results.curves):
+    rows = (*results.estimates, *results.curves)
+    for row in dict(zip(map(_USE_OF_FIELDS, rows), rows, strict=True)).values():
         if field := _undeclared_field(row, results):
             raise UndeclaredRowError(f"the catalogue does not provide for the `{field}` of {row.key}")
 

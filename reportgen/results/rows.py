@@ -8,6 +8,7 @@ from reportgen.catalogue import DETECTION, PERFORMANCE, declared
 from reportgen.catalogue.methods import Method
 from reportgen.catalogue.reasons import Reason
 from reportgen.metrics.detection import LESION_METRICS
+from reportgen.tools.immutable import maker
 
 
 def analysis_for(analysis: str, metric: str) -> str:
@@ -37,15 +38,16 @@ class Key:
 
     @property
     def key(self) -> "Key":
-        return Key(**self.key_fields)
+        return new_key(*key_values(self))
 
     @property
     def key_fields(self) -> dict[str, Any]:
-        return dict(zip(KEY_FIELDS, _key_values(self), strict=True))
+        return dict(zip(KEY_FIELDS, key_values(self), strict=True))
 
 
 KEY_FIELDS = tuple(part.name for part in fields(Key))
-_key_values = attrgetter(*KEY_FIELDS)
+key_values = attrgetter(*KEY_FIELDS)
+new_key = maker(Key)
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

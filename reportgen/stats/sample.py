@@ -193,4 +193,4 @@ def run_numbers(starts: Ints, length: int) -> Ints:
     steps = np.zeros(length, dtype=np.intp)
     steps[starts[1:]] = 1
     steps.cumsum(out=steps)
-    return steps
+    return np.asarray(steps)

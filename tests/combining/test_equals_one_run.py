@@ -1,5 +1,7 @@
 """Sites that are run apart and combined give what one run on all their rows gives."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import Phase, given, settings
@@ -63,6 +65,19 @@ def test_every_kind_of_outcome(consortium, kind):
     assert combined.cohorts[0].flow == whole.cohorts[0].flow
     for layout in ("full", "journal", "regulatory"):
         assert build_document(combined, layout).body
+
+
+def test_a_hospitals_row_is_printed_as_it_was_stored(consortium):
+    apart = consortium.apart(consortium.table((40, 60, 300)), privacy={"min_cell_size": 10})
+    combined, checked = reportgen.combine(apart), []
+    for results in apart:
+        name = results.spec.targets[0].name
+        for own in results.index.select(analysis="performance", model="m", variable="", term=""):
+            if own.numerator is None:
+                shown = consortium.row(combined, own.metric, variable="site", level=name)
+                assert replace(shown, **own.key_fields) == own
+                checked.append(own)
+    assert {row.suppressed for row in checked} == {True, False}
 
 
 @settings(max_examples=5, phases=[Phase.generate])

@@ -57,7 +57,7 @@ def test_rows_leave_out_their_defaults_and_the_spec_does_not():
 
 
 def test_nan_is_never_written():
-    with pytest.raises(ValueError, match="JSON compliant"):
+    with pytest.raises(ValueError, match="expected value"):
         to_json(replace(RESULTS, estimates=(Estimate(**KEY, estimate=float("nan")),)))
 
 

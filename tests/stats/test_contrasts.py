@@ -54,7 +54,7 @@ def test_paired_proportions_have_tangos_interval_and_mcnemars_p_value():
 
         q = minimize_scalar(deviance, bounds=(-limit, (1 - limit) / 2), options={"xatol": 1e-9}).x
         assert (1 - 7 - 21 * limit) / np.sqrt(21 * (2 * q + limit * (1 - limit))) == pytest.approx(z, abs=1e-5)
-    assert measure.p_value == pytest.approx(mcnemar([[1, 1], [7, 12]], exact=False, correction=False).pvalue)
+    assert float(measure.p_value) == pytest.approx(mcnemar([[1, 1], [7, 12]], exact=False, correction=False).pvalue)
 
 
 @given(st.lists(st.integers(0, 30), min_size=4, max_size=4).filter(any))
@@ -70,20 +70,20 @@ def test_models_that_agree_on_every_case_still_leave_room_to_differ():
     measure = paired(10, 0, 0, 10)
     lower, upper = measure.interval(0.95)
     assert lower < -0.05 < 0.05 < upper
-    assert measure.p_value == 1
+    assert float(measure.p_value) == 1
 
 
 @given(counts, counts, st.sampled_from([0.8, 0.9, 0.95]))
 def test_p_value_agrees_with_the_interval(first, second, level):
     measure = difference(group(*first), group(*second, 1))
     lower, upper = measure.interval(level)
-    assert (measure.p_value < 1 - level) == (lower > 0 or upper < 0)
+    assert (float(measure.p_value) < 1 - level) == (lower > 0 or upper < 0)
 
 
 @pytest.mark.parametrize(("n", "share"), [(5, 0.9), (10, 0.95), (20, 0.98), (8, 0.75)])
 def test_small_p_values_hold_their_level_in_a_small_group(n, share):
     rest = range(int(stats.binom.ppf(1e-5, 200, share)), int(stats.binom.isf(1e-5, 200, share)) + 1)
-    p = np.array([[difference(group(a, n), group(b, 200, 1)).p_value for b in rest] for a in range(n + 1)])
+    p = np.array([[float(difference(group(a, n), group(b, 200, 1)).p_value) for b in rest] for a in range(n + 1)])
     chance = np.outer(stats.binom.pmf(range(n + 1), n, share), stats.binom.pmf(rest, 200, share))
     for alpha in (0.01, 0.001):
         assert chance[p <= alpha].sum() <= alpha

@@ -33,7 +33,7 @@ def test_delong_matches_proc():
     p, q = (measure(auroc, Sample(Y, score, Design.independent(12)), "delong_wald") for score in (P, Q))
     assert (p.value, p.se**2, q.value, q.se**2) == pytest.approx((0.757143, 0.023401, 0.642857, 0.031361), abs=1e-6)
     assert p.interval(0.95)[0] == pytest.approx(0.457317, abs=1e-6)
-    assert difference(p, q).p_value == pytest.approx(0.402109, abs=1e-6)
+    assert float(difference(p, q).p_value) == pytest.approx(0.402109, abs=1e-6)
 
 
 def test_score_interval_follows_newcombes_formula():

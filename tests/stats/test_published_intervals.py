@@ -40,7 +40,7 @@ def test_a_paired_difference_of_aurocs_is_delongs():
     gain = difference(area(A), area(B))
     # pROC::roc.test(a, b)
     assert limits(gain) == (0.00894101714, 0.05496523286)
-    assert gain.p_value == pytest.approx(0.00649904637)
+    assert float(gain.p_value) == pytest.approx(0.00649904637)
 
 
 def test_calibration_has_the_hc3_variance():

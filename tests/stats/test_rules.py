@@ -3,13 +3,14 @@
 import json
 import math
 
+import numpy as np
 import pytest
 from scipy import stats
 
 from reportgen.stats import maps
 from reportgen.stats import stored_rules as rules
 from reportgen.stats.intervals import UNIT
-from reportgen.stats.rule import IntervalRule
+from reportgen.stats.rule import LOWER, UPPER, ArrayRule, IntervalRule, Rules, p_values
 from reportgen.stats.stored_rules import KINDS, from_data, to_data
 
 SHARE, OTHER = rules.Wilson(0.8, 40), rules.Wilson(0.55, 60)
@@ -56,6 +57,19 @@ def test_the_p_value_at_a_limit_is_the_tail_that_it_leaves(rule, level):
     assert min(rule.p_above(upper), rule.p_below(lower)) >= 0.5
 
 
+@pytest.mark.parametrize("level", [0.6, 0.95, 0.9999])
+def test_limits_of_many_rules_are_those_of_each(level):
+    mixed = [SAMPLES[at] for at in np.random.default_rng(1).integers(len(SAMPLES), size=200)]
+    assert Rules.of(mixed)(level) == pytest.approx(np.array([rule(level) for rule in mixed]), rel=1e-9)
+
+
+@pytest.mark.parametrize("goal", [0.0, 0.3, 0.85])
+def test_no_p_value_depends_on_the_rules_beside_it(goal):
+    mixed = [*SAMPLES, *SAMPLES[::-3]]
+    assert p_values(mixed, goal, LOWER) == pytest.approx([rule.p_above(goal) for rule in mixed], rel=1e-9)
+    assert p_values(mixed, goal, UPPER) == pytest.approx([rule.p_below(goal) for rule in mixed], rel=1e-9)
+
+
 @each_rule
 def test_a_goal_out_of_all_range_is_certain(rule):
     assert max(rule.p_above(-1e9), rule.p_below(1e9)) < 1e-9
@@ -68,7 +82,7 @@ def test_a_rule_comes_back_from_strict_json(rule):
 
 
 def test_every_kind_has_a_stored_name():
-    ours = {kind for base in (IntervalRule, maps.Map) for kind in base.__subclasses__()}
+    ours = {kind for base in (IntervalRule, ArrayRule, maps.Map) for kind in base.__subclasses__()} - {ArrayRule}
     assert ours == set(KINDS.values()), "list the new kind in reportgen/stats/stored_rules.py"
 
 

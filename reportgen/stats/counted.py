@@ -1,3 +1,0 @@
-from .confusion import Confusion as CountedTable
-
-__all__ = ["CountedTable"]
