@@ -45,14 +45,14 @@ def estimates(recorded: Sequence[Recorded], level: float) -> tuple[Estimate, ...
     """Fixes the limits and the p-values of all of them at once."""
     measures = [row.measured for row in recorded if isinstance(row.measured, Measure) and not row.stored]
     limits = _finite_or_none(Rules.of([each.interval for each in measures if each.interval])(level))
-    p_values = _finite_or_none(
-        np.array(plain_p_values([each.p_value for each in measures if each.p_value is not None]))
-    )
+    tests = [each.p_value for each in measures if each.p_value is not None]
+    p_values = _finite_or_none(np.array(plain_p_values(tests)))
     return tuple([_estimate(row, limits, p_values) for row in recorded])
 
 
 def _finite_or_none(values: Floats) -> Iterator[Any]:
-    return iter(np.where(np.isfinite(values), values, np.array(None)).tolist())
+    found: list[Any] = np.where(np.isfinite(values), values, np.array(None)).tolist()
+    return iter(found)
 
 
 def _estimate(row: Recorded, limits: Iterator[list[float | None]], p_values: Iterator[float | None]) -> Estimate:

@@ -10,7 +10,6 @@ from reportgen.catalogue.methods import Method
 from reportgen.results import Curve
 from reportgen.stats.calibration_curve import CalibrationCurve
 from reportgen.stats.confusion import AtPrevalence, treat_all
-from reportgen.stats.decision_curve import FROM_ROWS, net_benefits
 from reportgen.stats.distributions import normal_quantile
 from reportgen.stats.measure import Measure, Measured
 from reportgen.stats.ranking import from_here_up
@@ -82,9 +81,9 @@ def calibration_groups(evidence: Fits, prevalence: float | None) -> Iterator[Cur
     if crowd.patients < FEWEST:
         return
     group = np.searchsorted(crowd.keep(crowd.quantiles(_GROUPS)), risk, side="right")
-    members = [group == each for each in range(group.max() + 1)]
+    groups = group.max() + 1
     weight = evidence.at_prevalence(prevalence).sample.design.share
-    tables = [evidence.table(rows, evidence.threshold) for rows in members]
+    tables = evidence.tables(group, np.identity(groups, bool), [evidence.threshold] * groups)
     observed = [(AtPrevalence(table, prevalence) if prevalence else table).ppv for table in tables]
     expected = np.bincount(group, weight * risk) / np.bincount(group, weight)
     for points in curve_through("calibration_groups", expected.tolist(), observed, evidence.statistics.level):
@@ -99,16 +98,8 @@ def decision_curve(
     passed = np.searchsorted(thresholds, evidence.sample.prediction, "left" if strictly_above else "right")
     # The curve ends at the first threshold that flags nobody, or at the last declared one.
     del thresholds[max([passed.max(), *map(thresholds.index, declared)]) + 1 :]
-
-    def benefit(index: int, threshold: float) -> Measured:
-        measured = at_prevalence(evidence.table(passed > index, threshold), prevalence).net_benefit
-        return measured.but(influence=None) if isinstance(measured, Measure) else measured
-
-    model: Sequence[Measured]
-    if len(passed) < FROM_ROWS:
-        model = [benefit(*each) for each in enumerate(thresholds)]
-    else:
-        model = net_benefits(evidence.at_prevalence(prevalence).sample, thresholds, passed)
+    flagged = np.arange(len(thresholds) + 1) > np.arange(len(thresholds))[:, None]
+    model = [at_prevalence(table, prevalence).net_benefit for table in evidence.tables(passed, flagged, thresholds)]
     events = at_prevalence(evidence.own_table, prevalence).event_share
     for term, points in (("", model), ("treat_all", [treat_all(events, threshold) for threshold in thresholds])):
         for each in curve_through("decision_curve", thresholds, points, evidence.statistics.level):

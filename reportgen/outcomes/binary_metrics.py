@@ -1,5 +1,6 @@
 """One binary sample, and the estimators that share work on it. That work is done once, on demand."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,11 +9,11 @@ from reportgen.spec.statistics import Statistics
 from reportgen.stats.bootstrap import bootstrapped
 from reportgen.stats.calibration import Calibration
 from reportgen.stats.calibration_curve import CalibrationCurve
-from reportgen.stats.confusion import EVENTS, AtPrevalence, Confusion, Table, tally_of
+from reportgen.stats.confusion import EVENTS, AtPrevalence, Confusion, Table, tallies_of, tally_of
 from reportgen.stats.discrimination import auroc, average_precision
 from reportgen.stats.measure import Measured
 from reportgen.stats.ranking import Ranking
-from reportgen.stats.sample import Design, Mask, Sample
+from reportgen.stats.sample import Design, Ints, Mask, Sample
 from reportgen.stats.streams import stream
 from reportgen.stats.support import Support, within_outcomes
 from reportgen.stats.thinning import Crowd
@@ -64,6 +65,13 @@ class Fits:
         tally = tally_of(self.sample, flagged)
         evened = tally if self._evened is self.sample else tally_of(self._evened, flagged)
         return Confusion(tally, evened, threshold, self.statistics.proportion_interval)
+
+    def tables(self, grade: Ints, flagged: Mask, thresholds: Sequence[float]) -> list[Confusion]:
+        """One for each row of `flagged`, which marks the grades of the cases that it flags."""
+        tallies = tallies_of(self.sample, grade, flagged)
+        evened = tallies if self._evened is self.sample else tallies_of(self._evened, grade, flagged)
+        method = self.statistics.proportion_interval
+        return [Confusion(*each, method) for each in zip(tallies, evened, thresholds, strict=True)]
 
     def at_prevalence(self, prevalence: float | None) -> "Fits":
         """Reweighted so that events make up this share, if one is given."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from functools import lru_cache
-from itertools import chain
+from itertools import islice
 from operator import attrgetter
 from types import NoneType
 
@@ -21,6 +21,7 @@ _FIXED = (
 )  # fmt: skip
 ESTIMATE_COLUMNS = tuple(dict.fromkeys((*_FIXED, *(part.name for part in fields(Estimate)))))
 
+_ROWS_AT_ONCE = 500  # which stay in the processor's cache while each column is read
 _SPECIAL = re.compile(r'[",\r\n]')
 _ACTIVE = re.compile(r"[\x00-\x1f\x7f-\x9f]|\s*[=+\-@＝＋－＠]")
 _NUMBER = r"[+-]?(\d+([.,]\d*)?|\.\d+)([eE][+-]?\d+)?"
@@ -30,9 +31,10 @@ _INERT = re.compile(rf"{_NUMBER}( to <?{_NUMBER})?|[+-]+")
 
 def to_csv(header: Sequence[str], rows: Iterable[Iterable[object]], encoding: str = "utf-8") -> bytes:
     """None is an empty cell. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    cells = zip(*map(_column, zip(*rows, strict=True)), strict=True)
-    lines = chain([",".join(map(_cell, header))], map(",".join, cells), [""])
-    return "\r\n".join(lines).encode(encoding, errors="backslashreplace")
+    lines, rows = [",".join(map(_cell, header))], iter(rows)
+    while some := list(islice(rows, _ROWS_AT_ONCE)):
+        lines += map(",".join, zip(*map(_column, zip(*some, strict=True)), strict=True))
+    return "\r\n".join([*lines, ""]).encode(encoding, errors="backslashreplace")
 
 
 def estimates_csv(results: Results) -> bytes:

@@ -143,7 +143,7 @@ class CalibrationCurve:
             parts = np.array([design.influence(self._residual * each[self._bin]) for each in operator])
             covariance = parts @ parts.T
         elif design.clustered:
-            parts = design.by_patient_and_kind(self._residual, self._bin, operator.shape[1]) @ operator.T
+            parts = design.by_kind(self._residual, self._bin, operator.shape[1]).T @ operator.T
             covariance = parts.T @ parts
         else:
             covariance = operator * np.bincount(self._bin, self._residual**2) @ operator.T

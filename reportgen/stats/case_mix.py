@@ -16,10 +16,9 @@ from .influence import sparse_if
 from .intervals import Squared, held
 from .measure import Interval, Measure, Measured
 from .rule import UPPER, ArrayRule
-from .sample import Average, Design, Floats, Ints, Mask
+from .sample import Average, Design, Floats, Ints, Mask, products_of
 
 METHOD = Method("price_bonett")
-_MOST_GROUPS_IN_FULL = 8  # with more, most of a patient's sums are 0
 FEW_PATIENTS = 10
 """A term is sparse if groups with fewer effective patients than this supply most of its variance."""
 
@@ -65,13 +64,8 @@ class Strata:
         weight = design.weight * average.base[rows]
         total = np.bincount(group, weight, groups).astype(float)
         mean = np.bincount(group, weight * value, groups) / np.where(total, total, 1)
-        parts = weight, weight * (value - mean[group])
-        if groups <= _MOST_GROUPS_IN_FULL:
-            by_patient = np.concatenate([design.by_kind_and_patient(part, group, groups) for part in parts])
-            products = by_patient @ by_patient.T
-        else:
-            sparse = [design.by_patient_and_kind(part, group, groups) for part in parts]
-            products = np.block([[(one.T @ other).toarray() for other in sparse] for one in sparse])
+        parts = [design.by_kind(part, group, groups) for part in (weight, weight * (value - mean[group]))]
+        products = np.concatenate([np.concatenate([products_of(one, other) for one in parts]) for other in parts], 1)
         return cls(np.bincount(group, minlength=groups), total, mean, products)
 
     def take(self, kept: Mask) -> "Strata":

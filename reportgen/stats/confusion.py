@@ -20,8 +20,8 @@ from .intervals import UNIT, Wald
 from .maps import DiceFromJaccard, PostTestRisk, Reciprocal
 from .measure import Measure, Measured, NotEstimable
 from .proportions import ProportionMethod, of_cells
-from .sample import Mask, Sample
-from .tally import Cells, Counted, Tally
+from .sample import Ints, Mask, Sample
+from .tally import Cells, Counted, Sums, Tally
 
 TN, FP, FN, TP = 1, 2, 4, 8
 """The cells of a `Tally`, so that a set of them is their union."""
@@ -29,7 +29,14 @@ EVENTS, NON_EVENTS, FLAGGED, CLEARED, ALL = TP | FN, FP | TN, TP | FP, FN | TN, 
 
 
 def tally_of(sample: Sample, flagged: Mask) -> Tally:
-    return Tally(2 * sample.event + flagged, 4, sample.design)
+    return Tally(Sums(2 * sample.event + flagged, 4, sample.design), 4)
+
+
+def tallies_of(sample: Sample, grade: Ints, flagged: Mask) -> list[Tally]:
+    """For many ways of calling: `flagged` has a row for each, which marks the grades that it flags."""
+    grades = flagged.shape[1]
+    sums = Sums(grades * sample.event + grade, 2 * grades, sample.design)
+    return [Tally(sums, 4, cell) for cell in np.concatenate([flagged, 2 + flagged], axis=1)]
 
 
 class Table(ABC):
@@ -195,7 +202,7 @@ class Confusion(Table):
         cls, tp: int, fn: int, fp: int, tn: int, threshold: float = 0.5, method: ProportionMethod = "default"
     ) -> "Confusion":
         """From the counts of independent cases."""
-        tally = Counted([tn, fp, fn, tp])
+        tally = Tally(Counted([tn, fp, fn, tp]), 4)
         return cls(tally, tally, threshold, method)
 
     def rate(self, hits: Cells, among: Cells = ALL, if_empty: Reason = NO_CASES) -> Measured:

@@ -24,7 +24,7 @@ from .influence import sparse_if
 from .intervals import UNIT, FurtherCase, Wald
 from .measure import IntervalRule, Measure, Measured, NotEstimable
 from .sample import Design, Mask
-from .tally import Cells, Counted, OfCells, Tally
+from .tally import Cells, Counted, OfCells, Sums, Tally
 
 ProportionMethod = Literal["default", "wilson", "clopper_pearson", "korn_graubard", "wald", "logit"]
 
@@ -44,7 +44,7 @@ def proportion(
     >>> [round(each, 3) for each in (share.value, *share.deciding(0.95))]
     [0.986, 0.924, 1.0]
     """
-    tally = Tally(hit.astype(np.intp), 2, design)
+    tally = Tally(Sums(hit.astype(np.intp), 2, design), 2)
     return of_cells(tally, _HITS, _HITS | _MISSES, method, len(hit) and typical_weight and typical_weight / tally.unit)
 
 
@@ -89,7 +89,7 @@ def fraction(hits: int, n: int, method: ProportionMethod = "default") -> Measure
     >>> [round(each, 3) for each in fraction(70, 71).deciding(0.95)]
     [0.924, 1.0]
     """
-    measure = of_cells(Counted([n - hits, hits]), _HITS, _HITS | _MISSES, method)
+    measure = of_cells(Tally(Counted([n - hits, hits]), 2), _HITS, _HITS | _MISSES, method)
     assert isinstance(measure, Measure)
     return measure.but(influence=None)
 

@@ -94,13 +94,15 @@ class Rules:
 
     def limit(self, z: Numbers, side: int) -> Floats:
         """As `IntervalRule.limit`. Each rule may have its own deviate."""
-        limits, z = np.empty(len(self._kind)), z + np.zeros(len(self._kind))
+        limits = np.empty(len(self._kind))
         with np.errstate(all="ignore"):
             for rules, places in zip(self._kinds, self._places, strict=True):
+                own = z[places] if np.ndim(z) else np.float64(z)
                 if isinstance(rules, ArrayRule):
-                    limits[places] = rules.limit(z[places], side)
+                    limits[places] = rules.limit(own, side)
                 else:
-                    limits[places] = [rule.limit(at, side) for rule, at in zip(rules, z[places].tolist(), strict=True)]
+                    each = np.broadcast_to(own, len(rules)).tolist()
+                    limits[places] = [rule.limit(at, side) for rule, at in zip(rules, each, strict=True)]
         return limits
 
     def take(self, places: Ints) -> "Rules":

@@ -17,6 +17,8 @@ Ints = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 Rows = Mask | Ints
 
+_MOST_KINDS_IN_FULL = 8  # with more, most of a patient's sums are 0
+
 
 @immutable
 class Design:
@@ -107,11 +109,14 @@ class Design:
         sums = np.bincount(kind * self.patients + self.place, values, kinds * self.patients)
         return sums.reshape(kinds, self.patients).astype(float, copy=False)
 
-    def by_patient_and_kind(self, values: Floats, kind: Ints, kinds: int) -> Any:
-        """The same where there are many kinds: a sparse matrix, with a row for each patient."""
-        from scipy.sparse import csr_array
+    def by_kind(self, values: Floats | None, kind: Ints, kinds: int) -> Any:
+        """The same as a matrix to multiply by, which is sparse where there are many kinds."""
+        if kinds <= _MOST_KINDS_IN_FULL:
+            return self.by_kind_and_patient(values, kind, kinds)
+        from scipy.sparse import csc_array
 
-        return csr_array((values, kind, np.append(self.starts, len(self))), shape=(self.patients, kinds))
+        values = np.ones(len(self)) if values is None else values
+        return csc_array((values, kind, np.append(self.starts, len(self))), shape=(kinds, self.patients))
 
     def influence(self, rows: Floats) -> Floats:
         """Each patient's part in an error, from each row's."""
@@ -173,6 +178,12 @@ class Average:
 
     value: Floats
     base: Floats
+
+
+def products_of(one: Any, other: Any) -> Floats:
+    """Σ over patients of their sum for each kind in one `Design.by_kind` times that for each kind in the other."""
+    products = one @ other.T
+    return np.asarray(products if isinstance(products, np.ndarray) else products.toarray())
 
 
 def present(values: NDArray[Any]) -> Mask:

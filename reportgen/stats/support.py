@@ -9,7 +9,7 @@ from reportgen.catalogue.reasons import NO_CASES, Reason
 from .influence import sparse_if
 from .measure import Measured, NotEstimable
 from .sample import Design, Sample
-from .tally import Cells, Tally
+from .tally import Cells, Sums, Tally
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Support:
         n, events, design = len(sample), int(np.count_nonzero(sample.outcome)), sample.design
         if not (design.clustered or design.weighted):
             return cls(n, events, events, n - events)
-        return cls.in_cells(Tally(sample.event, 2, design), 2)
+        return cls.in_cells(Tally(Sums(sample.event, 2, design), 2), 2)
 
     @classmethod
     def in_cells(cls, tally: Tally, events: Cells) -> "Support":

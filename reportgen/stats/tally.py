@@ -9,10 +9,67 @@ import numpy as np
 from reportgen.tools.caching import cached_property
 
 from .measure import Influence
-from .sample import Design, Floats, Ints
+from .sample import Design, Floats, Ints, products_of
 
 Cells = int
 """A set of cells: bit k is set if it holds cell k."""
+
+
+class Sums:
+    """Of the rows in each bin. A weighted row counts by its share of the whole, and any other as 1."""
+
+    products: Floats
+    """Σ over patients of their weight in one bin times their weight in another."""
+
+    def __init__(self, bin_of_row: Ints, bins: int, design: Design) -> None:
+        self._bin, self.design, self._holding = bin_of_row, design, dict[bytes, Ints]()
+        self._own = own = design.share if design.weighted else None
+        self.rows = np.bincount(bin_of_row, minlength=bins)
+        self.weight = self.rows if own is None else self._by_bin(own)
+        if design.clustered:
+            self._by_patient = design.by_kind(own, bin_of_row, bins)
+            self.products = products_of(self._by_patient, self._by_patient)
+        else:
+            self.products = np.diag(self.rows if own is None else self._by_bin(own * own))
+
+    def holding(self, inside: Floats) -> Ints:
+        """The positions of the patients who have a row in the bins that are marked with 1."""
+        if (marked := inside.tobytes()) not in self._holding:
+            self._holding[marked] = (self.by_patient(inside) > 0).nonzero()[0]
+        return self._holding[marked]
+
+    def by_patient(self, by_bin: Floats) -> Floats:
+        """Sums of each row's weight times its bin's value."""
+        if self.design.clustered:
+            return np.asarray(by_bin @ self._by_patient)
+        return by_bin[self._bin] if self._own is None else by_bin[self._bin] * self._own
+
+    @cached_property
+    def spread(self) -> tuple[Floats, Floats, Floats, Floats]:
+        """Of weighted rows: the sums of squares and of cubes, and the least and greatest weight."""
+        own, least, most = self.design.share, np.full(len(self.rows), np.inf), np.zeros(len(self.rows))
+        np.minimum.at(least, self._bin, self.design.weight)
+        np.maximum.at(most, self._bin, self.design.weight)
+        return self._by_bin(own * own), self._by_bin(own * own * own), least, most
+
+    def _by_bin(self, values: Floats) -> Floats:
+        return np.bincount(self._bin, values, len(self.rows)).astype(float, copy=False)
+
+
+class Counted(Sums):
+    """From the counts of independent cases, in time that does not grow with them."""
+
+    def __init__(self, counts: Sequence[int]) -> None:
+        super().__init__(np.arange(len(counts)), len(counts), Design.independent(len(counts)))
+        self.rows = self.weight = np.array(counts)
+        self.products = np.diag(self.rows)
+
+    def holding(self, inside: Floats) -> Ints:
+        return inside.nonzero()[0]
+
+    def by_patient(self, by_bin: Floats) -> Floats:
+        """One for each bin, whose squares and products add up as those of the cases would."""
+        return np.asarray(by_bin * np.sqrt(self.rows))
 
 
 class Weights(NamedTuple):
@@ -24,25 +81,17 @@ class Weights(NamedTuple):
 
 
 class Tally:
-    """Each list has an entry for every set of cells. Weights are in units of `unit`."""
+    """Each list has an entry for every set of cells. Weights are in units of `unit`.
 
-    rows: list[int]
-    weight: list[float]
-    products: list[list[float]]
-    """Σ over patients of their weight in one set times their weight in another."""
+    Each bin of the sums is a cell, unless `cell_of_bin` joins them: so one pass serves every threshold of a curve.
+    """
 
-    def __init__(self, cell: Ints, cells: int, design: Design) -> None:
-        self.cell, self.cells, self.design, members = cell, cells, design, _members(cells)
-        self._own = design.share if design.weighted else None
-        self._holding: dict[Cells, Ints] = {}
-        counts = np.bincount(cell, minlength=cells)
-        self.rows = (members @ counts).astype(int).tolist()
-        self.weight = self._by_set(self._own) if design.weighted else list(self.rows)
-        if design.clustered:
-            products = self._by_patient @ self._by_patient.T
-        else:
-            products = np.diag(counts if self._own is None else np.bincount(cell, self._own**2, cells))
-        self.products = (members @ products @ members.T).tolist()
+    def __init__(self, sums: Sums, cells: int, cell_of_bin: Ints | None = None) -> None:
+        self.sums, self.design, sets = sums, sums.design, _members(cells)
+        self.members = members = sets if cell_of_bin is None else sets[:, cell_of_bin]
+        self.rows: list[int] = (members @ sums.rows).astype(int).tolist()
+        self.weight: list[float] = (members @ sums.weight).tolist() if self.design.weighted else [*self.rows]
+        self.products: list[list[float]] = (members @ sums.products @ members.T).tolist()
 
     def patients(self, cells: Cells) -> int:
         if not self.design.clustered:
@@ -50,12 +99,7 @@ class Tally:
         return self.design.patients if self.rows[cells] == self.rows[-1] else len(self.holding(cells))
 
     def holding(self, cells: Cells) -> Ints:
-        """The positions of the patients who have a row in these cells."""
-        if cells not in self._holding:
-            inside = _members(self.cells)[cells]
-            sums = inside @ self._by_patient if self.design.clustered else inside[self.cell]
-            self._holding[cells] = (sums > 0).nonzero()[0]
-        return self._holding[cells]
+        return self.sums.holding(self.members[cells])
 
     @property
     def unit(self) -> float:
@@ -63,46 +107,15 @@ class Tally:
 
     @cached_property
     def weights(self) -> Weights:
-        if self._own is None:
+        if not self.design.weighted:
             return Weights(self.weight, self.weight, [False] * len(self.weight))
-        own, raw, inside = self._own, self.design.weight, _members(self.cells) > 0
-        least, most = np.full(self.cells, np.inf), np.zeros(self.cells)
-        np.minimum.at(least, self.cell, raw)
-        np.maximum.at(most, self.cell, raw)
+        (squares, cubes, least, most), inside = self.sums.spread, self.members > 0
         differ = np.where(inside, least, np.inf).min(axis=1) < np.where(inside, most, 0).max(axis=1)
-        return Weights(self._by_set(own * own), self._by_set(own * own * own), differ.tolist())
+        return Weights((self.members @ squares).tolist(), (self.members @ cubes).tolist(), differ.tolist())
 
     def typical_weight(self, cells: Cells) -> float:
         """As `Design.typical_weight`."""
         return self.weights.squares[cells] / self.weight[cells]
-
-    def sums_by_patient(self, by_cell: Floats) -> Floats:
-        """Of each row's weight times its cell's value."""
-        if self.design.clustered:
-            return by_cell @ self._by_patient
-        return by_cell[self.cell] if self._own is None else by_cell[self.cell] * self._own
-
-    @cached_property
-    def _by_patient(self) -> Floats:
-        return self.design.by_kind_and_patient(self._own, self.cell, self.cells)
-
-    def _by_set(self, values: Floats | None) -> list[float]:
-        sums: list[float] = (_members(self.cells) @ np.bincount(self.cell, values, self.cells)).tolist()
-        return sums
-
-
-class Counted(Tally):
-    """From the counts of independent cases, in time that does not grow with them."""
-
-    def __init__(self, counts: Sequence[int]) -> None:
-        self.cell, self.cells, self.design = np.arange(len(counts)), len(counts), Design.independent(len(counts))
-        self._own, self._counts, members = None, np.array(counts), _members(self.cells)
-        self._holding, self.rows = {}, (members @ self._counts).astype(int).tolist()
-        self.weight, self.products = list(self.rows), (members * self._counts @ members.T).tolist()
-
-    def sums_by_patient(self, by_cell: Floats) -> Floats:
-        """One for each cell, whose squares and products add up as those of the cases would."""
-        return np.asarray(by_cell * np.sqrt(self._counts))
 
 
 class OfCells(Influence):
@@ -146,9 +159,9 @@ class OfCells(Influence):
 
     @cached_property
     def layers(self) -> Floats:
-        members = _members(self._tally.cells)
-        by_cell = self._parts[0] * members[self._hits] + self._parts[1] * members[self._misses]
-        return self._tally.sums_by_patient(by_cell)[self._among][None]
+        members = self._tally.members
+        by_bin = self._parts[0] * members[self._hits] + self._parts[1] * members[self._misses]
+        return self._tally.sums.by_patient(by_bin)[self._among][None]
 
 
 @cache

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from sklearn import metrics as sk
 
 from reportgen.metrics import METRICS
-from reportgen.outcomes import assessor_for, binary_curves
+from reportgen.outcomes import assessor_for
 from reportgen.spec import CohortSpec, Endpoint, Model
 from reportgen.spec.adaptation import Adaptation
 from reportgen.spec.outcome import Outcome
@@ -242,15 +242,17 @@ def test_risks_that_differ_only_by_rounding_give_no_slope():
 
 
 @pytest.mark.parametrize("cohort", [None, ENRICHED])
-def test_the_one_pass_decision_curve_agrees_with_the_tables(monkeypatch, cohort):
-    sample, model = simulated(6000, clustered=True, weighted=True), assessor(cohort, {"prevalences": 0.2})
-    curves = []
-    for from_rows in (10**9, 1):
-        monkeypatch.setattr(binary_curves, "FROM_ROWS", from_rows)
-        curves += [c for c in model.curves(sample) if (c.metric, c.term) == ("decision_curve", "")]
-    tables, one_pass = curves
-    assert one_pass.y == pytest.approx(tables.y)
-    assert one_pass.lower[:50] + one_pass.upper[:50] == pytest.approx(tables.lower[:50] + tables.upper[:50], abs=0.002)
+@pytest.mark.parametrize("clustered", [False, True])
+@pytest.mark.parametrize("weighted", [False, True])
+def test_the_decision_curve_runs_through_the_tables_net_benefits(cohort, clustered, weighted):
+    sample, cuts = simulated(600, clustered=clustered, weighted=weighted), [0.1, 0.35, 0.6]
+    model = assessor(cohort, {"prevalences": 0.2} if cohort else None, thresholds=cuts)
+    (curve,) = (c for c in model.curves(sample) if (c.metric, c.term) == ("decision_curve", ""))
+    for cut in cuts:
+        alone = assessor(cohort, {"prevalences": 0.2}, threshold=cut)
+        found = {name: each for name, _, each in alone.details(sample)} if cohort else alone.measure(sample)
+        point = [values[curve.x.index(cut)] for values in (curve.y, curve.lower, curve.upper)]
+        assert point == pytest.approx([found["net_benefit"].value, *found["net_benefit"].interval(0.95)])
 
 
 risks = st.one_of(st.sampled_from([0, 1e-300, 0.2, 0.5, 1 - 1e-16, 1]), st.floats(0, 1))
