@@ -58,9 +58,7 @@ class Scorer:
         return [tuple(filter(each.__contains__, self.metrics)) for each in (wanted, {*wanted, *_ALSO_COMPARED})]
 
     def rows(self, within: Ints | None = None) -> Ints:
-        if within is None:
-            return self._scored
-        return within if len(self._scored) == len(self.cohort) else self.cohort.scored(self.model.name, within=within)
+        return self._scored if within is None else self.cohort.scored(self.model.name, within=within)
 
     @cached_property
     def _scored(self) -> Ints:
@@ -72,9 +70,7 @@ class Scorer:
 
     def sample(self, within: Ints | None = None) -> Sample:
         """Its results on all rows or on some, without the rows where it gave none."""
-        if len(self._scored) < len(self.cohort):
-            return self.cohort.sample(self.model.name, within)
-        return self._whole if within is None else self._whole.take(within)
+        return self._whole if within is None else self.cohort.sample(self.model.name, within)
 
     def filled(self, way: StandIn, term: str = "") -> "Scorer":
         """With a stand-in for each missing result. Only the metrics that rest on calls mean anything then."""

@@ -44,12 +44,15 @@ def has_several(cohort: Cohort) -> bool:
     return len(cohort.summary.sites) > 1
 
 
-def ranking_within_sites(scorer: Scorer, metric: str, sites: list[Ints]) -> dict[str, Measured]:
-    """On the cases whose site is known."""
+def by_site(scorer: Scorer, sites: list[Ints]) -> tuple[Sample, list[Ints]]:
+    """The cases whose site is known, and each site's rows among them."""
     sites = [scorer.rows(rows) for rows in sites]
     rows = np.sort(np.concatenate(sites))
-    sample = scorer.cohort.sample(scorer.model.name, rows)
-    strata = [np.searchsorted(rows, site) for site in sites]
+    return scorer.sample(rows), [np.searchsorted(rows, site) for site in sites]
+
+
+def ranking_within_sites(scorer: Scorer, metric: str, sites: list[Ints]) -> dict[str, Measured]:
+    sample, strata = by_site(scorer, sites)
     pooled = scorer.assessor.measure(sample, [metric])[metric]
     within, gap = within_and_gap(pooled, scorer.assessor.within_strata, sample, strata)
     site_only = _site_only(scorer, metric, sample, strata)
@@ -82,11 +85,11 @@ def metrics_to_pool(spec: Spec, headline: Sequence[str], metrics: Sequence[str])
     return [*headline, *(metric for metric in metrics if metric in further and metric not in headline)]
 
 
-def pooled(scorer: Scorer, variable: str, by_site: Mapping[str, Mapping[str, Measured]]) -> Iterator[Recorded]:
+def pooled(scorer: Scorer, variable: str, at_sites: Mapping[str, Mapping[str, Measured]]) -> Iterator[Recorded]:
     """Summaries of what the analysis of groups has measured at each site that has cases."""
     spec, record = scorer.study.spec, partial(scorer.record, catalogue.SITES)
     for metric in pooled_metrics(scorer):
-        own = {site: by_site.get(site, {}).get(metric, _NOBODY) for site in scorer.cohort.summary.sites}
+        own = {site: at_sites.get(site, {}).get(metric, _NOBODY) for site in scorer.cohort.summary.sites}
         left_out, summary = over_sites(spec, spec.metric(metric), own)
         for site, why in left_out.items():
             yield record(why, variable=variable, level=site, metric=metric, term="not_pooled")
@@ -102,10 +105,10 @@ def pooled_again(scorer: Scorer, metric: str, term: str) -> Measured:
 
 
 def over_sites(
-    spec: Spec, metric: Metric, by_site: Mapping[str, Measured], may_be_claimed: bool = True
+    spec: Spec, metric: Metric, at_sites: Mapping[str, Measured], may_be_claimed: bool = True
 ) -> tuple[dict[str, NotEstimable], dict[str, Measured]]:
     """The sites that cannot contribute, each with the reason; and the summary of the others."""
-    entries = {site: _entry(metric, measured, spec.statistics.min_site_events) for site, measured in by_site.items()}
+    entries = {site: _entry(metric, measured, spec.statistics.min_site_events) for site, measured in at_sites.items()}
     claimed = [OF_A_SITE[claim.at] for claim in spec.claims if claim.at and claim.metric == metric.name]
     usable = [entry for entry in entries.values() if isinstance(entry, Measure)]
     left_out = {site: entry for site, entry in entries.items() if isinstance(entry, NotEstimable)}

@@ -8,10 +8,9 @@ import numpy as np
 from reportgen import catalogue
 from reportgen.analyses.places import OF_SIDES, Side, measured_at
 from reportgen.analyses.scoring import Scorer
-from reportgen.analyses.sites import ranking_within_sites
+from reportgen.analyses.sites import by_site, ranking_within_sites
 from reportgen.results import Key
 from reportgen.spec import Claim
-from reportgen.stats.contrasts import difference
 from reportgen.stats.measure import Measure, Measured
 from reportgen.stats.sample import Ints
 from reportgen.tools.caching import cached_property
@@ -44,26 +43,28 @@ class Pooling:
 
     def _ranks_only_sites(self, level: float) -> bool:
         """Pairs from one site do not meet the goal, and not merely for being fewer."""
-        within, gap = self._within_and_gap()
+        within = measured_at(self.key, self.sides, measure=self._within)
         if not isinstance(within, Measure):
             return True
         if not within.deciding or (verdict := judge(self.claim, within.deciding(level))) == "met":
             return False
+        gap = self._gap()
         lower, upper = gap.deciding(level) if isinstance(gap, Measure) and gap.deciding else (0, 0)
         return verdict == "not_met" or lower > 0 or upper < 0
 
-    def _within_and_gap(self) -> tuple[Measured, Measured]:
-        gaps = []
+    def _within(self, scorer: Scorer, rows: Ints) -> Measured:
+        return scorer.assessor.within_strata(*by_site(scorer, self._sites_among(rows)))
 
+    def _gap(self) -> Measured:
         def measure(scorer: Scorer, rows: Ints) -> Measured:
-            holds = np.bincount(rows, minlength=len(scorer.cohort)) > 0
-            sites = [site[holds[site]] for site in self._sites]
-            found = ranking_within_sites(scorer, self.key.metric, [site for site in sites if len(site)] or sites)
-            gaps.append(found["pooled_minus_within_site"])
-            return found["within_site"]
+            return ranking_within_sites(scorer, self.key.metric, self._sites_among(rows))["pooled_minus_within_site"]
 
-        within = measured_at(self.key, self.sides, measure=measure)
-        return within, difference(*gaps) if len(gaps) > 1 else gaps[0]
+        return measured_at(self.key, self.sides, measure=measure)
+
+    def _sites_among(self, rows: Ints) -> list[Ints]:
+        holds = np.bincount(rows, minlength=len(self.sides[0].cohort)) > 0
+        sites = [site[holds[site]] for site in self._sites]
+        return [site for site in sites if len(site)] or sites
 
     def _fails_at_most(self, level: float) -> bool:
         found = (measured_at(self.key, self.sides, within=rows) for rows in self._sites)

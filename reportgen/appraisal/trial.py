@@ -204,7 +204,8 @@ def _left_open(verdict: Verdict, reason: Reason | None = None) -> Verdict:
 
 
 def _qualified(verdict: Verdict, *qualifiers: Qualifier | None) -> Verdict:
-    return replace(verdict, qualifiers=tuple(dict.fromkeys((*verdict.qualifiers, *filter(None, qualifiers)))))
+    united = tuple(dict.fromkeys((*verdict.qualifiers, *filter(None, qualifiers))))
+    return verdict if united == verdict.qualifiers else replace(verdict, qualifiers=united)
 
 
 def _why_undecided(results: Results, key: Key) -> Reason:

@@ -1,6 +1,6 @@
 """Typed cohorts, ready for the analyses."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -116,15 +116,21 @@ class Cohort:
         """The rows, of all or of some, for which each of these models gave a result."""
         rows = np.arange(len(self)) if within is None else within
         for model in models:
-            rows = rows[present(self.predictions[model][rows])]
+            if model in self._lacking_results:
+                rows = rows[present(self.predictions[model][rows])]
         return rows
+
+    @cached_property
+    def _lacking_results(self) -> set[str]:
+        return {model for model, output in self.predictions.items() if np.isnan(output).any()}
 
     def sample(self, model: str, within: Ints | None = None) -> Sample:
         """A model's results on all rows or on some, without the rows where it gave none."""
         findings = self.detected.findings[model] if self.detected else None
-        return replace(self.with_scores(self.predictions[model]), findings=findings).take(
-            self.scored(model, within=within)
-        )
+        whole = Sample(self.outcome, self.predictions[model], self.design, self.time, findings, self.censoring)
+        if within is None and model not in self._lacking_results:
+            return whole
+        return whole.take(self.scored(model, within=within))
 
     def with_scores(self, prediction: Floats) -> Sample:
         """Every row, with any predictions. Take the rows that have one before measuring."""

@@ -6,6 +6,7 @@ from functools import cache
 from typing import ClassVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from reportgen.catalogue.methods import LOESS_INVERSION, Method
 from reportgen.metrics.binary import FEWEST_EVENTS
@@ -26,7 +27,7 @@ _BINS = 1000
 _POINTS = 50  # quantiles of risk at which the distance is simulated
 _E90_MARGIN = 1.3  # the coverage study needed this to keep the misses of its upper limit rare
 _QUANTILES = (np.arange(_POINTS) + 0.5) / _POINTS
-_EQUALLY = np.full(_POINTS, 1 / _POINTS)
+_ONES = np.ones(_POINTS, np.float32)
 _DRAWS = 100
 _SIZES = np.array([0.0, 0.25, 0.5, 0.75, 1.0, 1.5, 2.5])  # true distances tried, over the one observed
 
@@ -55,7 +56,7 @@ class CalibrationCurve:
             return self.support.one_sided
         distance = np.abs(self._gap)
         value = float(self._weight @ distance)
-        return self._measure(value, distance - value, self._simulated @ _EQUALLY)
+        return self._measure(value, distance - value, (self._simulated @ _ONES).astype(float) / _POINTS)
 
     @property
     def e90(self) -> Measured:
@@ -72,8 +73,8 @@ class CalibrationCurve:
         low, value, high = self._percentiles(distance, np.array([0.87, 0.9, 0.93]))
         beyond = (distance > value) - self._weight @ (distance > value)
         rank = round(0.9 * _POINTS)
-        draws = np.sort(self._simulated)
-        draws = (draws[..., rank - 1] + draws[..., rank]) / 2
+        rising = np.sort(self._simulated)
+        draws = (rising[..., rank - 1] + rising[..., rank]).astype(float) / 2
         return self._measure(float(value), beyond * (high - low) / 0.06, draws, _E90_MARGIN)
 
     def at(self, risks: Floats) -> tuple[Floats, Floats]:
@@ -143,7 +144,7 @@ class CalibrationCurve:
             parts = np.array([design.influence(self._residual * each[self._bin]) for each in operator])
             covariance = parts @ parts.T
         elif design.clustered:
-            parts = design.by_kind(self._residual, self._bin, operator.shape[1]).T @ operator.T
+            parts = design.by_kind(self._residual, self._bin, operator.shape[1]) @ operator.T
             covariance = parts.T @ parts
         else:
             covariance = operator * np.bincount(self._bin, self._residual**2) @ operator.T
@@ -153,13 +154,14 @@ class CalibrationCurve:
         return root
 
     @cached_property
-    def _simulated(self) -> Floats:
+    def _simulated(self) -> NDArray[np.float32]:
         """|curve − risk| by true size, draw and quantile of risk, were the true gap of the observed shape."""
         points = self._weight.cumsum().searchsorted(_QUANTILES)
         spread = self._basis[points] @ self._root_covariance
-        noise = _normal_draws(self.seed, spread.shape[1]) @ spread.T
-        gaps = np.empty((len(_SIZES), *noise.shape))
-        gaps[:] = _SIZES[:, None, None] * self._gap[points]
+        # Single precision halves the work, and errs far less than so few draws do.
+        noise = (_normal_draws(self.seed, spread.shape[1]) @ spread.T).astype(np.float32)
+        gaps = np.empty((len(_SIZES), *noise.shape), np.float32)
+        gaps[:] = (_SIZES[:, None, None] * self._gap[points]).astype(np.float32)
         gaps += noise
         return np.abs(gaps, out=gaps)
 

@@ -33,6 +33,8 @@ def t_quantile(level: float, df: float) -> float:
 
 def t_deviate(z: Numbers, df: Numbers) -> Numbers:
     """The t that leaves as much in a tail as z does."""
+    if np.isinf(df).all():
+        return z
     if np.ndim(df) and not np.ndim(z):
         # The quantile is slow, and a study's estimates share few sizes.
         distinct, place = np.unique(df, return_inverse=True)

@@ -62,7 +62,7 @@ def of_cells(
     is_weighted, is_clustered = tally.weights.differ[among], patients < n
     p = min(tally.weight[hits] / total, 1.0) if is_weighted and count < n else count / n
     influence = OfCells(tally, hits, misses, ((1 - p) / total, -p / total), 1 / n)
-    variance, size, kish = p * (1 - p) / n, float(n), total * total / tally.products[among][among]
+    variance, size, kish = p * (1 - p) / n, float(n), total * total / tally.product(among, among)
     if is_weighted or is_clustered:
         variance = influence.squares[0] * patients / max(patients - 1, 1)
         size = p * (1 - p) / variance if variance >= 1e-20 and 0 < p < 1 else kish

@@ -110,13 +110,13 @@ class Design:
         return sums.reshape(kinds, self.patients).astype(float, copy=False)
 
     def by_kind(self, values: Floats | None, kind: Ints, kinds: int) -> Any:
-        """The same as a matrix to multiply by, which is sparse where there are many kinds."""
+        """The same with a row for each patient, as a matrix to multiply by. It is sparse if there are many kinds."""
         if kinds <= _MOST_KINDS_IN_FULL:
-            return self.by_kind_and_patient(values, kind, kinds)
-        from scipy.sparse import csc_array
+            return self.by_kind_and_patient(values, kind, kinds).T
+        from scipy.sparse import csr_array
 
         values = np.ones(len(self)) if values is None else values
-        return csc_array((values, kind, np.append(self.starts, len(self))), shape=(kinds, self.patients))
+        return csr_array((values, kind, np.append(self.starts, len(self))), shape=(self.patients, kinds))
 
     def influence(self, rows: Floats) -> Floats:
         """Each patient's part in an error, from each row's."""
@@ -159,7 +159,7 @@ class Sample:
     @cached_property
     def event(self) -> Ints:
         """1 where the outcome is 1, and 0 elsewhere."""
-        return (self.outcome == 1).astype(np.intp)
+        return np.equal(self.outcome, 1).astype(np.intp)
 
     def take(self, rows: Rows) -> "Sample":
         time = None if self.time is None else self.time[rows]
@@ -182,7 +182,7 @@ class Average:
 
 def products_of(one: Any, other: Any) -> Floats:
     """Σ over patients of their sum for each kind in one `Design.by_kind` times that for each kind in the other."""
-    products = one @ other.T
+    products = one.T @ other
     return np.asarray(products if isinstance(products, np.ndarray) else products.toarray())
 
 

@@ -64,4 +64,4 @@ def within_outcomes(sample: Sample) -> Sample:
 
 def _effective(tally: Tally, side: Cells) -> float:
     total = tally.weight[side]
-    return total and total / max(tally.products[side][side] / total, tally.typical_weight(-1))
+    return total and total / max(tally.product(side, side) / total, tally.typical_weight(-1))

@@ -1,6 +1,6 @@
 """Rows sorted into a few cells. One pass over them gives the sums from which every proportion of cells follows."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -41,7 +41,7 @@ class Sums:
     def by_patient(self, by_bin: Floats) -> Floats:
         """Sums of each row's weight times its bin's value."""
         if self.design.clustered:
-            return np.asarray(by_bin @ self._by_patient)
+            return np.asarray(self._by_patient @ by_bin)
         return by_bin[self._bin] if self._own is None else by_bin[self._bin] * self._own
 
     @cached_property
@@ -81,17 +81,20 @@ class Weights(NamedTuple):
 
 
 class Tally:
-    """Each list has an entry for every set of cells. Weights are in units of `unit`.
+    """Each list has an entry for every set of cells. Weights are in units of `unit`. `product` is as in `Sums`.
 
     Each bin of the sums is a cell, unless `cell_of_bin` joins them: so one pass serves every threshold of a curve.
     """
 
     def __init__(self, sums: Sums, cells: int, cell_of_bin: Ints | None = None) -> None:
-        self.sums, self.design, sets = sums, sums.design, _members(cells)
-        self.members = members = sets if cell_of_bin is None else sets[:, cell_of_bin]
-        self.rows: list[int] = (members @ sums.rows).astype(int).tolist()
-        self.weight: list[float] = (members @ sums.weight).tolist() if self.design.weighted else [*self.rows]
-        self.products: list[list[float]] = (members @ sums.products @ members.T).tolist()
+        self.sums, self.design, sets, products = sums, sums.design, _members(cells), sums.products
+        self.members = sets
+        if cell_of_bin is not None:
+            joined = np.identity(cells).take(cell_of_bin, axis=1)
+            self.members, products = sets @ joined, joined @ products @ joined.T
+        self.rows: list[int] = (self.members @ sums.rows).astype(int).tolist()
+        self.weight: list[float] = (self.members @ sums.weight).tolist() if self.design.weighted else [*self.rows]
+        self.product: Callable[[Cells, Cells], float] = (sets @ products @ sets.T).item
 
     def patients(self, cells: Cells) -> int:
         if not self.design.clustered:
@@ -137,10 +140,9 @@ class OfCells(Influence):
     def product(self, other: Influence, depth: int) -> float:
         if not isinstance(other, OfCells) or other._tally is not self._tally:
             return super().product(other, depth)
-        (a, b), (c, d), products = self._parts, other._parts, self._tally.products
-        with_hits, with_misses = products[self._hits], products[self._misses]
-        alike = a * c * with_hits[other._hits] + b * d * with_misses[other._misses]
-        total = alike + a * d * with_hits[other._misses] + b * c * with_misses[other._hits]
+        (a, b), (c, d), product = self._parts, other._parts, self._tally.product
+        alike = a * c * product(self._hits, other._hits) + b * d * product(self._misses, other._misses)
+        total = alike + a * d * product(self._hits, other._misses) + b * c * product(self._misses, other._hits)
         return total if abs(total) > 1e-13 * abs(alike) else 0.0  # what is less is rounding
 
     def times(self, factor: float) -> Influence:

@@ -278,7 +278,7 @@ def test_any_sample_gives_a_sound_estimate_or_a_reason(cases, plain, enriched, m
                 assert lower - 1e-9 <= measured.value <= upper + 1e-9, name
     for name in model.headline:
         for p in (getattr(difference(half[name], whole[name]), "p_value", 1), heterogeneity([half[name], whole[name]])):
-            assert p is None or 0 <= p <= 1
+            assert p is None or 0 <= float(p) <= 1
     for curve in model.curves(sample):
         assert np.isfinite(curve.x + curve.y + curve.lower + curve.upper).all()
     for change in (adaptation("recalibration"), adaptation("threshold", specificity=0.9)):
