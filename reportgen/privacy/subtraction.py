@@ -23,8 +23,8 @@ class Totals:
 
     def within(self, level: Ints) -> "Totals":
         """With the primary sets by `level` too, and only as many cases as tell whether a part is small."""
-        blocks = _patterns(self.primary) * (level.max(initial=0) + 1) + level
-        alike = _patterns(np.column_stack([blocks, *self.variations]))
+        blocks = _patterns(np.zeros_like(level), self.primary) * (level.max(initial=0) + 1) + level
+        alike = _patterns(blocks, np.column_stack(self.variations))
         cases = pd.DataFrame({"alike": alike, "patient": self.patient}).drop_duplicates()
         rows = cases.groupby("alike").head(self.fewest).index.to_numpy()
         numbered = np.where(self.primary.any(axis=1), blocks + 1, 0)[rows, None]
@@ -40,18 +40,23 @@ class Totals:
     def _isolates(self, chosen: list[int], by_level: bool) -> bool:
         """A part can be worked out if its indicator lies in the span of the sets: if its leverage is 1."""
         sets, block = np.column_stack([self.variations[each] for each in chosen]), self.primary[:, 0]
-        part = _patterns(np.column_stack([block, sets]))
-        first = np.unique(part, return_index=True)[1]
-        few = pd.Series(self.patient).groupby(part).nunique().to_numpy() < self.fewest
-        block, sets = block[first], sets[first].astype(float)
-        by_block, known = pd.DataFrame(sets).groupby(block), block > 0
-        parts = by_block[0].transform("size").to_numpy()
-        new = np.where(known, parts > 1, sets.any(axis=1))
-        if by_level:
+        part = _patterns(block, sets)
+        parts, patients = part.max(initial=-1) + 1, self.patient.max(initial=0) + 1
+        few = np.bincount(pd.unique(part * patients + self.patient) // patients) < self.fewest
+        if not few.any():
+            return False
+        one = np.empty(parts, np.intp)
+        one[part] = np.arange(len(part))
+        block, sets = block[one], sets[one].astype(float)
+        in_block, known = np.bincount(block)[block], block > 0
+        new = np.where(known, in_block > 1, sets.any(axis=1))
+        if by_level or not (few & new).any():
             return bool((few & new).any())
-        residual = sets - known[:, None] * by_block.transform("mean").to_numpy()
+        sums = np.zeros((block.max() + 1, sets.shape[1]))
+        np.add.at(sums, block, sets)
+        residual = sets - (known / in_block)[:, None] * sums[block]
         basis, sizes, _ = np.linalg.svd(residual, full_matrices=False)
-        leverage = known / parts + (basis[:, sizes > 1e-9] ** 2).sum(axis=1)
+        leverage = known / in_block + (basis[:, sizes > 1e-9] ** 2).sum(axis=1)
         return bool((few & new & (leverage > 1 - 1e-9)).any())
 
 
@@ -63,6 +68,8 @@ def _companies(shown: Sequence[int]) -> Iterator[Sequence[int]]:
         yield shown
 
 
-def _patterns(columns: NDArray[np.generic]) -> Ints:
-    """A number from 0 for each distinct row."""
-    return np.asarray(pd.DataFrame(columns).groupby(list(range(columns.shape[1]))).ngroup(), dtype=np.intp)
+def _patterns(block: Ints, sets: Mask) -> Ints:
+    """A number from 0 for each distinct block and row of sets."""
+    for byte in np.packbits(sets, axis=1).T:
+        block = pd.factorize(256 * block + byte)[0]
+    return block
