@@ -47,6 +47,8 @@ def coverage(evidence: Evidence) -> tuple[Coverage, ...]:
         by_topic: dict[str, list[Coverage]] = {}
         for status in statuses:
             by_topic.setdefault(results.spec.metric(status.metric).topic, []).append(status)
+        for topic in _open_in_cohort(results, verdicts, place) & by_topic.keys():
+            by_topic[topic] = list(map(_unsupported, by_topic[topic]))
         found += [replace(min(of_topic, key=_severity), term=topic) for topic, of_topic in by_topic.items()]
         if not statuses:
             found.append(_without_goal(results, place))
@@ -106,6 +108,18 @@ def _differences(results: Results, verdicts: Index[Verdict], place: Key) -> Iter
             yield Coverage(
                 **row.key_fields, status=status, confirmatory=verdict.confirmatory, cases=_count(results, row)
             )
+
+
+def _open_in_cohort(results: Results, verdicts: Index[Verdict], place: Key) -> set[str]:
+    """The topics of differences that a group's whole cohort has not shown, and that the group was not held to."""
+    where = {name: getattr(place, name) for name in ("cohort", "model", "outcome")}
+    own = {verdict.claim for verdict in verdicts.select(**where, variable=place.variable, level=place.level)}
+    whole = (each for each in verdicts.select(**where, variable="", level="") if each.versus and each.claim not in own)
+    return {results.spec.metric(each.metric).topic for each in whole if _by_verdict(each) != "supported"}
+
+
+def _unsupported(status: Coverage) -> Coverage:
+    return replace(status, status="too_sparse") if status.status == "supported" else status
 
 
 def _status(evidence: Evidence, cell: _Cell, explored: int) -> Coverage:

@@ -1,9 +1,10 @@
 """What a reader must not miss. Each kind that rests on a test holds its error rate over the whole report."""
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 from reportgen import catalogue
-from reportgen.results import Estimate, Finding, Results
+from reportgen.results import Estimate, Finding, Results, terms
 from reportgen.results.appraisal import FEWEST_EVENTS, LEAST_MISCALIBRATION, SITE_SHARE, FindingKind
 from reportgen.results.terms import REST
 from reportgen.spec.statements import wording
@@ -15,14 +16,18 @@ _RANKING = ("auroc", "harrell_c")
 _AGREEMENT = ("positive_percent_agreement", "negative_percent_agreement")
 _GRAVEST = (
     *_RANKING,
+    "pairwise_auroc",
     "sensitivity",
     "specificity",
     *_AGREEMENT,
     "balanced_accuracy",
     "mae",
     "cpm",
+    "wafroc",
     "lesion_sensitivity",
 )
+_BY_CASE_MIX = ("accuracy", "kappa", "quadratic_kappa", "rmse", "within_tolerance", "false_marks_per_case")
+"""Main metrics that another cohort's cases would move. A group that they are worse in is still served worse."""
 
 
 def findings(evidence: Evidence) -> tuple[Finding, ...]:
@@ -107,7 +112,7 @@ def _weak_groups(results: Results, reference: bool) -> list[Estimate]:
         row for row in results.index.select(analysis=catalogue.SUBGROUPS, term="") if _below(row.p_adjusted, alpha)
     ]
     claimed = (claim.metric for claim in results.spec.claims)
-    grave = {*_GRAVEST, *(name for name in claimed if results.spec.metric(name).better is not None)}
+    grave = {*_GRAVEST, *_BY_CASE_MIX, *(name for name in claimed if results.spec.metric(name).better is not None)}
     clearest: dict[tuple[str, ...], Estimate] = {}
     for row in sorted(tests, key=lambda row: (row.metric not in _GRAVEST, row.p_value or 0)):
         weak = row.level if _is_worse(results, row) else row.versus
@@ -147,7 +152,13 @@ def _worse_than_source(evidence: Evidence) -> Iterator[Estimate]:
 
 
 def _miscalibrated(evidence: Evidence) -> Iterator[Estimate]:
-    rows = _overall(evidence.results, "observed_expected", "calibration_slope")
+    results, metrics = evidence.results, ("observed_expected", "calibration_slope")
+    rows = [
+        row
+        for cohort, metric in product(results.spec.targets, metrics)
+        for row in results.index.select(analysis=catalogue.PERFORMANCE, cohort=cohort.name, variable="", metric=metric)
+        if terms.read(row.term).kind is terms.Kind.CLASS or not row.term
+    ]
     shown = _excluding(evidence, rows, [1.0] * len(rows))
     return (row for row in shown if abs((row.estimate or 0) - 1) >= LEAST_MISCALIBRATION)
 

@@ -50,6 +50,10 @@ class Loss:
         return self.kind == "blank_rows"
 
     @property
+    def share(self) -> float:
+        return self.lost and self.lost / (self.kept + self.lost)
+
+    @property
     def qualifier(self) -> Qualifier:
         if not self.kept:
             return Qualifier(kind=self.kind)
@@ -149,20 +153,33 @@ class Missing:
         shares = [1 - len(side.rows) / len(side.eligible_rows) for side in self.sides if len(side.eligible_rows)]
         return _sole_share("corrected", shares)
 
+    @property
+    def unverified(self) -> Loss | None:
+        """The cases without a reference result, on the side that lacks the greatest share."""
+        found = []
+        for side in self.sides:
+            lost = self._bearing(side, side.eligible_rows[side.eligible_rows >= len(side.cohort)])
+            found.append(Loss("with_reference", lost, len(side.eligible_rows) - lost))
+        return max(found, key=lambda loss: loss.share, default=None)
+
     @cached_property
     def unreached(self) -> Loss | None:
-        """Cases of a kind of which none has a reference result. A predictive value rests on one call only."""
+        """Cases of a kind of which none has a reference result."""
         lost = 0
         for side in self.sides:
-            rows = side.eligible_rows[self.corrections.of(side)[1][side.eligible_rows]]
-            call = side.scorer.sole_call(self.row.metric)
-            if len(rows) and call is not None and not self.row.term and side.cohort.eligible:
-                calls = side.scorer.assessor.decisions(side.cohort.eligible.predictions[side.scorer.model.name][rows])
-                rows = rows[calls == call]
-            lost += len(rows)
-        if not lost or self.row.analysis == catalogue.ACCOUNTING:
-            return None
-        return Loss("with_reference", lost, sum(len(side.eligible_rows) for side in self.sides) - lost)
+            lost += self._bearing(side, side.eligible_rows[self.corrections.of(side)[1][side.eligible_rows]])
+        kept = sum(len(side.eligible_rows) for side in self.sides) - lost
+        return Loss("with_reference", lost, kept) if lost else None
+
+    def _bearing(self, side: Side, rows: Ints) -> int:
+        """How many of these cases without a reference bear on it. A predictive value rests on one call only."""
+        call, eligible = side.scorer.sole_call(self.row.metric), side.cohort.eligible
+        if self.row.analysis == catalogue.ACCOUNTING:
+            return 0
+        if not len(rows) or call is None or self.row.term or not eligible:
+            return len(rows)
+        calls = side.scorer.assessor.decisions(eligible.predictions[side.scorer.model.name][rows])
+        return int(np.count_nonzero(calls == call))
 
     def worst_cases(self, claim: Claim) -> list[Measured]:
         """With each missing result set against the goal, where the spec does not say how they count."""

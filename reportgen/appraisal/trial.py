@@ -12,6 +12,7 @@ from reportgen.analyses.places import OF_SIDES, Side, sides_of
 from reportgen.analyses.verification import moves
 from reportgen.catalogue.reasons import ABSENT, Reason
 from reportgen.results import Estimate, Key, Qualifier, Results, Verdict
+from reportgen.results.appraisal import MANY_LEFT_OUT
 from reportgen.results.phenotypes import SPLITS
 from reportgen.spec import Claim
 from reportgen.stats.measure import IntervalRule, Measure, Measured
@@ -62,7 +63,8 @@ class Trial:
             return _left_open(verdict, Reason("one_outcome"))
         for allowance in (self._for_all_references, self._for_all_followed, self._for_all_results):
             verdict = allowance(verdict, missing)
-        verdict = _qualified(verdict, *(loss.qualifier for loss in self._that_matter(verdict, missing.losses)))
+        losses = self._that_matter(verdict, _with_unverified(verdict, missing))
+        verdict = _qualified(verdict, *(loss.qualifier for loss in losses))
         if verdict.verdict == "met" and self.checks_pooling and self._is_met_by_pooling:
             return _qualified(verdict, Qualifier(kind="only_pooled"))
         return verdict
@@ -197,6 +199,20 @@ class Trial:
             return not assessor.has_both_outcomes(side.cohort.sample(name, side.rows), term)
 
         return any(lacks_one(as_changed(side, self.key)) for sides in self._sides_by_set for side in sides)
+
+
+def _with_unverified(verdict: Verdict, missing: Allowances) -> list[Loss]:
+    """A correction that changes nothing shows only that the models' outputs do not explain who lacks a reference.
+
+    The outcome may, so where many lack one, they count as lost.
+    """
+    unverified = missing.unverified
+    is_said = verdict.is_qualified_by("corrected") or verdict.is_qualified_by("with_reference")
+    if is_said or not unverified or unverified.share < MANY_LEFT_OUT:
+        return missing.losses
+    own = [loss for loss in missing.losses if loss.kind == unverified.kind]
+    gravest = max([unverified, *own], key=lambda loss: (not loss.bounded, loss.lost))
+    return [gravest, *(loss for loss in missing.losses if loss not in own)]
 
 
 def _left_open(verdict: Verdict, reason: Reason | None = None) -> Verdict:

@@ -124,6 +124,13 @@ class OfSites:
         )
 
     @property
+    def unverified(self) -> Loss | None:
+        """A group's are not stored. Its sites' own verdicts bring their qualifiers."""
+        lost, cases = self._removed(*_UNVERIFIED), self._cases
+        is_known = not self._own.variable and self._at.analysis != catalogue.ACCOUNTING
+        return Loss("with_reference", lost, cases) if lost and cases and is_known else None
+
+    @property
     def unreached(self) -> Loss | None:
         if self._at.analysis == catalogue.ACCOUNTING:
             return None

@@ -15,6 +15,8 @@ FEWEST_EVENTS = 100
 """The customary least number of events, and of non-events, for a validation."""
 LEAST_MISCALIBRATION = 0.1
 """An O/E ratio or a slope that is nearer to 1 than this is no finding, however large the study."""
+MANY_LEFT_OUT = 0.1
+"""From this share of cases, page one warns of their loss, and a verdict does not take it for chance."""
 SITE_SHARE = 0.1
 """Pooled ranking rests on site if this share of its lead over chance is gone within sites."""
 LEAST_CHANGE = 0.05

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 
 import reportgen
+from reportgen.report.sections.highlights.groups import of_subgroups
 from reportgen.report.sections.summary.findings import notes
 
 
@@ -42,3 +43,59 @@ def test_verifying_only_high_scores_is_no_fall_from_the_source(run_table):
     cohorts = [{"name": role, "role": role, "where": {"set": role}} for role in ("source", "target")]
     assert "worse_than_source" in kinds(run_table(table.dropna(), cohorts=cohorts))
     assert "worse_than_source" not in kinds(run_table(table, cohorts=cohorts))
+
+
+def three_classes(n=3000):
+    rng = np.random.default_rng(1)
+    risks = rng.dirichlet([1, 1, 1], n)
+    table = pd.DataFrame(risks, columns=list("abc")).assign(group=rng.choice(["x", "y"], n))
+    table["outcome"] = np.array(list("abc"))[(rng.random((n, 1)) > risks.cumsum(axis=1)).sum(axis=1)]
+    keys = {
+        "outcome": {"kind": "multiclass", "column": "outcome", "classes": list("abc")},
+        "models": [{"name": "m", "kind": "probability", "columns": {name: name for name in "abc"}}],
+        "subgroups": [{"column": "group"}],
+    }
+    return table, keys
+
+
+def test_a_class_that_is_predicted_too_seldom_is_found(run_table):
+    table, keys = three_classes()
+    assert not {"miscalibrated", "weak_group"} & kinds(run_table(table, **keys))
+    results = run_table(table.assign(a=table.a + table.c / 2, c=table.c / 2), **keys)
+    text = " ".join(note.sentence for own in notes(results).values() for note in own)
+    assert "O/E ratio for class “c” was 1.9" in text
+    assert "too low" in text
+
+
+def test_a_group_in_which_classes_are_told_apart_worse_is_found(run_table):
+    table, keys = three_classes()
+    table.loc[table.group == "y", "outcome"] = np.roll(table.outcome[table.group == "y"], 1)
+    weak = [row for row in run_table(table, **keys).findings if row.kind == "weak_group"]
+    assert [(row.level, row.metric) for row in weak] == [("y", "pairwise_auroc")]
+
+
+def test_a_group_with_other_calibration_is_not_passed_over(run_table):
+    rng = np.random.default_rng(1)
+    risk, group = rng.beta(2, 5, 6000), rng.choice(["x", "y"], 6000)
+    table = pd.DataFrame({"score": risk, "outcome": 1 * (rng.random(6000) < risk), "group": group})
+    table = table[(group == "x") | (table.outcome == 1) | (rng.random(6000) < 0.5)]
+    model = {"name": "m", "column": "score", "kind": "probability"}
+    (point,) = of_subgroups(run_table(table, models=[model], subgroups=[{"column": "group"}])).results
+    assert "Some groups differed from the others in" in point.text[-1]
+
+
+def test_no_group_is_supported_on_a_topic_whose_difference_the_cohort_left_open(run_table):
+    rng = np.random.default_rng(1)
+    risk = rng.beta(1, 1, 2000)
+    table = pd.DataFrame({"score": risk, "outcome": 1 * (rng.random(2000) < risk), "group": ["x", "y"] * 1000})
+    table["old"] = (risk + rng.normal(0, 0.02, 2000)).clip(0.001, 0.999)
+    models = [{"name": name, "column": name, "kind": "probability"} for name in ("score", "old")]
+
+    def statuses(margin):
+        gain = {"metric": "auroc", "model": "score", "minus": {"model": "old"}, "at_least": margin}
+        claims = [{"metric": "auroc", "model": "score", "at_least": 0.7}, gain]
+        results = run_table(table, models=models, claims=claims, subgroups=[{"column": "group"}])
+        return {row.status for row in results.coverage if row.model == "score"}
+
+    assert statuses(-0.02) == {"supported"}
+    assert statuses(0) == {"too_sparse"}

@@ -78,6 +78,29 @@ def test_references_missing_at_random_spoil_nothing(run_table):
     assert said(results) == [("met",), ("met",)]
 
 
+def test_references_that_are_missing_for_their_outcome_qualify_the_verdict(run_table):
+    """Where the error is large, which the model's output does not show."""
+    rng = np.random.default_rng(3)
+    guess, error = rng.normal(70, 10, 2000), rng.normal(0, 5, 2000)
+    table = pd.DataFrame({"score": guess, "outcome": guess + error})
+    keys = {
+        "outcome": {"kind": "continuous", "column": "outcome"},
+        "models": [{"name": "m", "column": "score", "kind": "value"}],
+        "claims": [{"metric": "mae", "at_most": 3}],
+    }
+    assert said(run_table(table, **keys)) == [("not_met",)]
+    results = run_table(table.assign(outcome=table.outcome.mask(abs(error) > 5)), **keys)
+    assert said(results) == [("met", "with_reference")]
+    assert results.claims[0].qualifiers[0].share == pytest.approx(np.mean(abs(error) <= 5))
+
+
+def test_a_goal_that_survives_many_missing_references_has_no_qualifier(run_table):
+    table = simulated()
+    table.loc[table.chance < 0.12, "outcome"] = np.nan
+    claims = [{"metric": "specificity", "at_least": goal} for goal in (0.5, 0.78)]
+    assert said(run_table(table, claims=claims)) == [("met",), ("met", "with_reference")]
+
+
 def test_rows_with_neither_a_result_nor_a_reference_spoil_nothing(run_table):
     blank = cells(3, outcome=np.nan, score=np.nan)
     assert said(run_table(joined(GOOD, blank), claims=[SENSITIVE])) == [("met",)]

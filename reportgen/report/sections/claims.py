@@ -89,6 +89,12 @@ def _claims(results: Results) -> Iterator[Block]:
     )
 
 
+_OF_DIFFERENCES = (
+    " A goal for a difference is examined only where it was set; unless the whole cohort meets it, no group is"
+    " supported on its topic."
+)
+
+
 def _coverage(results: Results) -> Iterator[Block]:
     spec = results.spec
     if results.claims:
@@ -96,6 +102,7 @@ def _coverage(results: Results) -> Iterator[Block]:
         yield Paragraph(
             "Each group is held against its own goals, which alone are confirmatory, and compared in an exploratory way"
             " with those of its whole cohort. It is supported on a topic if every such goal is met."
+            + _OF_DIFFERENCES * any(claim.minus for claim in spec.claims)
             + _for_whom(results)
             + f" Goals were set for {claimed}; a status says nothing of any other metric."
         )

@@ -36,11 +36,10 @@ def of_subgroups(results: Results) -> Highlights:
         f"Subgroups were defined by {variables}. Differences between groups were tested at a false discovery rate of"
         f" {percent(1 - spec.statistics.level)}."
     )
-    none = " No group did clearly worse than the others, which does not show that all were served alike."
     text = (
         f"Performance was examined by {variables}",
         See(otherwise=forest.id if forest else "subgroups"),
-        "." if _found(results, "weak_group", "weak_reference") else f".{none}",
+        "." if _found(results, "weak_group", "weak_reference") else f". {_without_weak_group(results)}",
     )
     return Highlights(
         design=(f"Subgroups were defined by {variables}.",),
@@ -48,6 +47,14 @@ def of_subgroups(results: Results) -> Highlights:
         results=(Point(GROUPS, text, 1),),
         items=items,
     )
+
+
+def _without_weak_group(results: Results) -> str:
+    alpha, tests = 1 - results.spec.statistics.level, results.index.select(analysis=catalogue.SUBGROUPS, term="")
+    differing = (row.metric for row in tests if row.p_adjusted is not None and row.p_adjusted < alpha)
+    if labels := list(map(Numbers(results.spec).label, dict.fromkeys(differing))):
+        return f"Some groups differed from the others in {joined(labels)}."
+    return "No group did clearly worse than the others, which does not show that all were served alike."
 
 
 def of_sites(results: Results) -> Highlights:

@@ -11,12 +11,10 @@ from reportgen.report.place_words import cohort_phrase, site_name, whose
 from reportgen.report.prose import counted, joined, named
 from reportgen.report.verdict_words import share_text
 from reportgen.report.view import View, outcome_had, views
-from reportgen.results import CohortSummary, Estimate, Finding, Key, Results
-from reportgen.results.appraisal import FEWEST_EVENTS
+from reportgen.results import CohortSummary, Estimate, Finding, Key, Results, terms
+from reportgen.results.appraisal import FEWEST_EVENTS, MANY_LEFT_OUT
 
 from .note import Concern, Note
-
-_MANY_LEFT_OUT = 0.1
 
 
 def study_note(results: Results, finding: Finding) -> Note | None:
@@ -56,6 +54,7 @@ def study_note(results: Results, finding: Finding) -> Note | None:
             )
             return Note(Concern.CERTAINTY, "The declared bound on score shifts did not hold", sentence, keys_of(row))
         case "miscalibrated":
+            subject += f" for class “{terms.read(finding.term).value}”" if finding.term else ""
             sentence = f"{subject} was {numbers.inline(row)}, {_miscalibration(finding.metric, value)}"
             headline = "Predictions were miscalibrated"
             return Note(Concern.CALIBRATION, headline, sentence, keys_of(row), abs((value or 1) - 1))
@@ -77,7 +76,7 @@ def _miscalibration(metric: str, value: float | None) -> str:
 
 
 def _left_out(share: float | None) -> Concern:
-    return Concern.MANY_LEFT_OUT if (share or 0) >= _MANY_LEFT_OUT else Concern.FEW_LEFT_OUT
+    return Concern.MANY_LEFT_OUT if (share or 0) >= MANY_LEFT_OUT else Concern.FEW_LEFT_OUT
 
 
 def _no_results(results: Results, finding: Finding, row: Estimate | None) -> Note:
