@@ -2,8 +2,8 @@
 
 import logging
 import os
-from collections.abc import Iterable, Sequence
-from importlib import import_module
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from reportgen.errors import CannotDrawError, InputError, Problem
@@ -41,8 +41,8 @@ def run_to_folder(
     assignments: Path | None,
 ) -> tuple[Results, list[Path]]:
     recipe = Recipe(command="run", formats=checked_formats(formats), layout=layout, exports=exports)
-    prepared = prepare(spec)
-    _start_workers(recipe)
+    with _workers_loading(recipe):
+        prepared = prepare(spec)
     _check_assignments(prepared, assignments)
     run = execute(prepared, assignments=assignments is not None)
     try:
@@ -96,12 +96,13 @@ def write_disclosure(path: Path, out: Path, formats: str) -> list[Path]:
     return [out / name for name in files]
 
 
-def _start_workers(recipe: Recipe) -> None:
-    """They load beside the rest of the run. A missing Pango is reported before the analyses, not after them."""
+@contextmanager
+def _workers_loading(recipe: Recipe) -> Iterator[None]:
+    """They load while the tables are read. A missing Pango is reported before the analyses, not after them."""
     pango_loaded = printer.start() if "pdf" in recipe.formats else None
     if recipe.exports or set(recipe.formats) - {"json"}:
         engine.start()
-        import_module("reportgen.rendering")  # needed later, and it fills the wait
+    yield
     if pango_loaded:
         pango_loaded()
 

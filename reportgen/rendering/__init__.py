@@ -12,6 +12,7 @@ from reportgen.workers.printing import Page
 from .charts import draw
 from .drawing import Drawing
 from .exports import exported
+from .grids import grids
 from .html import phone_drawings, template_names, write_html
 from .outline import Outline
 from .text import beyond_font, printable
@@ -79,6 +80,8 @@ def _drawings(outline: Outline) -> dict[str, list[Drawing]]:
     if outline.figures:
         engine.start()
     drawings = {figure.id: draw(figure.chart) for figure in outline.figures}
+    for table in outline.tables:
+        grids(table, outline)  # fitted while the engine works
     for drawing in progress(list(chain(*drawings.values())), "Drawing figures"):
         _ = drawing.size  # waits for the engine
     return drawings

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import fields, is_dataclass, replace
 from functools import cache
 from importlib.resources import files
+from itertools import repeat
 from pathlib import Path
 from typing import TypeVar, cast
 
@@ -44,8 +45,7 @@ def _advances(bold: bool) -> dict[str, float]:
 
 def width(text: str, size: float, bold: bool = False) -> float:
     """A character that the font lacks counts as a square, which is right for Chinese and safe for most."""
-    advances = _advances(bold)
-    return size * sum(advances.get(character, 1.0) for character in text)
+    return size * sum(map(_advances(bold).get, text, repeat(1.0)))
 
 
 def widest(lines: list[str], size: float, bold: bool = False) -> float:

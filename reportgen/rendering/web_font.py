@@ -3,7 +3,6 @@
 import base64
 import io
 
-from fontTools import subset
 from fontTools.ttLib import TTFont
 
 from .text import FONTS
@@ -23,6 +22,8 @@ def font_faces(text: str) -> str:
 
 
 def _subset(face: str, text: str) -> str:
+    from fontTools import subset  # slow to load, and the PDF need not wait for it
+
     options = subset.Options(hinting=False, name_IDs=_NOTICES, layout_features=[])
     subsetter, packed = subset.Subsetter(options), io.BytesIO()
     subsetter.populate(text=text)

@@ -2,10 +2,12 @@
 
 import datetime
 import logging
+import zlib
 from collections.abc import Mapping
 from importlib.resources import files
 from logging.handlers import BufferingHandler
 from pathlib import Path
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
@@ -56,7 +58,14 @@ class OutsideAddressError(Exception):
 
 def load() -> None:
     """Raises OSError without Pango."""
+    import pydyf
     import weasyprint  # noqa: F401
+
+    from . import inlay  # noqa: F401
+
+    # pydyf packs each stream twice, at zlib's slowest level: a tenth of the printing, for 1% of the file's size.
+    pydyf.zlib = SimpleNamespace(**vars(zlib) | {"compressobj": lambda level: zlib.compressobj()})
+    lay_out("<p>WeasyPrint reads its own styles and finds the fonts while the analyses run.")
 
 
 def lay_out(page: str) -> "weasyprint.Document":
