@@ -3,15 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from string import ascii_uppercase
 from typing import Literal
 
 from reportgen.report import blocks
 from reportgen.report.blocks import Block, Document, Figure, Section, Table, Text
-
-PAGE_OF_CONTENTS = range(30, 51)
-"""So many entries fill most of one page, and are given all of it."""
 
 RunKind = Literal["plain", "strong", "emphasis", "verbatim", "badge", "ref", "page", "cite"]
 
@@ -66,13 +63,8 @@ class Outline:
         self.contents_on_new_page, self._page_ended = self._page_ended, is_manuscript
         for place, section in enumerate(document.body, 1):
             self._number(section, "" if is_manuscript else str(place), "", 1)
-        # The appendices start a page. A lone one would only leave the page before it empty.
-        self._page_ended |= len(document.appendix) > 1
         for letter, section in zip(ascii_uppercase, document.appendix, strict=False):
             self._number(section, letter, letter, 1)
-        if document.body and len(self.contents) in PAGE_OF_CONTENTS:
-            first = document.body[0].id
-            self.targets[first] = replace(self.targets[first], new_page=True)
         self.supplement = Outline(document.supplement, self) if document.supplement else None
         self._other = main or self.supplement
 

@@ -153,3 +153,12 @@ def test_a_chart_becomes_an_altair_chart_that_can_be_restyled(name):
     assert "Mine" in svg
     assert "#123456" in svg
     assert ("#abcdef" in svg) == (name != "narrow forest")
+
+
+@pytest.mark.parametrize("ends", [(0.8, 1.4), (0.2, 2.3), (0.95, 1.08), (0.01, 40)])
+def test_a_short_logarithmic_axis_has_ticks_to_read_a_ratio_by(ends):
+    scale = ruler(c.Axis("O/E ratio", log=True), ends)
+    ticks = scale._round_ratios(120)
+    assert len(ticks) >= 2
+    assert 1 in ticks
+    assert all(map(scale.holds, ticks))

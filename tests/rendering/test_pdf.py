@@ -173,3 +173,10 @@ def test_tables_break_only_between_rows_and_say_that_they_continue():
         assert not re.search(r"(Caption|Value|Group \d) Title", text), text  # the running head follows the body
         assert not text.startswith("Note")
         assert ("continued" in text) == text.startswith("Head"), text
+
+
+def test_a_small_heading_shares_the_line_of_its_paragraph():
+    passage = b.Section("passage", "Background", (b.Paragraph(PROSE * 3),), minor=True)
+    lines = (line for page in lay_out(print_html(holding(passage))).pages for line in boxes(page, "LineBox"))
+    texts = ["".join(getattr(box, "text", "") for box in line.descendants()) for line in lines]
+    assert any(text.startswith(f"Background {PROSE[:20]}") for text in texts)

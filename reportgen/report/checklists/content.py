@@ -130,7 +130,7 @@ BESIDE_SOURCE = _or_phenotypes(
 )
 _COUNTS = shown("two-by-two", "models[*].threshold, for a binary outcome", _has_two_by_two)
 TWO_BY_TWO = _or_phenotypes(either(_has_classes, generated("confusion"), _COUNTS))
-SAMPLE_SIZE = every(text("sample_size"), also(shown("deviations", "plan", lambda spec: spec.plan)))
+SAMPLE_SIZE = every(text("sample_size"), also(shown("deviations", "plan.lock", lambda spec: spec.plan.lock)))
 """The planned sizes are printed beside those achieved. Only the authors can say why they were chosen."""
 SUBGROUP_METHODS = _or_phenotypes(every(by_subgroup("methods:subgroups"), stated("subgroups", "subgroups", "role")))
 FAIRNESS = every(text("fairness"), also(by_subgroup("methods:subgroups")))

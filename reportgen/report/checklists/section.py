@@ -31,7 +31,7 @@ def _section(name: str, checklist: Checklist, evidence: Contents) -> Section:
     # A spec key helps the authors of a draft. It means nothing to an editor or a regulator.
     with_keys = evidence.spec.status != "final" and evidence.spec.report.layout != "regulatory"
     # A page number cannot lead from a supplement into its manuscript.
-    header = ("Item", "Topic", "Where", *(() if evidence.spec.report.layout == "journal" else ("Page",)))
+    header = ("Item", "Topic", "Where", *(() if evidence.spec.report.layout == "journal" else ("From page",)))
     rows: list[Heading | tuple[Text, ...]] = []
     for title, items in checklist.parts.items():
         rows += [Heading(title), *(_row(item, answers[item], with_keys)[: len(header)] for item in items)]
@@ -56,8 +56,8 @@ def _tally(answers: list[Answer]) -> str:
 
 
 def _row(item: Item, answer: Answer, with_keys: bool) -> tuple[Text, ...]:
-    pages = tuple(_listed([Ref(section, "page") for section in answer.sections]))
-    return (item.number, item.topic, tuple(_where(answer, with_keys)), pages or NOT_APPLICABLE)
+    page = tuple(Ref(section, "page") for section in answer.sections[:1])
+    return (item.number, item.topic, tuple(_where(answer, with_keys)), page or NOT_APPLICABLE)
 
 
 def _where(answer: Answer, with_keys: bool) -> Iterator[Span]:
