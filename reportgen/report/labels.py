@@ -8,7 +8,8 @@ days device disease duration each eligible emergency every follow from gender gr
 hospital in index lesion men month no none not number on one operator outpatient outpatients patient patients people
 period phase prior race rate referral referrals region risk routine same scanner school serum sex side site size smoker
 stage status symptom symptoms the those three time tumor tumour two type vendor volunteers weight
-with without women year mean agreement confusion predicted errors flow
+with without women year mean agreement confusion predicted errors flow between during participant person since
+subject until up visit
 """
 _COMMON_WORDS = frozenset(_COMMON.split())
 _COMMON_ENDING = re.compile(r".{3,}(?:ed|ogic|olic|ical|[st]ions?|ments?|ity|ive|tory|[ae]nce|istics)")
@@ -20,7 +21,7 @@ _WITH_UNIT = re.compile(rf"(.+?)(?:, ({_UNIT})| \(({_UNIT})\))", re.IGNORECASE)
 def in_sentence(text: str) -> str:
     """Without the capital of a first word that is surely no name. "Gleason grade" and "BMI" keep theirs."""
     first, second, *_ = (*re.findall(r"[^\s,;:-]+", text), "", "")
-    is_common = first.lower() in _COMMON_WORDS or _COMMON_ENDING.fullmatch(first)
+    is_common = {first.lower(), first.lower().removesuffix("s")} & _COMMON_WORDS or _COMMON_ENDING.fullmatch(first)
     is_title = second.istitle() and first.lower() not in ("a", "an", "the", "at", "in", "from")
     return text[0].lower() + text[1:] if first.istitle() and is_common and not is_title else text
 

@@ -12,7 +12,16 @@ _MOST_QUOTED = 2
 
 
 def lacks_references(summary: CohortSummary) -> bool:
-    return any(step.kind in ("missing_reference", "unverified") and step.removed != 0 for step in summary.flow)
+    return unverified(summary)[0] != 0
+
+
+def unverified(summary: CohortSummary) -> tuple[int | None, int | None]:
+    """The eligible cases without a reference result, and all eligible cases. None where a count is hidden."""
+    removed = [step.removed for step in summary.flow if step.kind in ("missing_reference", "unverified")]
+    if None in removed:
+        return None, None
+    lacking = sum(filter(None, removed))
+    return lacking, None if summary.cases is None else summary.cases + lacking
 
 
 def correction_text(view: View, cohort: str) -> str:

@@ -101,7 +101,7 @@ class Numbers:
         facts, size = self.facts(row.metric), _size(row)
         claims = self.spec.claims[row.claim : row.claim + 1] if isinstance(row, Verdict) else ()
         goals = [goal for claim in claims for goal in (claim.at_least, claim.at_most) if goal is not None]
-        places = _decimals(facts, size) + 2 * (facts.style == "percent")
+        places = _decimals(facts, size, signed) + 2 * (facts.style == "percent")
         telling = (
             more
             for more in range(_MOST_FURTHER_DIGITS + 1)
@@ -122,7 +122,9 @@ class Numbers:
 
     def bare(self, row: Estimate | None) -> str:
         """An estimate without its interval."""
-        return self.text(row) if row is None or row.estimate is None else self.value(row.metric, row.estimate)
+        if row is None or row.estimate is None:
+            return self.text(row)
+        return self.value(row.metric, row.estimate, size=_size(row))
 
     def inline(self, row: Estimate | Verdict | None, counts: str | None = None, level: bool = True) -> str:
         """For running text, where no header says what the parentheses hold: "84.0% (487/580; 95% CI 80.7 to 86.9)"."""
@@ -170,7 +172,10 @@ class Numbers:
         if row is None:
             return Mark(None, None, None, NOT_APPLICABLE)
         basis = self.basis(row).replace(" events in ", "/").replace(" event in ", "/").removeprefix("n = ")
-        basis = count(row.n) if basis and row.numerator is None and self.counts_lesions(row) else basis
+        # Under censoring only some groups' shares are plain fractions, and a column should count one thing.
+        is_timed = any(endpoint.horizon is not None for endpoint in self.spec.endpoints if endpoint.name == row.outcome)
+        if basis and (self.counts_lesions(row) if row.numerator is None else is_timed):
+            basis = count(row.n)
         return Mark(row.estimate, row.lower, row.upper, self.text(row, difference), basis, row.sparse, keys_of(row))
 
     def axis(self, metric: str, domain: tuple[float, float] | None = None) -> Axis:
@@ -200,12 +205,15 @@ def _size(row: Estimate | Verdict) -> float:
     return max(abs(value or 0) for value in (row.estimate, row.lower, row.upper))
 
 
-def _decimals(metric: Metric, size: float) -> int:
+def _decimals(metric: Metric, size: float, difference: bool) -> int:
     if metric.style == "measurement":
         magnitude = math.floor(math.log10(size)) if size else 0
-        return min(max(metric.digits - 1 - magnitude, 0), 8)
+        # A small difference would otherwise have two decimals more than the values that it compares.
+        digits = metric.digits - (difference and magnitude < -1)
+        return min(max(digits - 1 - magnitude, 0), 8)
     return 0 if metric.style == "count" else metric.digits
 
 
 def _bare(metric: Metric, value: float, signed: bool, size: float, further: int = 0) -> str:
-    return decimal(100 * value if metric.style == "percent" else value, _decimals(metric, size) + further, signed)
+    places = _decimals(metric, size, signed) + further
+    return decimal(100 * value if metric.style == "percent" else value, places, signed)

@@ -28,7 +28,6 @@ _Layout = tuple[tuple[str, ...], list[TableRow]]
 
 _MOST_COLUMNS = 4
 _MOST_MODELS_AS_BLOCKS = 3
-_MOVER = "MOVER"
 _REFINEMENTS = ("on_logit", "on_log", "one_more_misranked", "greenwood", "with_logit_t", "censoring_weighted")
 _VARIANTS = {
     "one_more_case": "korn_graubard",
@@ -83,8 +82,6 @@ def estimate_notes(view: View, rows: Iterable[Estimate | None]) -> tuple[Text, .
         joined(names, word="or") + (f" ({labels})" if len(by_labels) > 1 else "") for labels, names in by_labels.items()
     ]
     notes = [f"In parentheses, {view.numbers.interval_name}: {'; '.join(listed)}."] if methods else []
-    if _MOVER in methods:
-        notes[0] += f" {_MOVER}: method of variance estimates recovery."
     if any(row.method and row.method.includes(RUBIN) for row in shown):
         notes.append(f"Estimates are pooled over {sets_of(view.results)} imputed data sets by Rubin's rules.")
     notes += [f"{capitalised(joined(labels))}: {note}." for note, labels in remarks.items()]
@@ -96,7 +93,7 @@ def estimate_notes(view: View, rows: Iterable[Estimate | None]) -> tuple[Text, .
 def _family(method: Method) -> str:
     """Its name without its refinements, which the methods and estimates.csv give."""
     if method.includes(MOVER):
-        return _MOVER
+        return "variance estimates recovery"
     if method.code in _REFINEMENTS and len(method.parts) == 1:
         return _family(method.parts[0])
     return worded(replace(method, code=_VARIANTS.get(method.code, method.code)))

@@ -176,5 +176,5 @@ def test_the_failure_of_the_preterm_study_is_its_first_finding(shared_faults):
 
 def test_an_amended_study_counts_the_patients_of_its_plan(shared_faults):
     text = page_one(build_document(reportgen.run(shared_faults / "pivotal" / "exclude.yaml")))
-    assert "of 296 patients" in text
+    assert "in 296 patients of" in text
     assert "100.0% (" not in text.partition("as amended after the lock")[0]

@@ -147,7 +147,7 @@ def _roc_legend(view: View, drawn: Sequence[Panel]) -> str:
     marked = any(series.mark == "points" for series in _series(drawn))
     alone = all(sum(series.mark == "line" for series in panel.series) == 1 for panel in drawn)
     intervals = f" ({view.numbers.interval_name})" if alone and len(drawn) <= _MOST_FULL_SIZE else ""
-    point = " A point marks the prespecified threshold." if marked else ""
+    point = " A point marks the threshold." if marked else ""
     return f"Numbers are the AUROC{intervals}, and the diagonal is chance.{point}"
 
 

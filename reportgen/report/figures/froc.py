@@ -57,6 +57,6 @@ def froc_legend(view: View, drawn: Sequence[Panel]) -> str:
     parts = [
         "False marks are on a logarithmic scale. Numbers are the CPM, the mean sensitivity at 1/8 to 8 per case.",
         f"Bands are pointwise {view.numbers.interval_name}s." if any(each.lower for each in series) else "",
-        "A point marks the prespecified threshold." if any(each.mark == "points" for each in series) else "",
+        "A point marks the threshold." if any(each.mark == "points" for each in series) else "",
     ]
     return " ".join(filter(None, parts))

@@ -7,7 +7,7 @@ from ..blocks import Block, Paragraph, Ref, Section, See, Strong, Text
 from ..plan_words import plan_sentences
 from ..prose import joined, run_on, spans_of
 from ..sections.summary import conclusion
-from ..sections.summary.findings import grave, notes
+from ..sections.summary.findings import after_the_estimates, grave, notes
 from ..sections.summary.study_notes import cohort_notes
 from .control import to_supply
 from .parts import Parts
@@ -70,7 +70,8 @@ def _offers(parts: Parts) -> Iterator[_Offer]:
     found = notes(results)
     for position, (headline, own) in enumerate((grave(found) | {each: found[each] for each in unverified}).items()):
         rank = 0 if headline in unverified else 1 if position == 0 else 5 + position
-        yield rank, "Results", f"{own[0].sentence}." if headline in unverified else f"{headline}. {own[0].sentence}."
+        told = own[0].sentence if headline in unverified else f"{headline}. {own[0].sentence}"
+        yield rank, "Results", f"{after_the_estimates(results, own[0]) or told}."
     for topic in parts.highlights:
         yield from ((4 + position, "Results", text) for position, text in enumerate(topic.findings))
 

@@ -12,7 +12,7 @@ from ..prose import run_on
 from ..sections import topic
 from ..sections.performance.main_table import MAIN_TABLE, holds_goals
 from ..sections.summary import conclusion
-from ..sections.summary.findings import findings_text, notes
+from ..sections.summary.findings import after_the_estimates, findings_text, notes
 from ..sections.summary.note import Concern
 from ..sections.summary.scope import untested
 from ..sections.topic import Point
@@ -133,6 +133,7 @@ def _findings(results: Results, heading: str) -> Iterator[Point]:
     for headline, own in notes(results).items():
         concern = own[0].concern
         if heading == next((name for name, kinds in _HEADINGS.items() if concern in kinds), topic.PERFORMANCE):
+            own = [replace(note, sentence=after_the_estimates(results, note) or note.sentence) for note in own]
             (text,) = findings_text({headline: own}, 2, strong=False)
             yield Point(heading, text, 1 if concern <= Concern.GROUPS else 2)
 

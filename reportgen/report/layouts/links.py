@@ -1,7 +1,7 @@
 """Points each statement at the table or figure that shows its numbers, wherever a layout has put that."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import fields, is_dataclass, replace
 from typing import Any
 
@@ -35,11 +35,20 @@ def linked(document: Document, generated: Collection[str]) -> Document:
             best = see.otherwise
         return (" (", Ref(best), ")") if best in held else ()
 
+    def resolved(items: tuple[Any, ...]) -> Iterator[Any]:
+        """Sentences in a row that rest on one table or figure cite it once."""
+        last: tuple[Span, ...] = ()
+        for each in items:
+            if not isinstance(each, See):
+                yield copy(each)
+            elif (pointer := pointing(each)) and pointer != last:
+                yield from (last := pointer)
+
     def copy(part: Any) -> Any:
         if isinstance(part, Ref):
             return _EVERY_NUMBER if part.target in generated and part.target not in held else part
         if isinstance(part, tuple):
-            return tuple(new for each in part for new in (pointing(each) if isinstance(each, See) else (copy(each),)))
+            return tuple(resolved(part))
         if is_dataclass(part) and not isinstance(part, type | Figure):
             return replace(part, **{field.name: copy(getattr(part, field.name)) for field in fields(part)})
         return part

@@ -35,15 +35,15 @@ class _Column:
 def characteristics(view: View, cohorts: list[CohortSummary]) -> Iterator[Table]:
     if not view.select(analysis=catalogue.CHARACTERISTICS):
         return
-    note = "Counts have the percentage of those with a recorded value."
+    notes: tuple[str, ...] = ()
     if any(row.estimate != 0 for row in view.select(analysis=catalogue.CHARACTERISTICS, metric="missing", term="")):
-        note += " The percentage not recorded is of the whole column."
+        notes = ("Percentages are of those with a recorded value; that not recorded is of all.",)
     if any(cohort.described_as_imputed for cohort in cohorts):
-        note += " Imputed values count as recorded: each figure is the mean over the imputed data sets."
+        notes += ("Imputed values count as recorded: each figure is the mean over the imputed data sets.",)
     elif any(cohort.imputations for cohort in cohorts):
-        note += " Values are as recorded, before imputation."
+        notes += ("Values are as recorded, before imputation.",)
     if any(cohort.weighted for cohort in cohorts):
-        note += " Summaries and percentages are weighted; counts are not."
+        notes += ("Summaries and percentages are weighted; counts are not.",)
     columns = [
         _Column(f"{cohort_heading(view.spec, each.name)}, n\u00a0=\u00a0{count(each.cases)}", each.name)
         for each in cohorts
@@ -53,12 +53,12 @@ def characteristics(view: View, cohorts: list[CohortSummary]) -> Iterator[Table]
     caption = (
         f"Characteristics of the {view.unit} with a reference result{view.about()}{', by cohort' * (len(cohorts) > 1)}."
     )
-    yield _table(view, "cohort", caption, columns, (note, _SMD_NOTE) if compared else (note,))
+    yield _table(view, "cohort", caption, columns, (*notes, _SMD_NOTE) if compared else notes)
     if view.endpoint.outcome.kind == "binary":
         terms = {"events": "with outcome", "non_events": "without"}
         columns = [_Column(f"{c.name}, {words}", c.name, term) for c in cohorts for term, words in terms.items()]
         caption = f"Characteristics{view.about()}, by {'cohort and ' * (len(cohorts) > 1)}outcome."
-        yield _table(view, "outcome", caption, columns, (note,), on_request=len(cohorts) > 1)
+        yield _table(view, "outcome", caption, columns, notes, on_request=len(cohorts) > 1)
 
 
 def _table(

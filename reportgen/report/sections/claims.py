@@ -29,7 +29,7 @@ from ..verdict_words import word_qualifiers, word_verdict
 
 STATUSES: dict[CoverageStatus, Badge] = {
     "supported": Badge("Supported", "good"),
-    "below_goal": Badge("Below its goal", "bad"),
+    "below_goal": Badge("Goal missed", "bad"),
     "too_sparse": Badge("Too few cases", "unsure"),
     "absent": Badge("Absent", "neutral"),
     "no_goal": Badge("No goal set", "neutral"),
@@ -170,7 +170,8 @@ def _coverage_table(results: Results, id: str, found: list[Coverage]) -> Table:
         " as it is or, with fewer than"
         f" {FEWEST_CASES}, that the group performs as its cohort does."
     )
-    notes = (note,) if any(row.more_needed and row.term for row in found) else ()
+    is_needed = any(row.more_needed and row.term and _is_short_of_cases(results, row) for row in found)
+    notes = (note,) if is_needed else ()
     return Table(
         id, f"What the evidence covers in {setting_name(spec, found[0])}.", header, tuple(rows), prose=True, notes=notes
     )
@@ -184,6 +185,10 @@ def _tally(results: Results, statuses: Iterable[Coverage | None]) -> str:
 def _badge(results: Results, row: Coverage) -> Badge:
     is_large = row.status == "too_sparse" and (row.cases is None or row.cases >= _ENOUGH_TO_BE_LARGE)
     return _UNSETTLED if is_large and not is_of_few_patients(results, row) else STATUSES[row.status]
+
+
+def _is_short_of_cases(results: Results, row: Coverage) -> bool:
+    return row.status == "too_sparse" and (row.confirmatory or _badge(results, row) is not _UNSETTLED)
 
 
 def _measure(results: Results, row: Coverage) -> str:
@@ -204,7 +209,7 @@ def _status(results: Results, row: Coverage | None) -> Cell:
     metric, details = results.spec.metric(row.metric), ["confirmatory"] if row.confirmatory else []
     if row.status == "below_goal":
         details.append(_measure(results, row))
-    if row.status == "too_sparse" and (row.confirmatory or _badge(results, row) is not _UNSETTLED):
+    if _is_short_of_cases(results, row):
         more = row.more_needed and math.ceil(float(f"{row.more_needed:.2g}") / 10) * 10
         details.append(f"needs about {counted(more, f'more {metric.rests_on}')}" if more else _measure(results, row))
     return Cell(_badge(results, row), "; ".join(details))

@@ -6,8 +6,8 @@ from reportgen import catalogue
 from reportgen.results import Estimate
 
 from ..blocks import Block, Cite, Heading, Paragraph, Section, Table
-from ..missing_words import correction_text
-from ..numbers import capitalised
+from ..missing_words import correction_text, unverified
+from ..numbers import capitalised, count
 from ..prose import joined
 from ..side_by_side import by_place, place_name
 from ..tabulating import TableRow, estimate_notes
@@ -25,10 +25,12 @@ def sections(view: View) -> list[Section]:
     if not places:
         return []
     alike: dict[str, list[str]] = {}
-    for cohort, _ in places:
-        alike.setdefault(correction_text(view, cohort), []).append(cohort_named(cohort))
+    for cohort in dict.fromkeys(cohort for cohort, _ in places):
+        lacking, eligible = unverified(view.summary(cohort))
+        some = f"{count(lacking)} of {count(eligible)}" if lacking and eligible else "some"
+        alike.setdefault(correction_text(view, cohort), []).append(f"{some} {view.unit} in {cohort_named(cohort)}")
     blocks: list[Block] = [
-        Paragraph(f"Some {view.unit}{view.about()} in {joined(cohorts)} had no reference result. {correction}")
+        Paragraph(f"There was no reference result{view.about()} for {joined(cohorts)}. {correction}")
         for correction, cohorts in alike.items()
     ]
     places = {place: rows for place, rows in places.items() if not view.summary(place[0]).uncorrectable}

@@ -33,7 +33,7 @@ def _cohort(view: View, cohort: str, features: dict[str, dict[str, Estimate]]) -
         f"Drifted in {cohort_named(cohort)}, with {DRIFTED}: {joined(moved, 8)}."
         if moved
         else f"In {cohort_named(cohort)}, nothing has {DRIFTED}.",
-        f"Too few values were recorded to judge {joined(unknown, 8)}." if unknown else "",
+        f"There were too few patients with a value to judge {joined(unknown, 8)}." if unknown else "",
         f"Values are missing more often than in development for {joined(lacking, 8)}." if lacking else "",
     ]
     blocks: list[Block] = [Paragraph(" ".join(filter(None, sentences)))]

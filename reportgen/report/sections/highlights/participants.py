@@ -9,7 +9,7 @@ from reportgen.report.figures.curves import estimator
 from reportgen.report.figures.panels import Place
 from reportgen.report.imputation_words import sets_of
 from reportgen.report.missing_words import handling_sentences, lacks_references
-from reportgen.report.numbers import capitalised, count
+from reportgen.report.numbers import capitalised, count, keys_of
 from reportgen.report.place_words import cohort_phrase
 from reportgen.report.prose import counted, joined, spelt
 from reportgen.report.view import View, cohort_named, endpoint_label, outcome_had, views
@@ -19,6 +19,7 @@ from ..summary.study_notes import case_mix_note
 from ..topic import ANALYSIS, PARTICIPANTS, Highlights, MainItem, Point
 
 _MOST_DESCRIBED = 3
+_IMBALANCE = 0.1
 _OF_FOLLOW_UP = ("median_follow_up", "censored_before_horizon", "competing_by_horizon")
 
 
@@ -80,6 +81,9 @@ def _characteristics(view: View) -> list[Span]:
     if not shifts or any(finding.kind == "case_mix_shift" for finding in view.results.findings):
         return []
     largest = max(shifts, key=lambda row: (round(abs(row.estimate or 0), 9), row.estimate))
+    if abs(largest.estimate or 0) < _IMBALANCE:
+        text = f" No standardised difference between the cohorts reached {_IMBALANCE}"
+        return [text, See(keys_of(largest)), "."]
     note = case_mix_note(view.results, largest, 0)
     variable = variable_phrase(view.spec, largest.variable)
     return [f" The cohorts differed most in {variable}. {note.sentence}", See(note.shows), "."]

@@ -32,9 +32,8 @@ def of_settings(results: Results) -> Highlights:
     return Highlights(design=tuple(_design(spec)), methods=points)
 
 
-def _brief(*statements: object) -> str:
-    texts = (shortened(text, _MOST_CHARACTERS).rstrip(".") for text in statements if text and isinstance(text, str))
-    return "; ".join(map(in_sentence, texts))
+def _brief(*statements: object) -> list[str]:
+    return [shortened(text, _MOST_CHARACTERS).rstrip(".") for text in statements if text and isinstance(text, str)]
 
 
 def _cohort(spec: Spec, cohort: CohortSpec) -> str:
@@ -42,11 +41,12 @@ def _cohort(spec: Spec, cohort: CohortSpec) -> str:
     if who is None:
         return ""
     subject = capitalised(cohort_phrase(spec, cohort.name))
-    details = _brief(who.referral_pathway, who.period)
+    details = "; ".join(map(in_sentence, _brief(who.referral_pathway, who.period)))
     sample = f"{'an' if who.sampling == 'enriched' else 'a'} {who.sampling} sample" if who.sampling else "one sample"
     text = f"{subject} was {sample}" + (f" ({details})." if details else ".")
     if who.criteria and (cohort.role == "target" or not spec.targets):
-        text += f" Eligibility criteria: {_brief(*(criterion.description for criterion in who.criteria[:6]))}."
+        criteria = _brief(*(criterion.description for criterion in who.criteria[:6]))
+        text += f" Eligibility criteria: {'; '.join(criteria)}."
     return text
 
 
@@ -61,7 +61,7 @@ def _design(spec: Spec) -> Iterator[str]:
     patients = f" ({in_sentence(statements['Patients'])})" if "Patients" in statements else ""
     yield f"{models} {'were' if len(spec.models) > 1 else 'was'} evaluated in {cohorts}{patients}."
     if reference := statements.get("Reference standard"):
-        yield f"Reference standard: {in_sentence(reference)}."
+        yield f"Reference standard: {reference}."
 
 
 def of_models(results: Results) -> Highlights:
@@ -103,4 +103,4 @@ def _reference(spec: Spec) -> str:
         "Blinding": reference.blinding,
         "Follow-up": reference.follow_up,
     }
-    return " ".join(f"{title}: {_brief(text)}." for title, text in statements.items() if text)
+    return " ".join(f"{title}: {brief}." for title, text in statements.items() for brief in _brief(text))

@@ -66,11 +66,13 @@ def _facts(equation: Equation, model: Model, spec: Spec) -> list[tuple[str, Text
 
 
 def _missing_rule(equation: Equation, spec: Spec) -> str:
+    is_imputed = spec.imputation or spec.columns.imputation
+    fate = "has it imputed in this study" if is_imputed else "gets no prediction"
     if not equation.fill:
-        return "A case with a missing input gets no prediction."
+        return f"A case with a missing input {fate}."
     fills = joined(f"{spec.label(column)} is taken as {value}" for column, value in equation.fill.items())
     others = len(equation.fill) < len(equation.columns)
-    return f"Where missing, {fills}." + (" A case that lacks any other input gets no prediction." if others else "")
+    return f"Where missing, {fills}." + (f" A case that lacks any other input {fate}." if others else "")
 
 
 def _factor(factor: Factor, spec: Spec) -> str:

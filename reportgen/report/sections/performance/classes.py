@@ -117,7 +117,7 @@ def roc_figure(view: View) -> Figure | None:
         curves = {code: place.curve("class_roc", of_class(code)) for code in _codes(view)}
         if lines := [Series(code, "line", curve.x, curve.y) for code, curve in curves.items() if curve]:
             panels.append(Panel(place.title, (DIAGONAL, *lines), x, y))
-    caption = f"ROC curve of each class against the rest{in_targets(view)}."
+    caption = f"ROC curves of each class against the rest{in_targets(view)}."
     return Figure(view.id("class_roc"), caption, Plot(tuple(panels))) if panels else None
 
 

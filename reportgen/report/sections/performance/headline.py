@@ -36,10 +36,13 @@ def headline_metrics(results: Results, calibration: bool = True) -> list[str]:
     if "sensitivity" in computed or "positive_percent_agreement" in computed:
         computed.discard("balanced_accuracy")
     claimed = {claim.metric for claim in spec.claims}
+    if "quadratic_kappa" in computed and "kappa" not in {*claimed, *spec.report.metrics}:
+        computed.discard("kappa")
     # Of two measures of concordance, the one with a goal leads.
     concordance = "uno_c" if "uno_c" in claimed and "harrell_c" not in claimed else "harrell_c"
     usual = [concordance if name == "harrell_c" else name for name in _HEADLINE]
-    offered = [name for name in dict.fromkeys([*_OF_LESIONS, *usual, *spec.report.metrics]) if name in computed]
+    further = [*spec.report.metrics, *(claim.metric for claim in spec.claims)]
+    offered = [name for name in dict.fromkeys([*_OF_LESIONS, *usual, *further]) if name in computed]
     offered = [name for name in offered if is_shown(spec, name)]
     offered = [name for name in offered if calibration or spec.metric(name).topic != "calibration"]
     chosen = sorted(offered, key=lambda metric: metric not in claimed)[:_MOST_METRICS]

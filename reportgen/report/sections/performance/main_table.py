@@ -17,7 +17,7 @@ from reportgen.results import Estimate, Results, Verdict
 from .headline import estimated, headline_metrics, headline_table
 
 MAIN_TABLE = "main-performance"
-_BESIDE_THE_HEADLINE = ("ppv", "npv", "rmse", "calibration_intercept", "brier")
+_BESIDE_THE_HEADLINE = ("ppv", "npv", "rmse", "kappa", "calibration_intercept", "brier")
 _MOST_COLUMNS = 4
 _MOST_PAIRED = 3
 _MOST_GOAL_ROWS = 10
@@ -56,7 +56,7 @@ def main_table(results: Results) -> Table | None:
     for cohort in sorted(view.cohorts, key=lambda name: name not in view.targets) if by_rows else [""]:
         if by_rows and len(view.cohorts) > 1:
             rows.append(Heading(cohort_heading(view.spec, cohort)))
-        own = metrics if cohort in ("", *view.targets) else headline_metrics(results)
+        own = [metric for metric in metrics if cohort in ("", *view.targets) or metric in headline_metrics(results)]
         by_metric = {metric: [_estimate(view, column, cohort, metric) for column in columns] for metric in own}
         rows += _metric_rows(view, {metric: found for metric, found in by_metric.items() if any(found)})
         shown += [row for found in by_metric.values() for row in found]

@@ -36,7 +36,8 @@ def table(results: Results) -> Table:
     rows: list[TableRow] = []
     for lines in compared:
         rows += [Heading(_goal_title(results, lines)), *(_verdict_row(line, line is lines[0]) for line in lines)]
-    for own in _other_figures(results):
+    others = list(_other_figures(results))
+    for own in others:
         first = own["Primary analysis"]
         title = capitalised(numbers.label(first.metric)) + whose(results.spec, first)
         rows.append(Heading(f"{title} (no goal)" if compared else title))
@@ -48,9 +49,13 @@ def table(results: Results) -> Table:
         notes.append("Where a goal must hold in several groups, the least favourable is shown.")
     if any(row.note == DIFFERS_BY_FEW for row in shown):
         notes.append("Figures are hidden where subtracting them from other results would show a few patients.")
-    notes += abbreviations(dict.fromkeys(row.metric for row in shown))
+    metrics = [
+        *(lines[0].verdicts[0].metric for lines in compared),
+        *(own["Primary analysis"].metric for own in others),
+    ]
+    notes += abbreviations(dict.fromkeys(metrics))
     notes += [SPARSE_NOTE] if any(row.sparse for row in shown) else []
-    subject = "Verdicts and main estimates" if compared else "Main estimates"
+    subject = "Main estimates" if not compared else "Verdicts and main estimates" if others else "Verdicts"
     return Table(
         TABLE,
         f"{subject} in the primary analysis and each sensitivity analysis.",

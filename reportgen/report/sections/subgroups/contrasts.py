@@ -30,9 +30,11 @@ def differences(groups: GroupView) -> Iterator[Table]:
     """Among many variables, those that are confirmatory or have a significant difference."""
     found, caption = groups.select(analysis=catalogue.SUBGROUPS, term=""), f"Differences between groups{groups.about}."
     if groups.is_abridged:
-        listed = {row.variable for row in found if _significant(groups, row)} & {each.name for each in groups.uncrossed}
+        listed = {row.variable for row in found if row.metric in _signed(groups) and _significant(groups, row)}
+        listed &= {each.name for each in groups.uncrossed}
         found = [row for row in found if row.variable in listed or groups.view.spec.is_confirmatory(row.variable)]
-        caption += f" Exploratory variables with no significant difference are left out.{groups.crossed_note}"
+        caption += " Exploratory variables with no significant difference in these measures are left out."
+        caption += groups.crossed_note
     return _contrast_table(groups, groups.id("differences"), caption, found, attrgetter("versus"))
 
 
@@ -59,12 +61,16 @@ def interactions(groups: GroupView) -> Iterator[Block]:
         yield from (replace(table, on_request=not has_any) for table in tables)
 
 
+def _signed(groups: GroupView) -> list[str]:
+    """The metrics of which a difference can be read as better or worse."""
+    return [name for name in groups.metrics if groups.view.spec.metric(name).better in ("higher", "lower", 0.0)]
+
+
 def _contrast_table(
     groups: GroupView, id: str, caption: str, found: list[Estimate], baseline_of: Callable[[Estimate], str]
 ) -> Iterator[Table]:
     by_place = {(row.variable, row.level, row.metric): row for row in found}
-    signed = [name for name in groups.metrics if groups.view.spec.metric(name).better in ("higher", "lower", 0.0)]
-    metrics = [name for name in signed if any(row.metric == name for row in found)]
+    metrics = [name for name in _signed(groups) if any(row.metric == name for row in found)]
     rows: list[TableRow] = []
     for variable in groups.variables:
         if not (own := [row for row in found if row.variable == variable.name]):

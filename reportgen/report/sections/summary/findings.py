@@ -7,6 +7,7 @@ from reportgen.report.claim_words import without_implied
 from reportgen.report.prose import counted
 from reportgen.results import Finding, Results
 
+from ..performance.headline import headline_metrics
 from .contrast_notes import contrast_note
 from .note import Concern, Note
 from .study_notes import cohort_notes, study_note
@@ -65,6 +66,13 @@ def in_brief(found: dict[str, list[Note]], most: int, instances: int) -> list[Te
     if rest := [headline[0].lower() + headline[1:] for headline in found if headline not in full]:
         items.append((Strong("Also: "), "; ".join(rest), See(otherwise=FINDINGS_TABLE), "."))
     return items
+
+
+def after_the_estimates(results: Results, note: Note) -> str:
+    """A manuscript gives the main estimates first. Empty unless the finding would only repeat one of them."""
+    spec = results.spec
+    is_alone = len(spec.models) == len(spec.targets) == len(spec.endpoints) == 1
+    return note.meaning if is_alone and {key.metric for key in note.shows} <= set(headline_metrics(results)) else ""
 
 
 def grave(found: dict[str, list[Note]]) -> dict[str, list[Note]]:

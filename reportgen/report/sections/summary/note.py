@@ -43,3 +43,5 @@ class Note:
     """Ranks the instances of one kind."""
     display: str = ""
     """The id of what shows its numbers, where they are no estimates."""
+    meaning: str = ""
+    """What is left to say where its numbers have just been given."""

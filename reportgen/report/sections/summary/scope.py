@@ -78,8 +78,9 @@ def scope_lines(results: Results) -> Iterator[Text]:
     if gaps := untested(leading):
         yield Strong("There is too little evidence, or none, for"), f" {gaps}."
     if unsettled := _unsettled(leading):
+        groups = "one other group" if unsettled == 1 else counted(unsettled, "other groups")
         yield (
-            f"In {counted(unsettled, 'other groups')}, an exploratory comparison with some goal was inconclusive",
+            f"In {groups}, an exploratory comparison with some goal was inconclusive",
             See(otherwise="coverage"),
             ".",
         )

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from reportgen import catalogue
 from reportgen.report.claim_words import group_name, variable_phrase
 from reportgen.report.labels import name_and_unit, with_unit
-from reportgen.report.missing_words import correction_text
+from reportgen.report.missing_words import correction_text, unverified
 from reportgen.report.numbers import Numbers, capitalised, count, keys_of
 from reportgen.report.place_words import cohort_phrase, site_name, whose
 from reportgen.report.prose import counted, joined, named
 from reportgen.report.verdict_words import share_text
 from reportgen.report.view import View, outcome_had, views
-from reportgen.results import CohortSummary, Estimate, Finding, Key, Results, terms
+from reportgen.results import Estimate, Finding, Key, Results, terms
 from reportgen.results.appraisal import FEWEST_EVENTS, MANY_LEFT_OUT
 
 from .note import Concern, Note
@@ -55,9 +55,13 @@ def study_note(results: Results, finding: Finding) -> Note | None:
             return Note(Concern.CERTAINTY, "The declared bound on score shifts did not hold", sentence, keys_of(row))
         case "miscalibrated":
             subject += f" for class “{terms.read(finding.term).value}”" if finding.term else ""
-            sentence = f"{subject} was {numbers.inline(row)}, {_miscalibration(finding.metric, value)}"
-            headline = "Predictions were miscalibrated"
-            return Note(Concern.CALIBRATION, headline, sentence, keys_of(row), abs((value or 1) - 1))
+            sentence, meaning = f"{subject} was {numbers.inline(row)}, and its interval excluded 1", ""
+            if value is not None:
+                fault = _miscalibration(finding.metric, value)
+                sentence = f"{subject} was {numbers.inline(row)}, so predictions {fault}"
+                meaning = "" if finding.term else f"By the {numbers.label(finding.metric)}, predictions {fault}"
+            headline, size = "Predictions were miscalibrated", abs((value or 1) - 1)
+            return Note(Concern.CALIBRATION, headline, sentence, keys_of(row), size, meaning=meaning)
         case "no_results":
             return _no_results(results, finding, row)
         case "case_mix_shift":
@@ -65,14 +69,12 @@ def study_note(results: Results, finding: Finding) -> Note | None:
     return None
 
 
-def _miscalibration(metric: str, value: float | None) -> str:
-    if value is None:
-        return "and its interval excluded 1"
+def _miscalibration(metric: str, value: float) -> str:
     if metric == "observed_expected":
-        return f"so predictions were too {'low' if value > 1 else 'high'} on average"
+        return f"were too {'low' if value > 1 else 'high'} on average"
     if value < 0:
-        return "so predictions ran the wrong way"
-    return f"so predictions were too {'moderate' if value > 1 else 'extreme'}"
+        return "ran the wrong way"
+    return f"were too {'moderate' if value > 1 else 'extreme'}"
 
 
 def _left_out(share: float | None) -> Concern:
@@ -165,15 +167,6 @@ def _of_design(results: Results, finding: Finding) -> Note:
         return Note(Concern.DESIGN, "The validation was temporal, or in other patients of the same sites", sentence)
     sentence = f"{capitalised(cohort)} includes {sites}, so its results are only partly those of new sites"
     return Note(Concern.DESIGN, "Some sites also supplied development data", sentence)
-
-
-def unverified(summary: CohortSummary) -> tuple[int | None, int | None]:
-    """The eligible cases without a reference result, and all eligible cases. None where a count is hidden."""
-    removed = [step.removed for step in summary.flow if step.kind in ("missing_reference", "unverified")]
-    if None in removed:
-        return None, None
-    lacking = sum(filter(None, removed))
-    return lacking, None if summary.cases is None else summary.cases + lacking
 
 
 def cohort_notes(results: Results) -> Iterator[Note]:

@@ -1,0 +1,178 @@
+"""Sentences and tables that a reviewer would query. All data are simulated."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import reportgen
+from reportgen.report.blocks import Heading, Paragraph, Ref
+from reportgen.report.labels import in_sentence, name_and_unit
+from reportgen.report.layouts import build_document
+from reportgen.report.layouts.tree import found_in
+from reportgen.report.numbers import Numbers, capitalised
+from reportgen.report.prose import spans_of
+from tests.report.reading import displays, page_one, supplement_text, text_of
+
+
+@pytest.fixture(scope="module")
+def full(gallbladder):
+    return build_document(gallbladder)
+
+
+@pytest.fixture(scope="module")
+def manuscript(gallbladder):
+    return build_document(gallbladder, "journal")
+
+
+@pytest.mark.parametrize(
+    ("typed", "printed"),
+    [
+        ("All adults", "all adults"),
+        ("Up to 15 July 1992", "up to 15 July 1992"),
+        ("Participants in a trial", "participants in a trial"),
+        ("Gleason grade", "Gleason grade"),
+        ("BMI", "BMI"),
+        ("Heart Failure Registry", "Heart Failure Registry"),
+        ("March to May", "March to May"),
+    ],
+)
+def test_inside_a_sentence_only_a_name_keeps_its_capital(typed, printed):
+    assert in_sentence(typed) == printed
+
+
+def test_a_label_is_parted_from_its_unit_and_keeps_its_spelling():
+    assert name_and_unit("BMI (kg/m²)") == name_and_unit("BMI, kg/m²") == ("BMI", "kg/m²")
+    assert name_and_unit("Pain (at rest)") == ("Pain (at rest)", "")
+    assert capitalised("eGFR") == "eGFR"
+
+
+def test_a_band_is_followed_by_its_unit(full):
+    assert "For age ≥65 years, " in text_of(full)
+    assert "(years) (" not in text_of(full)
+
+
+def test_a_deciding_limit_shows_on_which_side_of_the_goal_it_lies(gallbladder):
+    numbers, auroc, sensitivity = Numbers(gallbladder.spec), *gallbladder.claims[:2]
+    assert numbers.interval(replace(auroc, lower=0.79996, upper=0.9)) == "0.79996 to 0.900"
+    assert numbers.interval(replace(sensitivity, lower=0.7502, upper=0.9)) == "75.02 to 90.0"
+
+
+def test_a_measurement_has_the_decimals_of_its_interval(gallbladder):
+    numbers, row = Numbers(gallbladder.spec), gallbladder.index.select(metric="wall_dice", versus="")[0]
+    assert numbers.bare(replace(row, estimate=-0.00049, lower=-0.404, upper=0.403)) == "0.000"
+    difference = replace(row, versus="other", estimate=-0.00154, lower=-0.00621, upper=0.00312)
+    assert numbers.text(difference) == "−0.0015 (−0.0062 to +0.0031)"
+
+
+def test_a_worst_case_stands_beside_what_was_observed(run_table, patients):
+    table = patients.assign(score=np.where(patients.index % 4 == 0, np.nan, 0.2 + 0.6 * patients.outcome))
+    text = page_one(build_document(run_table(table, claims=[{"metric": "sensitivity", "at_least": 0.9}])))
+    events = table.dropna().outcome.sum()
+    assert f"100.0% ({events}/{events}) as observed, but " in text
+
+
+def test_a_goal_named_after_its_metric_is_named_once(run_table, patients):
+    claims = [{"name": "Sensitivity", "metric": "sensitivity", "at_least": 0.2}]
+    assert "Sensitivity: sensitivity" not in text_of(build_document(run_table(patients, claims=claims)))
+
+
+def test_a_statement_that_the_cohorts_share_is_given_once(full):
+    text = text_of(full)
+    assert re.search(r"Sampling +Consecutive +The same", text)
+    assert re.search(r"Period +2021 to 2022 +2023 to 2024", text)
+
+
+def test_notes_explain_only_what_their_table_holds(full):
+    notes = " ".join(displays(full)["characteristics/cohort"].notes)
+    assert "SD: " in notes
+    assert "IQR" not in notes
+
+
+def test_a_variable_is_listed_for_a_difference_that_the_table_shows(full):
+    table = next(each for id, each in displays(full).items() if id.startswith("differences"))
+    assert [row.text.split()[0] for row in table.rows if isinstance(row, Heading)] == ["Device", "Operator"]
+
+
+def test_cases_without_a_reference_are_counted_in_one_sentence(full):
+    counts = "17 of 892 cases in the Development cohort and 38 of 2,183 cases in the External cohort"
+    assert f"There was no reference result for {counts}." in text_of(full)
+
+
+def test_no_threshold_is_called_prespecified_without_a_plan(full):
+    assert "prespecified threshold" not in text_of(full)
+
+
+def test_a_paragraph_does_not_cite_one_item_twice_in_a_row(manuscript):
+    for paragraph in found_in(manuscript.body, Paragraph):
+        cited = [span.target for span in spans_of(paragraph.text) if isinstance(span, Ref)]
+        assert all(cited[place] != cited[place - 1] for place in range(1, len(cited)))
+
+
+def test_a_manuscript_of_grades_gives_its_goals_measure_and_says_what_each_figure_shows(run_table, patients):
+    grade = np.digitize(patients.score, [0.25, 0.5])
+    called = np.clip(grade + np.random.default_rng(0).choice([-1, 0, 0, 1], len(grade)), 0, 2)
+    results = run_table(
+        patients.assign(grade=grade, called=called),
+        outcome={"kind": "ordinal", "column": "grade", "classes": [0, 1, 2]},
+        models=[{"name": "m", "kind": "label", "column": "called"}],
+        claims=[{"metric": "within_one_class", "at_least": 0.5}],
+        report={"checklists": ["stard"]},
+    )
+    document = build_document(results, "journal")
+    assert "within one class was 100.0%" in text_of(document, document.front)
+    assert re.search(r"(Figure|Table) \d shows ", text_of(document))
+    assert "See also" not in text_of(document)
+    assert not re.search(r"^23 .*(Not reported|To be supplied)", supplement_text(document), re.MULTILINE)
+
+
+def test_like_cohorts_are_not_said_to_differ(run_table, patients, two_cohorts):
+    table = pd.concat([patients.assign(cohort="old"), patients.assign(cohort="new", age=patients.age + 1)])
+    text = text_of(build_document(run_table(table, cohorts=two_cohorts, features=["age"]), "journal"))
+    assert "No standardised difference between the cohorts reached 0.1 (Table 1)." in text
+
+
+def test_a_manuscript_does_not_repeat_an_estimate_to_say_what_it_means(run_table, patients):
+    document = build_document(run_table(patients.assign(score=patients.score / 2)), "journal")
+    for part in (document.front, document.body):
+        assert text_of(document, part).count("O/E ratio was") == 1
+        assert "By the O/E ratio, predictions were too low on average" in text_of(document, part)
+
+
+def test_a_missed_range_is_not_called_below_and_a_note_needs_its_cell(run_table, patients):
+    claims = [{"metric": "observed_expected", "at_least": 0.8, "at_most": 1.25}]
+    results = run_table(patients.assign(score=patients.score / 2), claims=claims, subgroups=[{"column": "sex"}])
+    text = text_of(build_document(results))
+    assert "Whole cohort  Goal missed" in text
+    assert "further cases needed" not in text
+
+
+def test_under_censoring_a_forests_counts_are_all_sizes(run_table, patients):
+    times = np.random.default_rng(6).exponential(2, len(patients))
+    table = patients.assign(time=np.where((patients.sex == "M") & (patients.outcome == 0), 5, times))
+    outcome = {"kind": "time_to_event", "column": "outcome", "positive": 1, "time": "time", "horizon": 1}
+    results = run_table(table, outcome=outcome, subgroups=[{"column": "sex"}])
+    rows = results.index.select(analysis="performance", metric="sensitivity", variable="sex", term="")
+    marks = [Numbers(results.spec).mark(row) for row in rows]
+    assert {row.numerator is None for row in rows} == {True, False}
+    assert [mark.count for mark in marks] == [str(row.n) for row in rows]
+
+
+def test_an_equation_says_that_its_missing_inputs_were_imputed(run_table, patients):
+    table = patients.assign(age=patients.age.mask(patients.index % 9 == 0))
+    equation = {"link": "logistic", "intercept": -1, "terms": [{"column": "age", "coefficient": 0.01}]}
+    results = run_table(
+        table,
+        models=[{"name": "m", "kind": "probability", "equation": equation}],
+        imputation={"with_outcome": True, "sets": 2},
+    )
+    assert "A case with a missing input has it imputed in this study." in text_of(build_document(results))
+
+
+def test_a_checklist_points_at_the_planned_sizes(shared_faults):
+    results = reportgen.run(shared_faults / "pivotal" / "exclude.yaml")
+    report = results.spec.report.model_copy(update={"checklists": ("stard",)})
+    document = build_document(replace(results, spec=results.spec.model_copy(update={"report": report})), "regulatory")
+    assert re.search(r"^18 +Intended study size and its basis +In part: Table \d", text_of(document), re.MULTILINE)
