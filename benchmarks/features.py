@@ -3,7 +3,7 @@
     python -m benchmarks.features [JOB...]
 
 A command's time includes starting Python. The API is timed in a running program. Studies are written as JSON, since
-`benchmarks.shapes` times the documents. To add a job, add a line to JOBS.
+`benchmarks.shapes` times the documents. All jobs take about five minutes. To add one, add a line to JOBS.
 """
 
 import argparse
@@ -65,8 +65,8 @@ def run(study, folder, times):
     return running(written(study(times), folder))
 
 
-def check(file, folder, times):
-    spec = written(studies.plain(times, file=file), folder)
+def check(file, folder, times, rows=studies.ROWS):
+    spec = written(studies.plain(times, rows, file), folder)
     return command("check", spec), partial(reportgen.check, spec)
 
 
@@ -149,7 +149,7 @@ def disclosure(folder, times):
 
 def combine(folder, times):
     files = []
-    for number in range(8 * times):
+    for number in range(5 * times):
         spec, tables = studies.plain(1, rows=600, seed=number, columns={"patient": "mrn"})
         spec["cohorts"][0]["name"] = f"Hospital {number}"
         files.append(stored((spec | {"privacy": {"min_cell_size": 5}}, tables), folder / str(number)))
@@ -185,14 +185,15 @@ JOBS = {
     "verify": Job(ROWS, verify),
     "diff": Job("12 sites", diff),
     "disclosure": Job(ROWS, disclosure),
-    "combine": Job("8 hospitals", combine),
+    "combine": Job("5 hospitals", combine),
     "init": Job(ROWS, partial(init, studies.plain)),
     "init-wide": Job("100 further columns", partial(init, studies.wide)),
     "form": Job(f"{ROWS}, three edits", form),
     **{
         f"check-{suffix}": Job(ROWS, partial(check, f"table.{suffix}"))
-        for suffix in ("csv", "csv.gz", "parquet", "xlsx", "jsonl", "dta", "sav", "xpt")
+        for suffix in ("csv", "csv.gz", "parquet", "jsonl", "dta", "sav", "xpt")
     },
+    "check-xlsx": Job("2,000 rows", partial(check, "table.xlsx", rows=2_000)),
     "check-many-files": Job(f"{ROWS} in 48 files", check_files),
     "check-without-ids": Job("100,000 rows", check_without_ids),
 }
