@@ -59,7 +59,7 @@
 {{ style("Figure", "Figure", after=160, align="center") }}
 {{ style("TableText", "Table Text", letters(16), whole=true) }}
 {{ style("TableNumber", "Table Number", base="TableText", indent=("right", 130), align="right") }}
-{{ style("TableNote", "Table Note", letters(15, colour=quiet), before=60, after=80) }}
+{{ style("TableNote", "Table Note", letters(15, colour=quiet), before=60, after=150) }}
 {{ style("Gap", "Gap", letters(8)) }}
 {{ style("Header", "header", letters(15, colour=quiet), tabs=[("right", "none", 9638)]) }}
 {{ style("Footer", "footer", base="Header") }}
