@@ -1,6 +1,8 @@
 """The simulated cohort of the phenotype benchmarks: four classes, with the same effects at every site."""
 
 import json
+from collections.abc import Sequence
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +14,9 @@ LEVELS = {"c1": 2, "c2": 2, "c3": 3, "c4": 4}
 CATEGORICAL = list(LEVELS)
 OUTCOMES = ["died", {"column": "relapsed", "time": "days"}]
 LOG_EFFECTS = np.array([0.0, 0.6, -0.6, 1.2])
+# Steps to round to, in units of about one standard deviation.
+LAB_VALUES = (0.02, 0.05, 0.1, 0.25)  # from 350 distinct values to 30
+WITH_SCORES = (0.05, 0.1, 0.1, 0.2, 0.5, 1.0)  # a third of the features have 8 to 16
 
 
 def simulate(
@@ -42,9 +47,15 @@ def simulate(
     )
 
 
-def write_wide_study(folder: Path, n: int) -> Path:
+def rounded(frame: pd.DataFrame, steps: Sequence[float]) -> pd.DataFrame:
+    """With the continuous features rounded to each of the steps in turn."""
+    pairs = zip(frame.filter(regex=r"^x\d"), cycle(steps))
+    return frame.assign(**{name: ((frame[name] / step).round() * step).round(2) for name, step in pairs})
+
+
+def write_wide_study(folder: Path, n: int, steps: Sequence[float] = ()) -> Path:
     """Forty features, with six sites left out in turn and every setting at its default."""
-    frame = simulate(n, separation=0.5, numbers=36).drop(columns="truth")
+    frame = rounded(simulate(n, separation=0.5, numbers=36).drop(columns="truth"), steps)
     spec = {
         "title": "Forty features",
         "columns": {"patient": "id"},

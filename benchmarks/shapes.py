@@ -21,7 +21,7 @@ from pathlib import Path
 import psutil
 from pypdf import PdfReader
 
-from .phenotype_cohort import write_wide_study
+from .phenotype_cohort import LAB_VALUES, WITH_SCORES, write_wide_study
 from .workloads import LEVELS, simulated_table, write_findings, write_partly_verified, write_study
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
@@ -55,6 +55,9 @@ SHAPES = {
     "200000-rows-corrected": Shape(partial(write_partly_verified, positives=0.95, negatives=0.3)),
     "phenotypes-5000": Shape(partial(write_wide_study, n=5_000)),
     "phenotypes-50000": Shape(partial(write_wide_study, n=50_000)),
+    "phenotypes-5000-rounded": Shape(partial(write_wide_study, n=5_000, steps=LAB_VALUES)),
+    "phenotypes-50000-rounded": Shape(partial(write_wide_study, n=50_000, steps=LAB_VALUES)),
+    "phenotypes-5000-scores": Shape(partial(write_wide_study, n=5_000, steps=WITH_SCORES)),
 }
 
 

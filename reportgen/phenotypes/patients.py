@@ -81,7 +81,7 @@ def read_features(
     features: dict[str, Values] = {}
     for name in filter(table.has, continuous):
         with problems.collect():
-            features[name] = table.numbers(name)
+            features[name] = table.measurements(name)
     for name in filter(table.has, categorical):
         with problems.collect():
             features[name] = values = table.categories(name, keep=categorical[name])

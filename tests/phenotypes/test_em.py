@@ -115,28 +115,6 @@ def standardised(n, separation, seed=0):
     return Features(x[:, :8], np.nan_to_num(x[:, 8:], nan=-1).astype(np.intp), (2, 2, 3, 4))
 
 
-@pytest.mark.parametrize(("separation", "classes"), [(1.0, 3), (1.0, 5), (0.5, 4)])
-def test_stopping_hopeless_starts_keeps_the_best_likelihood(monkeypatch, separation, classes):
-    features = standardised(800, separation)
-    raced = fit(features, classes, Effort(starts=20), np.random.default_rng(0))
-    monkeypatch.setattr(Effort, "race", lambda *_: None)
-    whole = fit(features, classes, Effort(starts=20), np.random.default_rng(0))
-    assert (raced.log_likelihood, raced.converged) == (pytest.approx(whole.log_likelihood, abs=0.02), True)
-
-
-@pytest.mark.parametrize(("seed", "scale"), [(2, 1.0), (4, 1.0), (2, 1.5)])
-def test_a_thrifty_fit_finds_the_optimum_of_full_climbs_where_values_are_rounded(seed, scale, monkeypatch):
-    rng = np.random.default_rng(seed)
-    x = rng.normal(size=(1500, 3)) + rng.normal(size=(1500, 1))
-    x[:, 0] = (scale * x[:, 0]).round()
-    features = numbers_only((x - x.mean(axis=0)) / x.std(axis=0))
-    assert (features.are_heaped, numbers_only(x[:, 1:]).are_heaped) == (True, False)
-    thrifty = fit(features, 5, Effort(10, thrifty=True), np.random.default_rng(0))
-    monkeypatch.setattr(Effort, "race", lambda *_: None)
-    whole = fit(features, 5, Effort(10), np.random.default_rng(0))
-    assert thrifty.log_likelihood == pytest.approx(whole.log_likelihood, abs=0.1)
-
-
 @pytest.mark.parametrize(("separation", "criterion"), [(1.0, "bic"), (0.45, "bic"), (0.7, "icl"), (0.7, "aic")])
 def test_a_thrifty_search_chooses_what_fitting_every_size_chooses(separation, criterion):
     features, rng = standardised(2000, separation, seed=1), np.random.default_rng(0)

@@ -86,14 +86,17 @@ class Agreement:
     """Transferred class probabilities, held against the classes of another fit to the same rows."""
 
     posterior: Floats
+    labels: Ints
+    """Each row's transferred class."""
     table: Ints
     aligned: Ints
     """Each row's other class, as the transferred class that it is paired with, or -1."""
 
     @classmethod
     def of(cls, posterior: Floats, other: Ints, classes: int) -> "Agreement":
-        table = cross_table(posterior.argmax(axis=1), other, (posterior.shape[1], classes))
-        return cls(posterior, table, partners(table)[other])
+        labels = posterior.argmax(axis=1)
+        table = cross_table(labels, other, (posterior.shape[1], classes))
+        return cls(posterior, labels, table, partners(table)[other])
 
     def brier_terms(self) -> Floats:
         """(pₖ − [class is k])² for each row and class. The Brier score is their mean."""
@@ -101,12 +104,14 @@ class Agreement:
         return terms
 
     def reliability(self, bins: Bins) -> tuple[Ints, Floats, Floats]:
-        return bins.totals(self.posterior.max(axis=1), 1.0 * (self.posterior.argmax(axis=1) == self.aligned))
+        return bins.totals(
+            self.posterior[np.arange(len(self.labels)), self.labels], 1.0 * (self.labels == self.aligned)
+        )
 
     def confirmed(self) -> Floats:
         """For each transferred class, the share of its rows that the other fit keeps in it. NaN if it has none."""
-        labels, sizes = self.posterior.argmax(axis=1), self.table.sum(axis=1)
-        kept = np.bincount(labels, labels == self.aligned, len(sizes))
+        sizes = self.table.sum(axis=1)
+        kept = np.bincount(self.labels, self.labels == self.aligned, len(sizes))
         shares: Floats = kept / np.where(sizes > 0, sizes, np.nan)
         return shares
 

@@ -76,7 +76,8 @@ def _levelled_off(fits: Sequence[Fit], criterion: Criterion, least_share: float)
     """Whether the last class gained under half of what it cost. Further ones would have to make that up, and more."""
     *_, before, last = fits
     price = (_per_parameter(last, criterion) * (last.parameters - before.parameters)) / 2
-    return large_enough(before, least_share) and 0 <= last.log_likelihood - before.log_likelihood < price / 2
+    gain = last.log_likelihood - before.log_likelihood
+    return large_enough(before, least_share) and not last.coarse and 0 <= gain < price / 2
 
 
 def _per_parameter(fit: Fit, criterion: Criterion) -> float:

@@ -1,32 +1,32 @@
 """The EM algorithm (Dempster, Laird and Rubin 1977), run from many starts at once.
 
-Each start takes the steps that it would take alone, and stops by StepMix's rule, or earlier if it is hopeless.
+Each start takes the steps that it would take alone, and stops by StepMix's rule, or earlier if a `Race` retires it.
 Momentum, restarted whenever it stops paying, shortens the long climbs of models with a class to spare.
 """
 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
+from typing import cast
 
 import numpy as np
 
 from ..sample import Floats, Ints, Mask
 from .mixture import VARIANCE_FLOOR, Basis, Features, Mixture
+from .race import EXHAUSTIVE, PATIENT, THRIFTY, Race, Standings, inner
 from .starts import Random, from_responsibilities, from_rows
 from .steps import Precision, Step, shared_step
 
+_Steps = Callable[[Precision], Step]
+
 _LARGEST_ROUGH_COEFFICIENT = 100.0
 _LEAST_ROUGH_GAIN = 1e-8
-_SPIKE_ROWS = 5
 _PLAIN_STEPS = 5
 _VISIBLE_GAIN = 1e-4
-_HORIZON, _SHORT_HORIZON = 500, 30  # steps
-_PACE_KEPT = 0.3
 _FEWEST_IN_SAMPLE = 500
 _WARM_UP_STEPS = 12
 _WARM_UP_GAIN = 1e-3
-_MET_DECIMALS = 2
 
 
 @dataclass(frozen=True)
@@ -42,8 +42,9 @@ class Effort:
     thrifty: bool = False
     """True for the many fits of a study's splits: first steps are taken on a sample, and laggards stop sooner."""
 
-    def race(self, n: int, starts_each: int, needed: float = -math.inf) -> "Race | None":
-        return Race(n, starts_each, _SHORT_HORIZON if self.thrifty else _HORIZON, needed) if self.momentum else None
+    def race(self, basis: Basis, n: int, runs: int, starts_each: int, needed: float = -math.inf) -> Race | None:
+        rules = EXHAUSTIVE if basis.is_coarse else THRIFTY if self.thrifty else PATIENT
+        return Race(basis, n, runs, starts_each, rules, needed) if self.momentum else None
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,8 @@ class Fit:
     converged: bool
     repeats: int
     """How many starts reached this optimum."""
+    coarse: bool
+    """Whether a feature is so coarse that a further class could gain far more than the last."""
 
     @property
     def labels(self) -> Ints:
@@ -71,57 +74,16 @@ class Fit:
         return np.asarray(self.mixture.variances.min(axis=0) <= VARIANCE_FLOOR)
 
 
-@dataclass(frozen=True)
-class Climbed:
-    """Where each start ended. `sums` is classes × starts × rows of the basis, over the number of rows."""
-
-    sums: Floats
-    log_likelihood: Floats
-    """The mean over rows."""
-    converged: Mask
-
-    def merit(self, basis: Basis, n: int) -> Floats:
-        return _merit(basis, self.sums, self.log_likelihood, n)
-
-
-@dataclass(frozen=True)
-class Race:
-    """Starts come in runs of `starts_each` on the same `n` rows. Only the best of a run matters."""
-
-    n: int
-    starts_each: int
-    horizon: int
-    needed: float = -math.inf
-    """The mean log-likelihood below which even the best is of no use."""
-
-    def hopeless(self, heights: Floats, pace: Floats, finished: Floats) -> Mask:
-        """The starts that `horizon` more steps at their recent pace would leave below a rival's end, or below `needed`.
-
-        `finished` is the merit of the starts that have ended. The leader of a run always goes on.
-        """
-        heights, pace, finished = (each.reshape(-1, self.starts_each) for each in (heights, pace, finished))
-        bar = np.maximum(finished.max(axis=1, keepdims=True), self.needed)
-        behind: Mask = (heights + self.horizon * pace < bar) & (heights < heights.max(axis=1, keepdims=True))
-        return behind.ravel()
-
-
 def fit(features: Features, classes: int, effort: Effort, rng: Random, needed: float = -math.inf) -> Fit:
     """The best of several starts. Little is spent on a fit that cannot reach the `needed` log-likelihood."""
-    basis, n, count = features.basis, len(features), effort.starts if classes > 1 else 1
-    seeded = (count + 1) // 2 if effort.mixed_starts else 0
-    if effort.thrifty and features.are_heaped:
-        # Few starts find an optimum with a class on a heaped value, and shortcuts can lose those.
-        effort = replace(effort, thrifty=False)
-    warm_up = effort.thrifty and n >= 3 * _FEWEST_IN_SAMPLE and count > 1
-    rows = basis.by_row[rng.choice(n, max(n // 10, _FEWEST_IN_SAMPLE), replace=False)] if warm_up else basis.by_row
-    matrix = rows.T if warm_up else basis.matrix
-    parts = from_responsibilities(matrix, classes, count - seeded, rng), from_rows(matrix, classes, seeded, rng)
-    starts, alike = np.concatenate(parts, axis=1), np.ones(count, np.intp)
-    if warm_up:
-        starts, alike = _warmed_up(basis, rows, starts, effort)
-    race = effort.race(n, len(alike), needed / n)
-    ends = climb(basis, basis.coefficients(basis.maximise(starts)), partial(shared_step, basis.by_row), effort, race)
-    best = int(ends.merit(basis, n).argmax())
+    basis, n = features.basis, len(features)
+    effort = effort if classes > 1 else replace(effort, starts=1, thrifty=False)
+    if _may_sample(features, effort):
+        starts, alike = _warmed_up(basis, classes, effort, rng)
+    else:
+        starts, alike = _starts(basis, basis.by_row, classes, effort, rng), np.ones(effort.starts, np.intp)
+    ends = climb(basis, starts, partial(shared_step, basis), effort, effort.race(basis, n, 1, len(alike), needed))
+    (best,) = ends.best(basis, n, len(alike))
     mixture = basis.maximise(ends.sums[:, best])
     posterior, log_likelihood = mixture.classify(features)
     order = np.argsort(-np.bincount(posterior.argmax(axis=1), minlength=classes), kind="stable")
@@ -131,74 +93,84 @@ def fit(features: Features, classes: int, effort: Effort, rng: Random, needed: f
         float(log_likelihood.sum()),
         classes * (basis.parameters_per_class + 1) - 1,
         bool(ends.converged[best]),
-        int(alike[np.abs(ends.log_likelihood - ends.log_likelihood[best]) < 1e-4].sum()),
+        int(alike[np.abs(ends.log_likelihood[ends.leader] - ends.log_likelihood[best]) < 1e-4].sum()),
+        basis.is_coarse,
     )
 
 
-def _warmed_up(basis: Basis, sample: Floats, starts: Floats, effort: Effort) -> tuple[Floats, Ints]:
-    """The starts after their first steps, on a sample of rows. Those that have met go on as one, with their number."""
+def _starts(basis: Basis, rows: Floats, classes: int, effort: Effort, rng: Random) -> Floats:
+    seeded = (effort.starts + 1) // 2 if effort.mixed_starts else 0
+    parts = from_responsibilities(rows, classes, effort.starts - seeded, rng), from_rows(rows, classes, seeded, rng)
+    return basis.coefficients(basis.maximise(np.concatenate(parts, axis=1)))
+
+
+def _may_sample(features: Features, effort: Effort) -> bool:
+    return (
+        effort.thrifty and effort.starts > 1 and len(features) >= 3 * _FEWEST_IN_SAMPLE and not features.basis.is_coarse
+    )
+
+
+def _warmed_up(basis: Basis, classes: int, effort: Effort, rng: Random) -> tuple[Floats, Ints]:
+    """Starts after their first steps, on a sample of rows. Those that have met go on as one, with their number."""
+    n = len(basis.by_row)
+    sample = rng.choice(n, max(n // 10, _FEWEST_IN_SAMPLE), replace=False)
+    rows = basis.by_row[sample]
     brief = replace(effort, max_iterations=min(effort.max_iterations, _WARM_UP_STEPS), abs_tol=_WARM_UP_GAIN)
-    ends = climb(basis, basis.coefficients(basis.maximise(starts)), partial(shared_step, sample), brief)
-    sizes = np.sort(ends.sums[..., 0], axis=0).T
-    marks = np.column_stack([ends.log_likelihood, sizes]).round(_MET_DECIMALS)
-    _, first, alike = np.unique(marks, axis=0, return_index=True, return_counts=True)
+    race = Race(basis, len(rows), 1, effort.starts, replace(THRIFTY, horizon=None))
+    starts = _starts(basis, rows, classes, effort, rng)
+    ends = climb(basis, starts, partial(shared_step, basis, sample=sample), brief, race)
+    leaders, alike = np.unique(ends.leader, return_counts=True)
     # A trace of the average row in each class frees one that has closed in on a few values, or lost a rare level.
-    return ends.sums[:, first] + sample.mean(axis=0) / len(sample), alike
+    return basis.coefficients(basis.maximise(ends.sums[:, leaders] + rows.mean(axis=0) / len(rows))), alike
 
 
-def climb(
-    basis: Basis, coefficients: Floats, step_in: Callable[[Precision], Step], effort: Effort, race: Race | None = None
-) -> Climbed:
-    """Steps are taken in single precision, which is twice as fast, unless a variance or a step is too small for it.
+def climb(basis: Basis, coefficients: Floats, step_in: _Steps, effort: Effort, race: Race | None) -> Standings:
+    """After a run of r steps that gained, the next goes r/(r + 1) of the last change beyond the M step.
 
-    After a run of r steps that gained, the next goes r/(r + 1) of the last change beyond the M step. If that loses
-    likelihood it is taken back, and only a plain step can end a start. Without momentum the last step is in double
-    precision, as StepMix's is.
+    If that loses likelihood it is taken back, and only a plain step can end a start. Without momentum the last step
+    is in double precision, as StepMix's is.
     """
-    count = coefficients.shape[1]
-    rough_step, exact_step = step_in(np.float32), step_in(np.float64)
-    last, ends = coefficients.copy(), Climbed(np.empty(coefficients.shape), np.empty(count), np.zeros(count, bool))
-    active, gain, run = np.arange(count), np.full(count, np.inf), np.zeros(count)
-    earlier, height = np.empty(coefficients.shape), np.full(count, -np.inf)
-    pace, finished = np.zeros(count), np.full(count, -np.inf)
+    count, step_in = coefficients.shape[1], cast(_Steps, cache(step_in))
+    ends, active = Standings.at(coefficients), np.arange(count)
+    gain, run, earlier = np.full(count, np.inf), np.zeros(count), ends.sums
     for iteration in range(effort.max_iterations):
-        rough = np.abs(coefficients).max(axis=(0, 2)) < _LARGEST_ROUGH_COEFFICIENT
-        rough &= np.abs(gain) > _LEAST_ROUGH_GAIN
-        sums, reached = np.empty(coefficients.shape), np.empty(len(active))
-        for step, chosen in ((rough_step, rough), (exact_step, ~rough)):
-            if chosen.any():
-                sums[:, chosen], reached[chosen] = step(coefficients[:, chosen], active[chosen])
-        if iteration:
-            gain = _gain(reached - height, sums + earlier, coefficients - last[:, active])
+        sums, reached = _expect(step_in, coefficients, active, gain)
+        gain = reached - ends.log_likelihood[active]
+        # Rounding would drown a small difference of two log-likelihoods. But the sums are their gradient, so the
+        # trapezoid rule gives it, with an error that is third order in the step.
+        if len(small := np.flatnonzero(np.abs(gain) <= _VISIBLE_GAIN)):
+            move = coefficients[:, small] - ends.coefficients[:, active[small]]
+            gain[small] = inner(move, sums[:, small] + earlier[:, small]) / 2
         tolerance, pushed = np.maximum(effort.abs_tol, effort.rel_tol * np.abs(reached)), run > 0
-        lost = pushed & (gain < 0)
-        sums[:, lost], reached[lost] = earlier[:, lost], height[lost]
-        last[:, active[~lost]] = coefficients[:, ~lost]
+        if len(lost := np.flatnonzero(pushed & (gain < 0))):
+            sums[:, lost], reached[lost] = earlier[:, lost], ends.log_likelihood[active[lost]]
+            coefficients[:, lost] = ends.coefficients[:, active[lost]]
         run = (run + 1) * (gain >= tolerance) * (effort.momentum and iteration >= _PLAIN_STEPS)
         going = pushed | (np.abs(gain) >= tolerance)
-        ends.sums[:, active], ends.log_likelihood[active], ends.converged[active] = sums, reached, ~going
+        ends.coefficients[:, active], ends.sums[:, active] = coefficients, sums
+        ends.log_likelihood[active], ends.converged[active] = reached, ~going
         if race and iteration:
-            if not going.all():
-                finished[active[~going]] = _merit(basis, sums[:, ~going], reached[~going], race.n)
-            # A step that was taken back, or the plain one after it, says little about the pace.
-            slowing, pace[active] = gain < pace[active], np.maximum(gain, pace[active] * _PACE_KEPT)
-            going &= ~(slowing & race.hopeless(ends.log_likelihood, pace, finished)[active])
-        active, gain, run, height, sums = active[going], gain[going], run[going], reached[going], sums[:, going]
-        if not len(active):
+            going &= ~race.retired(ends, active, gain, with_momentum=iteration > _PLAIN_STEPS)
+        if not going.any():
             break
-        ahead = basis.beyond(sums, earlier[:, going], run / (run + 1)) if run.any() else basis.maximise(sums)
+        if not going.all():
+            active, gain, run = active[going], gain[going], run[going]
+            sums, earlier = sums.compress(going, axis=1), earlier.compress(going, axis=1)
+        ahead = basis.beyond(sums, earlier, run / (run + 1)) if run.any() else basis.maximise(sums)
         coefficients, earlier = basis.coefficients(ahead), sums
-    return ends if effort.momentum else Climbed(*exact_step(last, np.arange(count)), ends.converged)
+    if not effort.momentum:
+        ends.sums[:], ends.log_likelihood[:] = step_in(np.float64)(ends.coefficients, np.arange(count))
+    return ends
 
 
-def _merit(basis: Basis, sums: Floats, log_likelihood: Floats, n: int) -> Floats:
-    """The likelihood has no bound where a class closes in on a few equal values, so those ends rank last."""
-    spikes = (basis.maximise(sums).variances <= VARIANCE_FLOOR) & (n * basis.recorded(sums) < _SPIKE_ROWS)
-    merit: Floats = log_likelihood - 1e6 * spikes.any(axis=(0, 2))
-    return merit
-
-
-def _gain(difference: Floats, gradients: Floats, move: Floats) -> Floats:
-    """Rounding would drown a small difference of two log-likelihoods. But the sums are their gradient, so the
-    trapezoid rule gives it, with an error that is third order in the step."""
-    return np.where(np.abs(difference) > _VISIBLE_GAIN, difference, np.einsum("ksw,ksw->s", gradients, move) / 2)
+def _expect(step_in: _Steps, coefficients: Floats, active: Ints, gain: Floats) -> tuple[Floats, Floats]:
+    """The E step, in single precision, which is twice as fast, unless a variance or a gain is too small for it."""
+    rough = np.abs(coefficients).max(axis=0).max(axis=1) < _LARGEST_ROUGH_COEFFICIENT
+    rough &= np.abs(gain) > _LEAST_ROUGH_GAIN
+    if rough.all():
+        return step_in(np.float32)(coefficients, active)
+    sums, reached = np.empty(coefficients.shape), np.empty(len(active))
+    for precision, chosen in ((np.float32, rough), (np.float64, ~rough)):
+        if chosen.any():
+            sums[:, chosen], reached[chosen] = step_in(precision)(coefficients[:, chosen], active[chosen])
+    return sums, reached

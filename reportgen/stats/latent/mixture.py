@@ -17,7 +17,7 @@ from ..sample import Floats, Ints, Rows
 
 VARIANCE_FLOOR = 1e-6  # of a scaled feature
 _LEAST_PROBABILITY = 1e-15  # StepMix's
-_HEAP = 0.01  # of the rows
+_LARGE_HEAP = 0.03  # of a feature's values, over the root of the number of continuous features
 _NOTHING = 1e-200
 _LEAST_LOG_RATIO = -60.0  # lower would give subnormal numbers, which some processors are slow with
 
@@ -50,12 +50,6 @@ class Features:
         return kept, np.flatnonzero(~np.concatenate([numbers, levels > 1]))
 
     @cached_property
-    def are_heaped(self) -> bool:
-        """Whether many rows share a value of a continuous feature, so that a class might close in on it."""
-        gap = max(int(_HEAP * len(self)), 1)
-        return any((column[gap:] == column[:-gap]).any() for column in map(np.sort, self.numbers.T))
-
-    @cached_property
     def basis(self) -> "Basis":
         return Basis(self)
 
@@ -78,24 +72,24 @@ class Mixture:
 
     def classify(self, features: Features) -> tuple[Floats, Floats]:
         """Each row's class probabilities, and its log-likelihood."""
-        joint = features.basis.coefficients(self) @ features.basis.matrix
+        joint = features.basis.coefficients(self) @ features.basis.by_row.T
         log_likelihood = normalise(joint)
         return joint.T, log_likelihood
 
 
-def normalise(joint: NDArray[Real]) -> NDArray[Real]:
-    """Turns log joint densities into class probabilities in place, and returns the log of their sums."""
+def normalise(joint: NDArray[Real], weights: NDArray[Real] | float = 1.0) -> NDArray[Real]:
+    """Turns log joint densities into class probabilities × `weights` in place, and returns the log of their sums."""
     top = joint.max(axis=0)
     joint -= top
     np.maximum(joint, np.full_like(top, _LEAST_LOG_RATIO), out=joint)  # four times faster than with a scalar
     total = np.exp(joint, out=joint).sum(axis=0)
     log_sums: NDArray[Real] = top + np.log(total)
-    joint *= np.reciprocal(total, out=total)
+    joint *= np.divide(weights, total, out=total)
     return log_sums
 
 
 class Basis:
-    """The matrix of some rows, one column a row, and the maps between it and a mixture's parameters."""
+    """The matrix of some rows, and the maps between it and a mixture's parameters."""
 
     def __init__(self, features: Features) -> None:
         recorded = ~np.isnan(features.numbers.T)
@@ -104,7 +98,7 @@ class Basis:
         columns = zip(features.codes.T, features.levels, strict=True)
         indicators = [codes == np.arange(levels)[:, None] for codes, levels in columns]
         parts = [np.ones((1, len(features))), recorded[gappy], x, x * x, *indicators]
-        self.matrix = np.ascontiguousarray(np.vstack(parts))
+        self.by_row = np.ascontiguousarray(np.vstack(parts).T)
         first, width = 1 + int(gappy.sum()), len(x)
         self._linear, self._square = slice(first, first + width), slice(first + width, first + 2 * width)
         self._levels = slice(first + 2 * width, None)
@@ -113,18 +107,32 @@ class Basis:
         self._onto_counters = np.eye(first)[self._counter]
         self._sizes = np.array(features.levels, dtype=np.intp)
         self._level_starts = np.cumsum(self._sizes) - self._sizes
+        self._numbers = features.numbers
         self.parameters_per_class = 2 * width + int((self._sizes - 1).sum())
 
     @cached_property
-    def by_row(self) -> Floats:
-        return np.ascontiguousarray(self.matrix.T)
+    def _rough_rows(self) -> Floats:
+        return self.by_row.astype(np.float32)
+
+    @cached_property
+    def is_coarse(self) -> bool:
+        """Whether a class could shrink onto the commonest value of some continuous feature.
+
+        The likelihood then leaps, however slowly it rose before. Further features hold a class in place.
+        """
+        tallies = (np.unique(column[~np.isnan(column)], return_counts=True)[1] for column in self._numbers.T)
+        least = _LARGE_HEAP * np.sqrt(self._numbers.shape[1])
+        return any(each.max(initial=0) > least * each.sum() for each in tallies)
+
+    def rows_in(self, precision: type[np.floating]) -> Floats:
+        return self._rough_rows if precision is np.float32 else self.by_row
 
     def recorded(self, sums: Floats) -> Floats:
         """How many rows of each class have each continuous feature."""
-        return sums[..., self._counter]
+        return sums.take(self._counter, axis=-1)
 
     def maximise(self, sums: Floats) -> Mixture:
-        """The M step, from each class's sums of the matrix's rows."""
+        """The M step, from each class's sums of the matrix's columns."""
         levels = sums[..., self._levels] + _NOTHING
         levels /= np.repeat(np.add.reduceat(levels, self._level_starts, axis=-1), self._sizes, axis=-1)
         weights = np.maximum(sums[..., 0] / sums[..., 0].sum(axis=0), _LEAST_PROBABILITY)
@@ -148,7 +156,7 @@ class Basis:
         return means, variances
 
     def coefficients(self, mixture: Mixture) -> Floats:
-        """log π + Σ −½[log 2πσ² + (x − μ)²/σ²] + Σ log p(level), as coefficients on the matrix's rows."""
+        """log π + Σ −½[log 2πσ² + (x − μ)²/σ²] + Σ log p(level), as coefficients on the matrix's columns."""
         slope = mixture.means / mixture.variances
         constants = -0.5 * (np.log(2 * np.pi * mixture.variances) + slope * mixture.means) @ self._onto_counters
         constants[..., 0] += np.log(mixture.weights)

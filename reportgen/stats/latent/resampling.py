@@ -16,12 +16,13 @@ from .em import Effort, Fit, climb
 from .limits import RefitLimits
 from .mixture import Basis, Mixture
 from .starts import from_draw
-from .steps import separate_step
+from .steps import resampled_step
 
-FRESH_STARTS = 2
+_FRESH_STARTS = 2
+_STARTS_EACH = 1 + _FRESH_STARTS
 CONFIRMED = "confirmed"
 """Beside the scores: the share that is confirmed, by draw and class."""
-_CELLS_AT_ONCE = 4_000_000
+_CELLS_AT_ONCE = 12_000_000
 _MOST_LOST_BY_ONE = 2.0  # of a score's range, times the patients: the ARI's loss with two equal classes
 
 
@@ -46,7 +47,7 @@ def refits(
 
     A fit starts from `mixture`, and from a few random places in case the draw favours another optimum.
     """
-    cells = len(basis.matrix) * patients * len(design) // design.patients
+    cells = basis.by_row.shape[1] * patients * len(design) // design.patients
     at_once = max(_CELLS_AT_ONCE // cells, 1)
     for first in range(0, count, at_once):
         draws = [_draw(design, patients, rng) for _ in range(min(at_once, count - first))]
@@ -61,23 +62,19 @@ def _draw(design: Design, patients: int, rng: np.random.Generator) -> Ints:
 def _labels(
     basis: Basis, mixture: Mixture, draws: Sequence[Ints], effort: Effort, rng: np.random.Generator
 ) -> Iterator[Ints]:
-    distinct = [np.unique(rows, return_inverse=True, return_counts=True) for rows in draws]
-    # Rows that count no times pad the shorter draws.
-    positions = np.zeros((len(draws), max(len(rows) for rows, _, _ in distinct)), np.intp)
-    counts, starts = np.zeros(positions.shape), []
-    for at, (rows, _, times) in enumerate(distinct):
-        positions[at, : len(rows)], counts[at, : len(rows)] = rows, times
-    matrices, warm = basis.by_row[positions], basis.coefficients(mixture)[:, None]
-    for matrix, weights, (_, places, _) in zip(matrices, counts, distinct, strict=True):
-        fresh = from_draw(matrix, places, weights @ matrix / len(places), len(mixture), FRESH_STARTS, rng)
-        starts += [warm, basis.coefficients(basis.maximise(fresh))]
-    each, n = 1 + FRESH_STARTS, max(map(len, draws))
-    race = effort.race(n, each)
-    ends = climb(basis, np.concatenate(starts, axis=1), partial(separate_step, matrices, counts, each), effort, race)
-    best = ends.merit(basis, n).reshape(-1, each).argmax(axis=1) + each * np.arange(len(draws))
-    coefficients = basis.coefficients(basis.maximise(ends.sums[:, best])).transpose(1, 2, 0)
-    for labels, (_, places, _) in zip((matrices @ coefficients).argmax(axis=2), distinct, strict=True):
-        yield labels[places]
+    distinct, rough = [np.unique(draw, return_counts=True) for draw in draws], basis.rows_in(np.float32)
+    averages = (times.astype(np.float32) @ rough[rows] / times.sum() for rows, times in distinct)
+    fresh = [
+        from_draw(basis.by_row, draw, average, len(mixture), _FRESH_STARTS, rng)
+        for draw, average in zip(draws, averages, strict=True)
+    ]
+    starts = basis.coefficients(basis.maximise(np.concatenate(fresh, axis=1)))
+    starts = np.insert(starts, _FRESH_STARTS * np.arange(len(draws)), basis.coefficients(mixture)[:, None], axis=1)
+    n, step_in = max(map(len, draws)), partial(resampled_step, basis, distinct, _STARTS_EACH)
+    ends = climb(basis, starts, step_in, effort, effort.race(basis, n, len(draws), _STARTS_EACH))
+    coefficients = basis.coefficients(basis.maximise(ends.sums[:, ends.best(basis, n, _STARTS_EACH)])).swapaxes(0, 1)
+    for own, (rows, times) in zip(coefficients, distinct, strict=True):
+        yield (basis.by_row[rows] @ own.T).argmax(axis=1).repeat(times)
 
 
 def agreement_draws(
@@ -93,8 +90,9 @@ def agreement_draws(
     """Each score of agreement between transferred class probabilities and a cohort's `own` fit, in resamples."""
     classes, labels, kept, refitted = len(own.mixture), own.labels, [], []
     for rows, again in refits(basis, own.mixture, design, design.patients, count, effort, rng):
-        kept.append(Agreement.of(posterior[rows], labels[rows], classes).scores(bins))
-        refitted.append(Agreement.of(posterior[rows], again, classes).scores(bins))
+        drawn = posterior[rows]
+        kept.append(Agreement.of(drawn, labels[rows], classes).scores(bins))
+        refitted.append(Agreement.of(drawn, again, classes).scores(bins))
     with_refit = _by_metric(refitted)
     return {metric: Draws(scores, with_refit[metric]) for metric, scores in _by_metric(kept).items()}
 

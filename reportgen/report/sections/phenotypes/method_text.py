@@ -23,8 +23,8 @@ _GRAMBSCH = Cite(
     "Biometrika 1994;81:515–526."
 )
 _OWN_STARTS = (
-    "Half the starts were seeded from a few random patients, steps were lengthened by momentum, and starts "
-    "that had no hope of the best likelihood were stopped. "
+    "Half the starts were seeded from a few random patients, steps were lengthened by momentum, and a start "
+    "was stopped early if it had met another or was rising too slowly to overtake the best. "
 )
 _GAPS = {
     "none": "Missing values were not imputed: each patient’s likelihood uses the features that were recorded.",
