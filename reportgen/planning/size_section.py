@@ -74,9 +74,9 @@ def conclusion(spec: Spec, sizes: Sizes) -> Text:
             else "No sample size was calculated, because the specification states no assumptions for one."
         )
     subject = "Each validation cohort" if len(spec.targets) > 1 else "The study"
-    size = f"{count(need.cases)} evaluable patients"
+    size = f"{count(need.cases)} evaluable {spec.report.unit or 'patients'}"
     if spec.plan.clustering:
-        size = f"{count(need.cases)} evaluable cases from {count(need.patients)} patients"
+        size = f"{count(need.cases)} evaluable {spec.report.unit or 'cases'} from {count(need.patients)} patients"
     if spec.plan.readers:
         size = f"{spec.plan.readers.number} readers and {size}"
     enrolment: tuple[Span, ...] = (" No allowance is made for losses.",)

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from ruamel.yaml import YAML
 
+import reportgen
 from reportgen.planning.family import planned_confidence
 from reportgen.planning.sizes import sample_sizes
 from reportgen.spec import Spec
@@ -102,3 +103,17 @@ def test_a_plan_with_losses_says_that_its_power_leaves_out_the_worst_case(comman
     command("plan", plan=SPEC["plan"] | {"losses": 0.2}, models=[SPEC["models"][0] | {"no_result": no_result}])
     page = (tmp_path / "out" / "plan.html").read_text(encoding="utf-8")
     assert ("enrolling more does not make up for that" in page) == warned
+
+
+def test_the_size_is_in_the_reports_unit(tmp_path):
+    spec = {
+        "title": "t",
+        "outcome": {"column": "y", "positive": 1},
+        "models": [{"name": "m", "column": "risk", "kind": "probability", "threshold": 0.3}],
+        "cohorts": [{"name": "c", "role": "target"}],
+        "claims": [{"metric": "sensitivity", "at_least": 0.85, "expected": 0.97}],
+        "plan": {"prevalence": 0.25},
+        "report": {"unit": "biopsies"},
+    }
+    reportgen.write_plan(spec, tmp_path, ["html"])
+    assert "evaluable biopsies" in (tmp_path / "plan.html").read_text(encoding="utf-8")
