@@ -72,7 +72,7 @@ def _picture(
     image = Image.from_blob(content)
     name = PackURI(f"/word/media/image{len(media) + 1}.{image.ext}")
     media[name.membername] = content
-    relation = word.part.relate_to(Part(name, image.content_type), RELATIONSHIP_TYPE.IMAGE)
+    relation = word.part.relate_to(Part(name, image.content_type, b""), RELATIONSHIP_TYPE.IMAGE)
     scale = EMU_A_PIXEL * min(widest / image.px_width, tallest / image.px_height)
     return {
         "relation": relation,
