@@ -9,6 +9,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from typing import Any
 
 from lxml import etree
 
@@ -71,16 +72,15 @@ class Drawing:
             return [(_stand_in(self.svg, *self.size), self.svg)]
         origin = _shift(etree.fromstring(self.svg).findall(f"{SVG}g")[-1])
         edges = [0, *(round(origin + cut) for cut in self.cuts), self.size[1]]
-        strips = [(self._strip(top, bottom), bottom - top) for top, bottom in pairwise(edges)]
+        spans = list(map(_span, _marks(etree.fromstring(self.svg))))
+        strips = [(self._strip(top, bottom, spans), bottom - top) for top, bottom in pairwise(edges)]
         return [(_stand_in(svg, self.size[0], height), svg) for svg, height in strips]
 
-    def _strip(self, top: float, bottom: float) -> str:
+    def _strip(self, top: float, bottom: float, spans: list[tuple[float, float]]) -> str:
         root = etree.fromstring(self.svg)
         root.attrib.update({"height": f"{bottom - top:g}", "viewBox": f"0 {top:g} {self.size[0]:g} {bottom - top:g}"})
-        for mark in root.xpath("//*[@transform and not(*)]"):
-            start = sum(map(_shift, [mark, *mark.iterancestors()]))
-            reach = 0 if mark.tag == f"{SVG}text" else 8
-            if start - reach > bottom or start + float(mark.get("y2", 0)) + reach < top:
+        for mark, (start, end) in zip(_marks(root), spans, strict=True):
+            if start > bottom or end < top:
                 mark.getparent().remove(mark)
         return etree.tostring(root, encoding="unicode")
 
@@ -129,6 +129,17 @@ def _stand_in(svg: str, width: float, height: float) -> bytes:
 
 def _url(kind: str, content: bytes) -> str:
     return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
+
+
+def _marks(root: etree._Element) -> Any:
+    return root.xpath("//*[@transform and not(*)]")
+
+
+def _span(mark: etree._Element) -> tuple[float, float]:
+    """The heights between which a strip shows some of it."""
+    start = sum(map(_shift, [mark, *mark.iterancestors()]))
+    reach = 0 if mark.tag == f"{SVG}text" else 8
+    return start - reach, start + float(mark.get("y2", 0)) + reach
 
 
 def _shift(element: etree._Element) -> float:
