@@ -10,6 +10,7 @@ from reportgen.spec.completeness import is_statement, missing_statements
 
 from .blocks import Emphasis, Text
 from .claim_words import variable_label
+from .numbers import capitalised
 from .prose import joined
 
 NOT_STATED = Emphasis("Not stated")
@@ -27,23 +28,24 @@ def stated(value: object) -> Text:
 
 
 def still_missing(spec: Spec) -> list[str]:
-    """One line for each model, cohort or subgroup that lacks statements."""
+    """One line for the models, cohorts or subgroups that lack the same statements."""
     by_owner: dict[str, dict[str, list[str]]] = {}
     for path in missing_statements(spec):
         title, *inner = _titles(spec, path)
         by_owner.setdefault(_owner(spec, path), {}).setdefault(title, []).append(": ".join(inner))
-    return [
-        f"{owner}: {joined(f'{title} ({joined(inner)})' if any(inner) else title for title, inner in titles.items())}."
-        for owner, titles in by_owner.items()
-    ]
+    owners: dict[str, list[str]] = {}
+    for owner, titles in by_owner.items():
+        lacking = joined(f"{title} ({joined(inner)})" if any(inner) else title for title, inner in titles.items())
+        owners.setdefault(lacking, []).append(owner)
+    return [f"{capitalised(joined(own, most=6))}: {lacking}." for lacking, own in owners.items()]
 
 
 def _owner(spec: Spec, path: SpecPath) -> str:
     if path[0] == "readers":
-        return "The readers"
+        return "the readers"
     part = getattr(spec, str(path[0]))[path[1]]
     name = variable_label(spec, part.variable) if path[0] == "subgroups" else part.name
-    return f"{str(path[0]).capitalize().removesuffix('s')} “{name}”"
+    return f"{str(path[0]).removesuffix('s')} “{name}”"
 
 
 def _titles(spec: Spec, path: SpecPath) -> list[str]:

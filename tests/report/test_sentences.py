@@ -81,7 +81,8 @@ def test_a_goal_named_after_its_metric_is_named_once(run_table, patients):
 
 def test_a_statement_that_the_cohorts_share_is_given_once(full):
     text = text_of(full)
-    assert re.search(r"Sampling +Consecutive +The same", text)
+    assert re.search(r"Blinding +Assessors saw no model.s output +The same", text)
+    assert re.search(r"Sampling +Consecutive +Consecutive", text)
     assert re.search(r"Period +2021 to 2022 +2023 to 2024", text)
 
 
@@ -176,3 +177,17 @@ def test_a_checklist_points_at_the_planned_sizes(shared_faults):
     report = results.spec.report.model_copy(update={"checklists": ("stard",)})
     document = build_document(replace(results, spec=results.spec.model_copy(update={"report": report})), "regulatory")
     assert re.search(r"^18 +Intended study size and its basis +In part: Table \d", text_of(document), re.MULTILINE)
+
+
+def test_many_alike_variables_take_a_line_each_and_share_what_they_lack(run_table, patients):
+    rng, names = np.random.default_rng(0), [f"g{number}" for number in range(21)]
+    table = patients.assign(**{name: rng.choice(list("abc"), len(patients)) for name in names})
+    claims = [{"metric": "auroc", "at_least": 0.3}]
+    document = build_document(run_table(table, subgroups=[{"column": name} for name in names], claims=claims))
+    text = text_of(document)
+    assert len(re.findall(r"^G\d+ 3 levels Supported", text, re.MULTILINE)) == len(names)
+    assert len(re.findall(r"^Subgroup “g\d+”", text, re.MULTILINE)) == 1
+
+
+def test_methods_say_where_a_clustered_study_used_an_interval_for_independent_cases(full):
+    assert "(sensitivity), where each patient had one case, has Clopper and Pearson's" in text_of(full)

@@ -17,7 +17,7 @@ _REASONS = {
     "no_cohort": "In none of the cohorts",
     "ineligible": "Fails “{}”",
     "selected": "Fails “{}”",
-    "eligibility_unknown": "Unknown whether “{}”",
+    "eligibility_unknown": "Eligibility unknown (“{}”)",
     "missing_reference": "No reference result",
     "unverified": "Not verified (weighted for)",
     "missing_weight": "No weight",

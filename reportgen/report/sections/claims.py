@@ -149,14 +149,21 @@ def _coverage_table(results: Results, id: str, found: list[Coverage]) -> Table:
     for row in found:
         groups.setdefault(row.variable, {}).setdefault(row.level, {})[row.term] = row
     rows: list[TableRow] = []
+    alike: list[TableRow] = []
+    is_long = sum(map(len, groups.values())) > _MOST_LEVELS_LISTED and spec.report.detail != "all"
     for variable, levels in groups.items():
         if variable == spec.columns.site and len(levels) == 1:
             continue  # the one site is the whole cohort
-        if variable:
-            rows.append(Heading(capitalised(variable_label(spec, variable))))
         cells = {
             level: [by_topic.get(topic) or by_topic.get("") for topic in topics] for level, by_topic in levels.items()
         }
+        statuses = {tuple(_status(results, row) for row in own) for own in cells.values()}
+        if is_long and variable and len(statuses) == 1:
+            label = Cell(capitalised(variable_label(spec, variable)), counted(len(levels), "levels"))
+            alike.append((label, *statuses.pop()))
+            continue
+        if variable:
+            rows.append(Heading(capitalised(variable_label(spec, variable))))
         if len(levels) > _MOST_LEVELS_LISTED:
             rows.append((f"{len(levels)} levels", *(_tally(results, own) for own in zip(*cells.values(), strict=True))))
         else:
@@ -164,6 +171,7 @@ def _coverage_table(results: Results, id: str, found: list[Coverage]) -> Table:
                 (level_label(level) or "Whole cohort", *(_status(results, row) for row in own))
                 for level, own in cells.items()
             ]
+    rows += [Heading("Variables whose levels all have one status"), *alike] if alike else []
     header = ("Setting or group", *(TOPICS.get(topic, "Status") for topic in topics))
     note = (
         "The further cases needed to decide a goal, either way, are a rough guide: they assume that the estimate stays"

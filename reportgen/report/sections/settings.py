@@ -16,6 +16,7 @@ from ..prose import joined, named
 from ..statement_words import stated, statements
 from ..tabulating import TableRow, batched
 
+_MOST_WORDS_REPEATED = 3
 # The cohort's key, its statements, the subgroups' axis, and what a good result can support.
 _AXES: dict[str, tuple[str, type[BaseModel], str, str]] = {
     "Case mix": (
@@ -118,8 +119,8 @@ def _statement_rows(cohorts: Sequence[CohortSpec]) -> tuple[TableRow, ...]:
 
 
 def _unrepeated(values: list[object]) -> list[Text]:
-    """A statement that all cohorts share is printed once, so that those which differ stand out."""
-    if values[0] is not None and len(set(values)) == 1:
+    """A long statement that all cohorts share is printed once. After "Not recorded", "The same" would claim more."""
+    if len(set(values)) == 1 and isinstance(values[0], str) and len(values[0].split()) > _MOST_WORDS_REPEATED:
         return [stated(values[0]), *["The same"] * (len(values) - 1)]
     return list(map(stated, values))
 

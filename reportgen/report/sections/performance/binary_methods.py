@@ -38,13 +38,15 @@ def _design(ran: Ran) -> _Spans:
 def _proportions(ran: Ran) -> _Spans:
     wilson, exact = ran.served(how.WILSON), ran.served(how.CLOPPER_PEARSON)
     settings = ran.view.spec.statistics
+    # Beside clustered cases, these methods may have served only some small group.
+    alone = ", where each patient had one case," if any(each.clustered for each in ran.view.results.cohorts) else ""
     if exact and settings.proportion_interval == "default":
-        yield f"A proportion with a performance goal ({exact}) has Clopper and Pearson's exact interval"
+        yield f"A proportion with a performance goal ({exact}){alone} has Clopper and Pearson's exact interval"
         yield from (cite.CLOPPER_PEARSON, ". ")
     elif exact:
         yield from ("Proportions have Clopper and Pearson's exact interval", cite.CLOPPER_PEARSON, ". ")
     if wilson:
-        others = "Other proportions" if exact else f"Proportions of independent cases ({wilson})"
+        others = f"Other proportions{alone}" if exact else f"Proportions{alone or f' of independent cases ({wilson})'}"
         yield from (f"{others} have Wilson's interval", cite.WILSON, ". ")
     if settings.proportion_interval in ("wald", "logit"):
         scale = " on the logit scale" if settings.proportion_interval == "logit" else ""
