@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import compress
 
 import numpy as np
 
@@ -57,6 +58,10 @@ class Derived:
     warnings: tuple[str, ...] = ()
     donors: Floats | None = None
     """Derivation rows, scaled, for nearest-neighbour imputation. They reach no output."""
+
+    @property
+    def single_valued(self) -> tuple[str, ...]:
+        return tuple(compress((each.name for each in self.model.continuous), mixture_of(self.model).spikes))
 
     def score(self, patients: Patients) -> Scored:
         return Scored.of(self.model, patients, encode(self.model, patients.features, self.donors))
@@ -137,5 +142,5 @@ def fit_warnings(fitted: Fit, continuous: Sequence[str], fitter: Fitter, subject
         yield f"only one start reached the optimum of {subject}, so more starts might find a better one"
     if ((fitted.sizes > 0) & (fitted.sizes < FEWEST_DESCRIBED)).any():
         yield f"a class of {subject} has only one or two patients, who may be outliers that winsorising would tame"
-    elif spikes := [name for name, spike in zip(continuous, fitted.spikes, strict=True) if spike]:
+    elif spikes := list(compress(continuous, fitted.mixture.spikes)):
         yield f"a class of {subject} rests on a single value of {listing(spikes)}, which may suit a categorical feature"

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from itertools import compress
 
 import numpy as np
 
@@ -70,7 +71,7 @@ class Refitter:
             *constant_warning([names[at] for at in constant], "the refit"),
             *fit_warnings(own, varying, self.fitter, "the refit"),
         ]
-        match = self._match(sheet, agreement, own)
+        match = replace(self._match(sheet, agreement, own), single_valued=tuple(compress(varying, own.mixture.spikes)))
         return replace(match, equal_width_bins=by_quantile and not bins.by_quantile), warnings
 
     @property

@@ -74,6 +74,7 @@ def run_study(prepared: Prepared, assignments: bool) -> PhenotypeRun:
         warnings=warnings,
         splits=tuple(each.split for each in done),
         skipped=tuple(prepared.skipped),
+        single_valued=whole.single_valued,
     )
     sheets = [sheet, *_accounts(prepared), *(each.sheet for each in done)]
     return PhenotypeRun(

@@ -116,7 +116,7 @@ def _train(context: Context, patients: Patients, study_labels: Ints, label: str)
     scored = Scored.of(derived.model, patients, scored.features)
     recovery = _recovery(scored, study_labels)
     if derived.numbers != context.whole.numbers or (isinstance(recovery, Measure) and recovery.value < RECOVERED):
-        warnings.append("the derivation rows gave other classes than those of the whole source’s profiles")
+        warnings.append("the derivation rows gave other classes than the phenotypes described")
     derived = replace(derived, warnings=(*warnings, *derived.warnings))
     return _Trained(derived, scored, "per_split", mode, tuple(seen_by), recovery)
 
@@ -136,7 +136,7 @@ def _features(
     if scope == "per_split":
         key = ("generalizability", "feature_selector_scope")
         raise InputError(Problem(f"{obstacle} of {label}", "Choose another `target_column`.", key=key))
-    return context.selected, "global_reused_with_warning", [f"{obstacle}, so the whole source's features were used"]
+    return context.selected, "global_reused_with_warning", [f"{obstacle}, so the features chosen on all rows were used"]
 
 
 def _recovery(scored: Scored, study_labels: Ints) -> Measured:
@@ -207,5 +207,6 @@ def _validate(context: Context, trained: _Trained, patients: Patients, cohort: C
         less_recorded=unrecorded.features,
         classified=unrecorded.classified,
         classes_in_doubt=unrecorded.classes_in_doubt,
+        single_valued=derived.single_valued,
     )
     return Validated(split, sheet, scored.posterior if context.keep_posteriors else None)

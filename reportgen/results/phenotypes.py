@@ -79,6 +79,8 @@ class Match:
     absent: tuple[int, ...] = ()
     equal_width_bins: bool = False
     """True where tied probabilities ruled out the quantile bins that the spec asked for."""
+    single_valued: tuple[str, ...] = ()
+    """The continuous features on one value of which a class of the cohort's own fit rests."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -115,6 +117,8 @@ class Split:
     """The share of its patients who had enough features to be classified, to two decimals."""
     classes_in_doubt: bool = False
     """Whether what is missing could have changed the classes of enough patients to matter."""
+    single_valued: tuple[str, ...] = ()
+    """The continuous features on one value of which a class of the model that scored it rests."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -137,3 +141,5 @@ class PhenotypeStudy:
     warnings: tuple[str, ...] = ()
     splits: tuple[Split, ...] = ()
     skipped: tuple[Skipped, ...] = ()
+    single_valued: tuple[str, ...] = ()
+    """The continuous features on one value of which a phenotype rests."""

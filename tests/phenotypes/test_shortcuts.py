@@ -33,7 +33,7 @@ def test_a_start_that_crawls_and_then_leaps_onto_one_value_of_a_score_is_not_los
         quick = em.fit(features, 6, em.Effort(thrifty=thrifty), np.random.default_rng(6))
         take_no_shortcuts()
         full = em.fit(features, 6, em.Effort(), np.random.default_rng(6))
-    assert (full.repeats, full.spikes.any()) == (1, True)
+    assert (full.repeats, full.mixture.spikes.any()) == (1, True)
     assert quick.log_likelihood == pytest.approx(full.log_likelihood, abs=0.05)
 
 

@@ -2,6 +2,8 @@
 
 import re
 
+import numpy as np
+import pandas as pd
 import pytest
 
 import reportgen
@@ -79,3 +81,27 @@ def test_fault_periodontal(shared_faults, looked_up):
     done = looked_up(reportgen.run(shared_faults / "periodontal" / "spec.yaml"))
     assert named_phenotypes(done.text()) == set(range(done.results.phenotypes.classes))
     assert phenotypes.aim(done.results).endswith("hold across sites")
+
+
+def test_page_one_names_a_feature_on_one_value_of_which_a_class_rests(study, cohort):
+    done = study(cohort.assign(x1=cohort.x1.where(cohort.truth != 1, 20.0)), labels={"x1": "cigarettes (a day)"})
+    assert [each.single_valued for each in (done.results.phenotypes, *done.splits.values())] == [("x1",)] * 4
+    assert phenotypes.findings(done.results)[0].startswith("A phenotype rests on a single value of cigarettes. ")
+    assert "single value" not in study(cohort).text()
+
+
+def test_page_one_names_a_cohort_whose_own_fit_rests_on_one_value(study, cohort):
+    heaped = cohort.assign(x1=cohort.x1.where(cohort.truth != 1, 0.0), x2=cohort.x2 + 1e-3)
+    done = study(cohort, tests={"refit": True}, external=heaped.assign(id="E" + cohort.id))
+    assert phenotypes.findings(done.results)[0].startswith("For new, a fitted class rests on a single value of x1. ")
+
+
+def test_two_phenotypes_with_the_same_leading_marks_are_told_apart(study):
+    rng, truth = np.random.default_rng(0), np.arange(900) % 6
+    high, third = 20.0 * (truth < 2), np.select([truth == 0, truth == 1], [1.0, -1.0])
+    frame = pd.DataFrame(
+        rng.normal(np.column_stack([high, high, third]), np.where(truth[:, None] < 2, 0.2, 1)), columns=list("abc")
+    )
+    model = {"continuous": list("abc"), "categorical": None, "classes": 3, "starts": 10}
+    text = study(frame.assign(site=np.arange(900) // 450), model).text()
+    assert {*re.findall(r"phenotype [12] \(higher [ab], higher [ab], (\w+) c\)", text)} == {"higher", "lower"}

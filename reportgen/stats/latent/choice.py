@@ -105,7 +105,7 @@ def own_fit(
         larger = fit_here(size, needed_to_beat(chosen, size, criterion))
         if not large_enough(larger, least_share) or criteria(larger)[criterion] >= criteria(chosen)[criterion]:
             break
-        if larger.spikes.sum() > fit_control(size).spikes.sum():
+        if larger.mixture.spikes.sum() > fit_control(size).mixture.spikes.sum():
             break
         if _gain(chosen, larger) <= _CLEARLY_MORE * _gain(fit_control(size - 1), fit_control(size)):
             break

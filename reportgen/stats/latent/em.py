@@ -12,8 +12,8 @@ from typing import cast
 
 import numpy as np
 
-from ..sample import Floats, Ints, Mask
-from .mixture import VARIANCE_FLOOR, Basis, Features, Mixture
+from ..sample import Floats, Ints
+from .mixture import Basis, Features, Mixture
 from .race import EXHAUSTIVE, PATIENT, THRIFTY, Race, Standings, inner
 from .starts import Random, from_responsibilities, from_rows
 from .steps import Precision, Step, shared_step
@@ -67,11 +67,6 @@ class Fit:
     @property
     def sizes(self) -> Ints:
         return np.bincount(self.labels, minlength=len(self.mixture))
-
-    @property
-    def spikes(self) -> Mask:
-        """The continuous features on a single value of which some class rests."""
-        return np.asarray(self.mixture.variances.min(axis=0) <= VARIANCE_FLOOR)
 
 
 def fit(features: Features, classes: int, effort: Effort, rng: Random, needed: float = -math.inf) -> Fit:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from reportgen.tools.caching import cached_property
 
-from ..sample import Floats, Ints, Rows
+from ..sample import Floats, Ints, Mask, Rows
 
 VARIANCE_FLOOR = 1e-6  # of a scaled feature
 _LEAST_PROBABILITY = 1e-15  # StepMix's
@@ -69,6 +69,11 @@ class Mixture:
 
     def take(self, classes: Ints) -> "Mixture":
         return Mixture(self.weights[classes], self.means[classes], self.variances[classes], self.probabilities[classes])
+
+    @property
+    def spikes(self) -> Mask:
+        """The continuous features on a single value of which some class rests. A saved variance may be rounded."""
+        return np.asarray(self.variances.min(axis=0) < 1.01 * VARIANCE_FLOOR)
 
     def classify(self, features: Features) -> tuple[Floats, Floats]:
         """Each row's class probabilities, and its log-likelihood."""

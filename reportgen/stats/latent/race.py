@@ -67,7 +67,7 @@ class Rules:
     """The divergence below which two starts have met."""
 
 
-EXHAUSTIVE, PATIENT, THRIFTY = Rules(None, 1e-3), Rules(2000, 1e-3), Rules(30, 3e-2)
+EXHAUSTIVE, PATIENT, THRIFTY = Rules(None, 1e-4), Rules(2000, 1e-4), Rules(30, 3e-2)
 
 
 class Race:

@@ -24,7 +24,7 @@ def highlights(results: Results) -> Highlights:
         design=(phenotypes.design(results),),
         methods=(
             *(Point(ANALYSIS, text, 1 if position < 1 else 2) for position, text in enumerate(methods[:_MOST_METHODS])),
-            Point(ANALYSIS, ("The supplement gives the methods in full", See(otherwise="methods:phenotypes"), "."), 1),
+            Point(ANALYSIS, ("Further details are available", See(otherwise="methods:phenotypes"), "."), 1),
         ),
         results=tuple(Point(_HEADING, text, 1 if position < 2 else 2) for position, text in enumerate(paragraphs)),
         items=tuple(MainItem(_HEADING, id, rank) for rank, id in enumerate(phenotypes.MAIN_ITEMS, first)),

@@ -73,7 +73,7 @@ def novel_words(view: StudyView, split: Split, number: int) -> str:
 
 
 def novel_texts(view: StudyView, most: int) -> Iterator[str]:
-    novel = [(split, number) for split in view.study.splits if split.match for number in split.match.novel]
+    novel = [(split, number) for split in view.alike(view.study.splits) if split.match for number in split.match.novel]
     for split, number in novel[:most]:
         yield f"A novel class in {view.in_sentence(split)} holds {novel_words(view, split, number)}."
     if rest := novel[most:]:
@@ -82,8 +82,8 @@ def novel_texts(view: StudyView, most: int) -> Iterator[str]:
 
 def absent_texts(view: StudyView) -> Iterator[str]:
     absent: dict[int, list[Split]] = {}
-    for split in view.study.splits:
-        for number in split.match.absent if split.match and not view.has_other_classes(split) else ():
+    for split in view.alike(view.study.splits):
+        for number in split.match.absent if split.match else ():
             absent.setdefault(number, []).append(split)
     for number in filter(view.describes, sorted(absent)):
         yield f"Phenotype {number} has no counterpart in the fresh fit of {view.names(absent[number])}."
@@ -103,7 +103,7 @@ def _forest(view: StudyView, splits: list[Split]) -> Figure:
         ForestColumn(Axis("Expected with no shift", domain)),
     )
     caption = (
-        f"Adjusted Rand index between transferred and refitted classes, with its {view.numbers.interval_name}; and "
+        f"The adjusted Rand index between transferred and refitted classes, with its {view.numbers.interval_name}; and "
         f"the median and central {percent(view.results.spec.statistics.level)} of the index in cohorts of the same "
         "size that are drawn from the derivation rows." + (" A dashed line marks a goal." if goals else "")
     )

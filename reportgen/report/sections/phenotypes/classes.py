@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from reportgen.metrics.phenotypes import CLASS
 from reportgen.report.blocks import Block, Cell, Figure, Heading, Notice, Paragraph, Strong, Table, Text
 from reportgen.report.charts import HeatMap
-from reportgen.report.numbers import NOT_APPLICABLE, SPARSE_NOTE, capitalised, count, p_value, percent
-from reportgen.report.prose import counted, joined
+from reportgen.report.numbers import NOT_APPLICABLE, capitalised, count, p_value, percent
+from reportgen.report.prose import counted
 from reportgen.report.tabulating import TableRow
 from reportgen.report.wording import worded
 from reportgen.results import Estimate, terms
 from reportgen.results.phenotypes import SOURCE
 
 from . import descriptions
+from .effects import sparse_note
 from .view import StudyView, class_name
 
 CRITERIA = "phenotypes/criteria"
@@ -115,7 +116,13 @@ def _profile_figure(view: StudyView) -> Iterator[Figure]:
             tuple(NOT_APPLICABLE if value is None else view.numbers.value("smd", value) for value in values[label])
             for label in labels
         )
-        chart = HeatMap(tuple(labels), _header(view), tuple(values[label] for label in labels), texts, diverging=True)
+        chart = HeatMap(
+            tuple(map(capitalised, labels)),
+            _header(view),
+            tuple(values[label] for label in labels),
+            texts,
+            diverging=True,
+        )
         caption = (
             f"The features that most set the phenotypes apart in {view.source}: each phenotype’s mean or share "
             "minus that of all patients, in standard deviations."
@@ -133,12 +140,17 @@ def _profiles(view: StudyView) -> Table:
     ]
     for name in view.study.continuous:
         pairs = zip(_across(view, "mean", name), _across(view, "sd", name), strict=True)
-        rows.append((view.label(name), *(_bare(view, mean) + _in_brackets(view, sd) for mean, sd in pairs)))
+        rows.append(
+            (capitalised(view.label(name)), *(_bare(view, mean) + _in_brackets(view, sd) for mean, sd in pairs))
+        )
     for name in view.study.categorical:
         shown = _levels(view, name)
         for level in shown[:_MOST_LEVELS]:
             rows.append(
-                (f"{view.label(name)}: {level}", *(_share(view, row) for row in _across(view, "share", name, level)))
+                (
+                    capitalised(f"{view.label(name)}: {level}"),
+                    *(_share(view, row) for row in _across(view, "share", name, level)),
+                )
             )
         if rest := shown[_MOST_LEVELS:]:
             rows.append(
@@ -181,8 +193,10 @@ def _outcomes(view: StudyView) -> Table:
             ratios.append(ratio)
         if (test := view.of_source("proportional_hazards", variable=outcome.label)) and test.p_value is not None:
             notes.append(f"Test of proportional hazards for {label}: p {_is(p_value(test.p_value))}.")
-    if remarks := joined(worded(row.note) for row in ratios if row and row.estimate is not None and row.note):
-        notes.append(f"{SPARSE_NOTE} {capitalised(remarks)}.")
+        elif test and test.note:
+            notes.append(f"Proportional hazards could not be tested for {label}: {worded(test.note)}.")
+    if sparse := [row for row in ratios if row and row.sparse]:
+        notes.append(sparse_note(sparse))
     caption = f"Outcomes by phenotype in {view.source}."
     return Table("phenotypes/outcomes", caption, ("", "Events", "Ratio"), tuple(rows), notes=(" ".join(notes),))
 

@@ -72,7 +72,8 @@ def blocks(view: StudyView) -> Iterator[Block]:
     yield _table(view)
     if remarks := list(_remarks(view)):
         yield Bullets(tuple(remarks))
-    yield _prevalence(view)
+    if view.alike(view.charted):
+        yield _prevalence(view)
 
 
 def _remarks(view: StudyView) -> Iterator[Text]:
@@ -126,11 +127,9 @@ def _table(view: StudyView) -> Table:
 
 def _prevalence(view: StudyView) -> Figure:
     classes = range(view.study.classes)
-    levels = list(map(str, classes))
+    levels, shown = list(map(str, classes)), view.alike(view.charted)
     found = [[view.of_source("class_share", variable=CLASS, level=level) for level in levels]]
-    found += [
-        [view.one(split, "class_share", variable=CLASS, level=level) for level in levels] for split in view.charted
-    ]
+    found += [[view.one(split, "class_share", variable=CLASS, level=level) for level in levels] for split in shown]
 
     def text(row: Estimate | None) -> str:
         if row is None or row.estimate is None:
@@ -140,7 +139,7 @@ def _prevalence(view: StudyView) -> Figure:
         return f"{count(row.numerator)}: {share}%{gap}({lower}–{upper})"
 
     chart = HeatMap(
-        (capitalised(f"all of {view.source}"), *map(view.name, view.charted)),
+        (capitalised(f"all of {view.source}"), *map(view.name, shown)),
         tuple(map(class_name, classes)),
         tuple(tuple(row.estimate if row else None for row in rows) for rows in found),
         tuple(tuple(map(text, rows)) for rows in found),
@@ -149,6 +148,6 @@ def _prevalence(view: StudyView) -> Figure:
         f"Prevalence of each phenotype in each validation cohort: count, percentage and {view.numbers.interval_name}."
         + (" A dash marks a class that the split’s model does not have." if any(None in rows for rows in found) else "")
     )
-    if further := [split for split in view.charted if not all(map(view.describes, split.classes))]:
+    if further := [split for split in shown if not all(map(view.describes, split.classes))]:
         caption += f" The models for {view.names(further)} have further classes, which hold the remaining patients."
-    return Figure("phenotypes/prevalence", caption + view.note(view.charted), chart)
+    return Figure("phenotypes/prevalence", caption + view.unlike_note + view.note(view.charted), chart)

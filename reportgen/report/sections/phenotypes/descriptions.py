@@ -15,7 +15,7 @@ from .view import StudyView, class_name
 
 DESCRIPTIONS = "phenotypes/descriptions"
 _MARKED = 0.3  # standardised difference
-_MOST_MARKS, _MOST_IN_TAG = 4, 2
+_MOST_MARKS, _FEWEST_IN_TAG = 4, 2
 _AFFIRMATIVE = ("yes", "y", "true", "1")
 
 
@@ -59,8 +59,12 @@ def _marks(view: StudyView, number: int) -> list[_Mark]:
 
 
 def tagged(view: StudyView, number: int) -> str:
-    """As in "phenotype 1 (higher creatinine, higher age)"."""
-    words = ", ".join(mark.words for mark in _marks(view, number)[:_MOST_IN_TAG])
+    """As in "phenotype 1 (higher creatinine, higher age)", with further marks if another would read the same."""
+    others = [[mark.words for mark in _marks(view, each)] for each in range(view.study.classes)]
+    own, most = others.pop(number), _FEWEST_IN_TAG
+    while most < len(own) and any({*own[:most]} == {*other[:most]} for other in others):
+        most += 1
+    words = ", ".join(own[:most])
     words = words or ("near the average" if _is_average(view, number) else "")
     return f"{CLASS} {number} ({words})" if words else f"{CLASS} {number}"
 

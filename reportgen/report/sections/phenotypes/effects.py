@@ -1,14 +1,14 @@
 """Whether the phenotypes relate to outcomes in the validation cohorts as they did at derivation."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from reportgen.catalogue.methods import Method
 from reportgen.report.blocks import Block, Figure, Heading, Paragraph, Table
 from reportgen.report.charts import Axis, Panel, Plot, Series
 from reportgen.report.numbers import NOT_APPLICABLE, SPARSE_NOTE, capitalised, p_value
 from reportgen.report.prose import counted, joined
 from reportgen.report.tabulating import TableRow
-from reportgen.report.wording import worded
 from reportgen.results import Estimate
 from reportgen.results.phenotypes import DERIVATION, Split
 from reportgen.spec.phenotypes import PhenotypeOutcome
@@ -46,7 +46,7 @@ class Comparison:
 def comparisons(view: StudyView) -> list[Comparison]:
     """Those that could be tested, from the smallest adjusted p-value up."""
     found = []
-    for split in (split for split in view.study.splits if not view.has_other_classes(split)):
+    for split in view.alike(view.study.splits):
         for outcome in view.plan.outcomes:
             for row in view.select(split, metric="log_effect_difference", variable=outcome.label, term=""):
                 key = {"variable": outcome.label, "level": row.level}
@@ -62,7 +62,10 @@ def _differing(view: StudyView, found: list[Comparison]) -> list[Comparison]:
 
 
 def tally_text(view: StudyView) -> str:
-    found = comparisons(view)
+    return _tally(view, comparisons(view)) + view.unlike_note
+
+
+def _tally(view: StudyView, found: list[Comparison]) -> str:
     if not found:
         return "No ratio could be compared between derivation and validation."
     kinds = joined(sorted((f"{view.numbers.label(each.outcome.metric)}s" for each in found), reverse=True))
@@ -133,7 +136,8 @@ def _scatter(view: StudyView, found: list[Comparison]) -> Figure:
 
 
 def _differences(view: StudyView, chosen: list[Comparison], total: int) -> Table:
-    numbers, chosen = view.numbers, chosen[:_MOST_ROWS]
+    numbers, splits = view.numbers, view.study.splits
+    chosen = sorted(chosen[:_MOST_ROWS], key=lambda each: (splits.index(each.split), int(each.after.level)))
     rows: list[TableRow] = []
     for outcome in view.plan.outcomes:
         if own := [each for each in chosen if each.outcome == outcome]:
@@ -147,10 +151,15 @@ def _differences(view: StudyView, chosen: list[Comparison], total: int) -> Table
     notes = [f"In parentheses, {numbers.interval_name}. Wald tests, with the Benjamini–Hochberg adjustment."]
     sparse = [row for c in chosen for row in (c.before, c.after) if row.sparse and not c.split.seen_by]
     if sparse:
-        notes.append(f"{SPARSE_NOTE} {capitalised(joined(worded(row.note) for row in sparse))}.")
+        notes.append(sparse_note(sparse))
     caption = f"Ratios against phenotype {view.plan.reference_class} at derivation and at validation.{which}"
     header = ("Cohort", "Phenotype", "Derivation", "Validation", "Adjusted p")
     return Table("phenotypes/differences", caption, header, tuple(rows), labels=2, notes=tuple(notes))
+
+
+def sparse_note(ratios: Iterable[Estimate]) -> str:
+    penalised = any(row.method and row.method.includes(Method("firth")) for row in ratios)
+    return SPARSE_NOTE + (" Where a class has no events, or only events, the ratio has Firth’s penalty." * penalised)
 
 
 def _summaries(view: StudyView) -> Iterator[Table]:
@@ -160,7 +169,7 @@ def _summaries(view: StudyView) -> Iterator[Table]:
     found = {
         (outcome.label, split.label): [view.one(split, metric, variable=outcome.label) for metric in _SUMMARIES]
         for outcome in view.plan.outcomes
-        for split in view.study.splits
+        for split in view.alike(view.study.splits)
     }
     sizes = {key: rows[2].n or 0 for key, rows in found.items() if rows[2] and rows[2].estimate is not None}
     chosen = set(sorted(sizes, key=lambda key: -sizes[key])[:_MOST_SUMMARIES])

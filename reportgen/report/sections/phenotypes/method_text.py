@@ -24,7 +24,7 @@ _GRAMBSCH = Cite(
 )
 _OWN_STARTS = (
     "Half the starts were seeded from a few random patients, steps were lengthened by momentum, and a start "
-    "was stopped early if it had met another or was rising too slowly to overtake the best. "
+    "could be stopped early if it had met another or was rising too slowly to overtake the best. "
 )
 _GAPS = {
     "none": "Missing values were not imputed: each patient’s likelihood uses the features that were recorded.",
@@ -59,7 +59,7 @@ def _model(view: StudyView) -> Iterator[Span]:
         "either normal or categorical. This is the measurement model of StepMix"
     )
     yield _STEPMIX
-    yield f". Every fit used the EM algorithm from {counted(plan.starts, 'random starts')} and kept the best. "
+    yield f". Each model is the best fit of the EM algorithm from {counted(plan.starts, 'random starts')}. "
     if plan.start_method == "mixed":
         yield _OWN_STARTS
     if plan.model:
@@ -93,7 +93,9 @@ def _splits(view: StudyView) -> Iterator[Span]:
             yield "A goal for a ratio was met only if it held however the unknown outcomes fell. "
         if any(split.classes_in_doubt for split in view.study.splits):
             yield "No goal was met where further missing features could have changed the class of 3% of patients. "
-    yield "Prevalences have Wilson intervals, or Korn–Graubard ones for repeated patients, given the model. "
+    repeated = any(cohort.clustered for cohort in view.results.cohorts)
+    otherwise = ", or Korn–Graubard ones for repeated patients" if repeated else ""
+    yield f"Prevalences have Wilson intervals{otherwise}, given the model. "
     if not tests.refit:
         return
     yield f"Cohorts of at least {tests.min_validation_size_for_refit} rows were refitted with the same settings"
@@ -109,7 +111,8 @@ def _splits(view: StudyView) -> Iterator[Span]:
     yield _HUBERT
     yield (
         f" and related measures. Their intervals come from their spread over {tests.refit_resamples} bootstrap "
-        "samples of patients, each refitted. The index to expect comes from as many refitted samples of derivation "
+        "samples of patients, each refitted from the cohort’s fit and two random starts. "
+        "The index to expect comes from as many refitted samples of derivation "
         "patients. Each limit lies √(w² + z²s²) from the estimate: w is the reach of Wilson’s limit for the spread "
         "without refitting, and s² the remaining mean squared error, or the variance to expect if that is larger."
     )

@@ -40,8 +40,8 @@ def conclusion(view: StudyView) -> Text:
     if len(found) == 1:
         verb = "held" if held else "did not hold" if failed else "could not be confirmed"
         return Strong(f"The {phenotypes} {verb} in {view.in_sentence(found[0].split)}."), f" They {origin}."
-    share = "none of the" if not held else "all" if len(held) == len(found) else f"{len(held)} of the"
-    verb = "held" if held else "were shown to hold"
+    share = "any of the" if not held else "all" if len(held) == len(found) else f"{len(held)} of the"
+    verb = "held" if held else "were not shown to hold"
     cohorts = "both validation cohorts" if len(held) == len(found) == 2 else f"{share} {len(found)} validation cohorts"
     rest = [f"They {origin}."]
     if failed:
@@ -74,14 +74,14 @@ def scope(view: StudyView) -> list[Text]:
 
 def findings(view: StudyView) -> list[Text]:
     """The gravest first."""
-    return [*_instability(view), *_failures(view), *_about_the_number(view), *_unplaced(view)]
+    return [*_single_values(view), *_instability(view), *_failures(view), *_about_the_number(view), *_unplaced(view)]
 
 
 def results_paragraphs(view: StudyView) -> Iterator[Block]:
     described = list(descriptions.sentences(view))[:_MOST_DESCRIBED] if view.study.classes > 1 else []
     opening = classes.derivation_text(view).removesuffix(".")
     yield Paragraph((opening, See(otherwise=descriptions.DESCRIPTIONS), " ".join((".", *described))))
-    yield from map(Paragraph, _about_the_number(view))
+    yield from map(Paragraph, (*_about_the_number(view), *_single_values(view)))
     if not view.study.splits:
         return
     found = standings(view)
@@ -114,6 +114,30 @@ def _skipped(view: StudyView) -> str:
 
 def _untested(view: StudyView) -> str:
     return f"{capitalised(_skipped(view))} could not be tested, for lack of patients."
+
+
+def _single_values(view: StudyView) -> Iterator[Text]:
+    """Such a class can decide the number of phenotypes, and with it any verdict."""
+
+    def named(features: Iterable[str]) -> str:
+        return joined((descriptions.bare_label(view, feature) for feature in features), _MOST_NAMED, "or")
+
+    cause = "Such a class may reflect only rounding or a few outliers"
+    if view.study.single_valued:
+        yield (
+            f"A phenotype rests on a single value of {named(view.study.single_valued)}. {cause}, so the phenotypes "
+            "and every verdict on them may be artefacts."
+        )
+        return
+    found = [
+        (each, (*each.single_valued, *(each.match.single_valued if each.match else ()))) for each in view.study.splits
+    ]
+    if splits := [split for split, features in found if features]:
+        yield (
+            f"For {view.names(splits, _MOST_NAMED)}, a fitted class rests on a single value of "
+            f"{named(feature for _, features in found for feature in features)}. {cause}, so the results there, "
+            "good or bad, may be artefacts."
+        )
 
 
 def _instability(view: StudyView) -> Iterator[Text]:
@@ -167,9 +191,11 @@ def _about_the_number(view: StudyView) -> Iterator[Text]:
 def _unplaced(view: StudyView) -> Iterator[Text]:
     """Patients whom no split tests."""
     size = view.of_source("count")
-    for lack, terms in (("site", ("no_site",)), ("usable time", ("no_time", "unreadable_time"))):
+    for scheme, lack, terms in (
+        ("site", "site", ("no_site",)),
+        ("time", "usable time", ("no_time", "unreadable_time")),
+    ):
         rows = sum(row.n or 0 for row in view.results.index.select(analysis=ACCOUNTS) if row.term in terms)
         if size and size.n and rows >= _MANY * size.n:
-            yield capitalised(
-                f"{counted(rows, 'patients')} ({rows / size.n:.0%}) had no {lack}; those splits omit them."
-            )
+            who = f"{counted(rows, 'patients')} ({rows / size.n:.0%})"
+            yield capitalised(f"{who} had no {lack}, and are left out of the splits by {scheme}.")

@@ -62,6 +62,17 @@ class StudyView:
         """Whether the split's own model is so unlike the whole source's that their numbers mean different things."""
         return self.value(split, "ari", 1.0, term=DERIVATION) < RECOVERED
 
+    def alike(self, splits: Iterable[Split]) -> list[Split]:
+        """Those whose classes are the phenotypes described."""
+        return [split for split in splits if not self.has_other_classes(split)]
+
+    @property
+    def unlike_note(self) -> str:
+        """The end of a paragraph or caption about single phenotypes."""
+        if unlike := [split for split in self.study.splits if self.has_other_classes(split)]:
+            return f" Left out, because the derivation patients alone gave other classes: {self.names(unlike)}."
+        return ""
+
     def describes(self, number: int | str) -> bool:
         """A split's own model can have classes that the whole source's lacks. No sentence names those."""
         return int(number) < self.study.classes
