@@ -54,4 +54,4 @@ def _cells(first: Grouping, second: Grouping, cases: int) -> Iterator[tuple[str,
         inside[rows] = True
         for other, other_rows in second.members.items():
             if not {one, other} & {MISSING_LEVEL, MIXED_LEVEL}:
-                yield f"{one} × {other}", other_rows[inside[other_rows]]
+                yield f"{one} × {other}", other_rows.compress(inside.take(other_rows))

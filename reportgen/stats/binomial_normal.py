@@ -21,6 +21,7 @@ from .sample import Floats
 _NODES = 61
 _LARGEST_TAU = 6.0  # sites then run from no hits to all, and the likelihood may rise without end
 _STEPS = 100
+_CLOSE_ENOUGH = 1e-6
 
 
 @dataclass(frozen=True)
@@ -43,9 +44,9 @@ def binomial_normal(hits: Sequence[float] | Floats, totals: Sequence[float] | Fl
         mean, sites = _best_mean(x, n, mean, tau)
         return float(np.log(sites.expected(sites.information).sum() / (sites.expected(sites.score**2).sum() or 1e-300)))
 
-    tau = float(crossing(falling, 0.0, 2.0))
+    tau = float(crossing(falling, 0.0, 2.0, _CLOSE_ENOUGH))
     if tau == 2.0:
-        tau = float(crossing(falling, 2.0, _LARGEST_TAU))
+        tau = float(crossing(falling, 2.0, _LARGEST_TAU, _CLOSE_ENOUGH))
     mean, sites = _best_mean(x, n, mean, tau)
     information = sites.observed(0, 0)
     if 0 < tau < _LARGEST_TAU and (of_tau := sites.observed(1, 1)) * information > sites.observed(0, 1) ** 2:

@@ -110,11 +110,12 @@ def _made_of(
     rule: IntervalRule | None = None,
     influence: Influence | None = None,
 ) -> Measure:
-    first, notes = parts[0], [part.note for part in parts if part.sparse]
-    return Measure(
-        value, method, first.n, first.events, patients=first.patients, se=se, interval=rule, influence=influence,
-        sparse=bool(notes), note=notes[0] if notes else None,
-    )  # fmt: skip
+    first = parts[0]
+    measure = Measure(value, method, first.n, first.events, None, first.patients, se, rule, influence)
+    for part in parts:
+        if part.sparse:
+            return measure.but(sparse=True, note=part.note)
+    return measure
 
 
 def _derived(

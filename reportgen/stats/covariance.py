@@ -71,7 +71,9 @@ def _identity(size: int) -> list[list[float]]:
 def _products_of_many(influences: Sequence[Influence], depth: int) -> _Products:
     """Of the pairs that share a patient, which are few among hundreds of sites."""
     k, patient = len(influences), np.concatenate([each.patient for each in influences])
-    order = np.argsort(patient, kind="stable")
+    if not len(shared := np.flatnonzero(np.bincount(patient)[patient] > 1)):
+        return {}
+    order = shared[np.argsort(patient[shared], kind="stable")]
     patient, owner = patient[order], np.repeat(np.arange(k), [len(each.patient) for each in influences])[order]
     layers: list[Floats] = [np.concatenate([each.layers[at] for each in influences])[order] for at in range(depth)]
     products, first = np.zeros(k * k), np.flatnonzero(patient[1:] == patient[:-1])

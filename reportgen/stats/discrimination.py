@@ -48,7 +48,7 @@ def auroc(ranking: Ranking, support: Support, method: AurocMethod = "default") -
     sample = ranking.sample
     if (evened := within_outcomes(sample)) is not sample:
         support = Support.of(evened)
-    paired = np.add.reduce(ranking.by_outcome, axis=1)[::-1][sample.event]
+    paired = ranking.through[::-1, -1][sample.event]
     return _from_pairs(sample, support, ranking.rightly_ordered, paired, method, evened.design)
 
 
@@ -69,7 +69,7 @@ def auroc_within(sample: Sample, strata: Sequence[Ints], method: AurocMethod = "
     beyond = np.array([events.sum() - np.cumsum(events), np.cumsum(non_events) - non_events])
     right = Ranking.of(replace(sample, prediction=place)).rightly_ordered - beyond[sample.event, stratum]
     mixed = Support.of(sample.take((events * non_events > 0)[stratum]))
-    support = replace(mixed, n=support.n, events=support.events)
+    support = replace(mixed, n=support.n, events=support.events, holders=support.holders)
     paired = np.array([events, non_events])[sample.event, stratum]
     return _from_pairs(sample, support, right, paired, method, within_outcomes(sample).design)
 
@@ -148,9 +148,7 @@ def _from_pairs(
     pairs = float(design.share @ paired) / 2
     value = min(max(round(float(design.share @ right) / 2 / pairs, 14), 0.0), 1.0)
     placements = design.by_kind_and_patient(design.share * (right - value * paired), sample.event, 2)
-    counts = [len(sample) - support.events, support.events]
-    if design.clustered:
-        counts = list(map(np.count_nonzero, design.by_kind_and_patient(None, sample.event, 2)))
+    counts = support.holders or (len(sample) - support.events, support.events)
     k0, k1, k = [count / max(count - 1, 1) for count in (*counts, design.patients)]
     both, events, non_events = [math.sqrt(max(each, 0)) / pairs for each in (k, k1 - k, k0 - k)]
     divisors = np.array([[both, both], [0.0, events], [non_events, 0.0]])

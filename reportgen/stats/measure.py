@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from functools import partial
+from operator import attrgetter
 from typing import Any, Self
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from reportgen.catalogue.methods import CLOPPER_PEARSON, Method
 from reportgen.catalogue.reasons import Reason
 from reportgen.tools.caching import cached_property
-from reportgen.tools.immutable import immutable
+from reportgen.tools.immutable import immutable, slotted
 
 from .rule import LOWER, UPPER, p_values
 from .rule import Interval as Interval
@@ -153,15 +154,18 @@ def plain_p_values(tests: Sequence[float | ZeroTest]) -> list[float]:
 
 
 class _Amendable:
+    __slots__ = ()
+
     def but(self, **changes: Any) -> Self:
-        """As `dataclasses.replace`, in a tenth of the time, for the steps that every estimate passes through."""
-        amended = object.__new__(type(self))
-        amended.__dict__ = own = self.__dict__ | changes
-        assert len(own) == len(self.__dict__), changes
+        """As `dataclasses.replace`, in a fifth of the time, for the steps that every estimate passes through."""
+        kind = type(self)
+        amended = kind(*_FIELDS[kind](self))
+        for name in changes:
+            setattr(amended, name, changes[name])
         return amended
 
 
-@immutable
+@slotted
 class Measure(_Amendable):
     """An estimate with its uncertainty. A count has no `interval`."""
 
@@ -208,7 +212,7 @@ class Measure(_Amendable):
         return self.numerator is not None and self.patients == self.n
 
 
-@immutable
+@slotted
 class NotEstimable(_Amendable):
     reason: Reason
     n: int
@@ -216,3 +220,4 @@ class NotEstimable(_Amendable):
 
 
 Measured = Measure | NotEstimable
+_FIELDS: dict[type, Callable[[Any], Any]] = {kind: attrgetter(*kind.__match_args__) for kind in (Measure, NotEstimable)}

@@ -22,7 +22,7 @@ class Ranking:
         order = sample.prediction.argsort()
         rising, step = sample.prediction[order], np.empty_like(order)
         starts = run_starts(rising)
-        step[order] = run_numbers(starts, len(order))
+        step[order] = starts if len(starts) == len(order) else run_numbers(starts, len(order))
         return cls(sample, rising[starts], step)
 
     def totals(self, by_row: Floats | None = None) -> Floats:
@@ -49,12 +49,16 @@ class Ranking:
         return self.by_outcome[0, :]
 
     @cached_property
+    def through(self) -> Floats:
+        """The sums of `by_outcome` up to and with each step."""
+        return self.by_outcome.cumsum(axis=1)
+
+    @cached_property
     def rightly_ordered(self) -> Floats:
         """For each row, the weight of the other outcome that lies on the right side of it. A tie counts one half."""
-        below = self.by_outcome.cumsum(axis=1)
-        events = below[1, -1]
-        below -= self.by_outcome / 2
-        return np.concatenate([events - below[1], below[0]])[self.cell]
+        right = self.through[::-1] - self.by_outcome[::-1] * 0.5
+        np.subtract(self.through[1, -1], right[0], out=right[0])
+        return right.take(self.cell)
 
 
 def from_here_up(by_step: Floats) -> Floats:

@@ -1,10 +1,11 @@
 """How much a binary sample has to go on."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from reportgen.catalogue.reasons import NO_CASES, Reason
+from reportgen.tools.immutable import immutable
 
 from .influence import sparse_if
 from .measure import Measured, NotEstimable
@@ -12,7 +13,7 @@ from .sample import Design, Sample
 from .tally import Cells, Sums, Tally
 
 
-@dataclass(frozen=True)
+@immutable
 class Support:
     n: int
     events: int
@@ -20,6 +21,8 @@ class Support:
     """The effective number of patients who have an event: Kish's count, and at most the events' weight in
     units of the sample's typical weight."""
     with_non_event: float
+    holders: tuple[int, int] | None = None
+    """The plain numbers of patients with a non-event and with an event, where rows are clustered or weighted."""
 
     @classmethod
     def of(cls, sample: Sample) -> "Support":
@@ -30,10 +33,9 @@ class Support:
 
     @classmethod
     def in_cells(cls, tally: Tally, events: Cells) -> "Support":
-        everyone = len(tally.rows) - 1
-        return cls(
-            tally.rows[everyone], tally.rows[events], _effective(tally, events), _effective(tally, everyone & ~events)
-        )
+        others = (len(tally.rows) - 1) & ~events
+        holders = tally.patients(others), tally.patients(events)
+        return cls(tally.rows[-1], tally.rows[events], _effective(tally, events), _effective(tally, others), holders)
 
     @property
     def one_sided(self) -> NotEstimable | None:

@@ -88,7 +88,7 @@ class Tally:
 
     def __init__(self, sums: Sums, cells: int, cell_of_bin: Ints | None = None) -> None:
         self.sums, self.design, sets, products = sums, sums.design, _members(cells), sums.products
-        self.members = sets
+        self.members, self._holding = sets, dict[Cells, Ints]()
         if cell_of_bin is not None:
             joined = np.identity(cells).take(cell_of_bin, axis=1)
             self.members, products = sets @ joined, joined @ products @ joined.T
@@ -102,7 +102,9 @@ class Tally:
         return self.design.patients if self.rows[cells] == self.rows[-1] else len(self.holding(cells))
 
     def holding(self, cells: Cells) -> Ints:
-        return self.sums.holding(self.members[cells])
+        if cells not in self._holding:
+            self._holding[cells] = self.sums.holding(self.members[cells])
+        return self._holding[cells]
 
     @property
     def unit(self) -> float:

@@ -14,6 +14,12 @@ def immutable(kind: type[Kind]) -> type[Kind]:
     return dataclass(unsafe_hash=True)(kind)
 
 
+@dataclass_transform(frozen_default=True, field_specifiers=(field,))
+def slotted(kind: type[Kind]) -> type[Kind]:
+    """The same in less memory, for one that caches nothing."""
+    return dataclass(unsafe_hash=True, slots=True)(kind)
+
+
 def maker(kind: type[Kind]) -> Callable[..., Kind]:
     """As quick, for a dataclass with slots that users get, and so is truly frozen: each freezes once it is filled.
 
