@@ -5,19 +5,10 @@ import pandas as pd
 import pytest
 
 from benchmarks.phenotype_cohort import CATEGORICAL, CONTINUOUS, LAB_VALUES, WITH_SCORES, rounded, simulate
-from reportgen.stats.latent import choice, em
+from benchmarks.phenotype_shortcuts import no_shortcuts, outline
+from reportgen.stats.latent import em
 from reportgen.stats.latent.mixture import Features
 from reportgen.tools.parallel import one_blas_thread
-
-
-@pytest.fixture
-def take_no_shortcuts(monkeypatch):
-    def switch():
-        monkeypatch.setattr(em.Effort, "race", lambda *_: None)
-        monkeypatch.setattr(em, "_may_sample", lambda *_: False)
-        monkeypatch.setattr(choice, "_levelled_off", lambda *_: False)
-
-    return switch
 
 
 def features_of(frame):
@@ -27,23 +18,14 @@ def features_of(frame):
 
 
 @pytest.mark.parametrize("thrifty", [False, True])
-def test_a_start_that_crawls_and_then_leaps_onto_one_value_of_a_score_is_not_lost(thrifty, take_no_shortcuts):
+def test_a_start_that_crawls_and_then_leaps_onto_one_value_of_a_score_is_not_lost(thrifty):
     features = features_of(rounded(simulate(2000, separation=0.8, numbers=5, seed=5), WITH_SCORES))
     with one_blas_thread():
         quick = em.fit(features, 6, em.Effort(thrifty=thrifty), np.random.default_rng(6))
-        take_no_shortcuts()
-        full = em.fit(features, 6, em.Effort(), np.random.default_rng(6))
+        with no_shortcuts():
+            full = em.fit(features, 6, em.Effort(), np.random.default_rng(6))
     assert (full.repeats, full.mixture.spikes.any()) == (1, True)
     assert quick.log_likelihood == pytest.approx(full.log_likelihood, abs=0.05)
-
-
-def outline(done):
-    """What must be equal, and the log-likelihoods of every model that is reported."""
-    results = done.results
-    numbers = [results.phenotypes.classes, *(len(split.classes) for split in done.splits.values())]
-    whole = [row.estimate / -2 for row in results.index.select(metric="bic")]
-    splits = [row.estimate * row.n for row in done.rows("log_likelihood") if row.term]
-    return (numbers, [each.verdict for each in results.claims]), whole + splits
 
 
 def simulated(separation, steps, seed):
@@ -65,7 +47,7 @@ COHORTS = {
 
 
 @pytest.mark.parametrize("name", COHORTS)
-def test_a_study_has_the_classes_likelihoods_and_verdicts_of_full_climbs(name, study, examples, take_no_shortcuts):
+def test_a_study_has_the_classes_likelihoods_and_verdicts_of_full_climbs(name, study, examples):
     frame, continuous, categorical = COHORTS[name](examples)
     model = {"continuous": continuous, "categorical": categorical, "classes": None, "starts": 12}
     model["selection"] = {"min_classes": 2, "max_classes": 5}
@@ -74,6 +56,6 @@ def test_a_study_has_the_classes_likelihoods_and_verdicts_of_full_climbs(name, s
         "multisite": {"site_column": "site", "scheme": "holdout", "holdout_sites": [str(frame.site[0])]},
     }
     keys = {"model": model, "tests": tests, "claims": [{"metric": "ari", "at_least": 0.6}]}
-    quick, likelihoods = outline(study(frame, **keys))
-    take_no_shortcuts()
-    assert outline(study(frame, **keys)) == (quick, pytest.approx(likelihoods, abs=0.1))
+    *quick, likelihoods = outline(study(frame, **keys).results)
+    with no_shortcuts():
+        assert outline(study(frame, **keys).results) == (*quick, pytest.approx(likelihoods, abs=0.1))
