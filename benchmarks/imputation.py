@@ -1,10 +1,11 @@
-"""Twenty imputations against one run on complete data, from the command line.
+"""Twenty imputations against one run on complete data, from the command line and in a running program.
 
 python -m benchmarks.imputation [ROWS] [FORMAT]
 """
 
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,10 @@ import pandas as pd
 from ruamel.yaml import YAML
 from scipy.special import expit, logit
 
+import reportgen
+
 from .shapes import measured
+from .timing import side_by_side
 from .workloads import simulated_table, spec_for
 
 SETS = 20
@@ -46,9 +50,14 @@ def main(rows: str = "2000", form: str = "html") -> None:
             table.to_csv(folder / "table.csv", index=False)
             YAML(typ="safe").dump(spec, folder / "spec.yaml")
             arguments = ["run", str(folder / "spec.yaml"), "--format", form, "--out", str(folder / "out")]
-            costs[name] = cost = measured([sys.executable, "-m", "reportgen", *arguments])
-        runs = cost.cpu / costs["one run"].cpu
-        print(f"{name:<13} {cost.cpu:6.1f} s CPU ({runs:4.1f} runs) {cost.megabytes:6.0f} MB")
+            command = measured([sys.executable, "-m", "reportgen", *arguments])
+            api = side_by_side({name: partial(reportgen.run, folder / "spec.yaml")}, repeats=2)[name]
+        costs[name] = np.array([command.cpu, api.cpu])
+        runs = costs[name] / costs["one run"]
+        print(
+            f"{name:<13} command {command.cpu:5.1f} s CPU ({runs[0]:4.1f} runs) {command.megabytes:5.0f} MB;"
+            f" API {api.cpu:5.2f} s CPU ({runs[1]:4.1f} runs)"
+        )
 
 
 if __name__ == "__main__":
