@@ -10,6 +10,8 @@ from typing import Literal
 from reportgen.report import blocks
 from reportgen.report.blocks import Block, Document, Figure, Section, Table, Text
 
+_IN_TWO_COLUMNS = range(17, 81)
+
 RunKind = Literal["plain", "strong", "emphasis", "verbatim", "badge", "ref", "page", "cite"]
 
 
@@ -72,6 +74,16 @@ class Outline:
     def contents(self) -> list[Target]:
         """Chapters, and the numbered sections directly under them."""
         return [t for t in self.targets.values() if t.depth == 1 or (t.depth == 2 and t.number)]
+
+    @property
+    def contents_halves(self) -> list[list[Target]]:
+        """For paper: two columns, parted before a chapter, unless they would be short or pass one page."""
+        entries = self.contents
+        if len(entries) not in _IN_TWO_COLUMNS:
+            return [entries]
+        chapters = (place for place, entry in enumerate(entries) if entry.depth == 1)
+        middle = min(chapters, key=lambda place: abs(2 * place - len(entries)))
+        return [entries[:middle], entries[middle:]]
 
     def runs(self, text: Text) -> list[Run]:
         runs: list[Run] = []

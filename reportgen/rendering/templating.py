@@ -42,6 +42,7 @@ def templates(sources: dict[str, str], outline: Outline, overridden: bool = Fals
         contents=outline.contents,
         contents_on_new_page=outline.contents_on_new_page,
         citations=outline.citations,
+        contents_halves=outline.contents_halves,
         targets=outline.targets,
         runs=outline.runs,
         run_together=partial(_run_together, outline=outline),
