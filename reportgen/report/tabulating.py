@@ -32,6 +32,7 @@ _REFINEMENTS = ("on_logit", "on_log", "one_more_misranked", "greenwood", "with_l
 _VARIANTS = {
     "one_more_case": "korn_graubard",
     "guarded_paired_t": "paired_t",
+    "skewed_t": "student",
     "paired_ratios": "paired_t",
     "guarded_paired_wald": "paired_wald",
 }

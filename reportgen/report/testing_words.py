@@ -127,7 +127,9 @@ def hypotheses_table(spec: Spec, verdicts: Sequence[Verdict] = (), id: str = "hy
         return None
     header = ["Step"] if len(steps) > 1 else []
     header += ["Performance goal", "H₀", "H₁", *(["One-sided α", "p", "Verdict"] if verdicts else [])]
-    notes = ["p is one-sided and unadjusted. For a goal that must hold in several groups it is the largest of theirs."]
+    notes = ["p is one-sided and unadjusted."]
+    if any(len(own) > 1 for own in found.values()):
+        notes.append("For a goal that must hold in several groups it is the largest of theirs.")
     caption = "The confirmatory hypotheses, in the order of testing."
     return Table(id, caption, tuple(header), tuple(rows), prose=True, notes=tuple(notes if verdicts else ()))
 

@@ -191,3 +191,16 @@ def test_many_alike_variables_take_a_line_each_and_share_what_they_lack(run_tabl
 
 def test_methods_say_where_a_clustered_study_used_an_interval_for_independent_cases(full):
     assert "(sensitivity), where each patient had one case, has Clopper and Pearson's" in text_of(full)
+
+
+def test_a_count_has_a_whole_median(run_table, patients):
+    nodes = np.concatenate([np.repeat([1, 2, 3], [200, 150, 150]), np.arange(10, 110)])
+    assert "2 (1 to 3)" in text_of(build_document(run_table(patients.assign(nodes=nodes), features=["nodes"])))
+
+
+def test_groups_are_other_only_than_some_that_were_named(run_table, patients):
+    claims = [{"metric": "auroc", "at_least": 0.7}]
+    claims += [{"metric": name, "at_least": 0.01, "exploratory": True} for name in ("sensitivity", "specificity")]
+    text = page_one(build_document(run_table(patients, claims=claims, subgroups=[{"column": "sex"}])))
+    assert re.search(r"In (one group|two groups), an exploratory", text)
+    assert "The two further goals were met (exploratory)." in text

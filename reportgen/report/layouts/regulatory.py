@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from reportgen.results import Results
 
-from ..blocks import Block, Paragraph, Section
+from ..blocks import Block, Paragraph, Section, Table
 from ..sections import summary
 from ..sections.populations import populations
 from ..sections.sensitivity import VARIATIONS
@@ -64,12 +64,15 @@ def arrange(parts: Parts) -> Arrangement:
     return Arrangement("Performance validation report", front, body, appendix)
 
 
-def _titled(id: str, title: str, sections: Sequence[Section]) -> list[Section]:
+def _titled(id: str, title: str, blocks: Sequence[Section | Table]) -> list[Section]:
     """A regulator looks for these titles, so they stay even over a lone section."""
-    if len(sections) == 1:
-        return [replace(sections[0], title=title)]
-    parts = (replace(each, title=VARIATIONS) if each.id == "sensitivity" else each for each in sections)
-    return [Section(f"chapter:{id}", title, tuple(parts))] if sections else []
+    if len(blocks) == 1 and isinstance(blocks[0], Section):
+        return [replace(blocks[0], title=title)]
+    parts = (
+        replace(each, title=VARIATIONS) if isinstance(each, Section) and each.id == "sensitivity" else each
+        for each in blocks
+    )
+    return [Section(f"chapter:{id}", title, tuple(parts))] if blocks else []
 
 
 def _hypotheses(results: Results) -> list[Block]:

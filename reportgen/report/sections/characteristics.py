@@ -135,11 +135,18 @@ class _Characteristic:
             text = f"{count(row.numerator)} ({numbers.text(row)})"
         return Cell(text, shows=keys_of(row))
 
+    @cached_property
+    def _has_whole_quartiles(self) -> bool:
+        """A count's median is 3, not 3.00."""
+        metrics = ("lower_quartile", "median", "upper_quartile")
+        rows = (self._find(column, metric) for column in self.columns for metric in metrics)
+        return all((row.estimate or 0) % 1 == 0 for row in rows if row)
+
     def _number(self, row: Estimate | None, centre: Estimate) -> str:
         """A spread has the decimals of its centre."""
         digits = self.view.spec.report.decimals.get(self.variable)
         if row is None or row.estimate is None:
             return self.view.numbers.text(row)
-        if digits is not None:
-            return decimal(row.estimate, digits)
+        if digits is not None or (centre.metric == "median" and self._has_whole_quartiles):
+            return decimal(row.estimate, digits or 0)
         return self.view.numbers.value(row.metric, row.estimate, size=max(abs(centre.estimate or 0), abs(row.estimate)))

@@ -159,7 +159,8 @@ def _changed(source: CohortSpec | None, target: CohortSpec, key: str, kind: type
 
 def _tested(spec: Spec, axis: str) -> Text:
     groups = [variable_phrase(spec, group.variable) for group in spec.subgroups if group.axis == axis]
-    tests = ["each validation cohort as a whole", *([f"results by {joined(groups)}"] if groups else [])]
+    whole = f"{'each' if len(spec.targets) > 1 else 'the'} validation cohort as a whole"
+    tests = [whole, *([f"results by {joined(groups)}"] if groups else [])]
     if axis == "acquisition" and spec.perturbations:
         tests.append(f"synthetic changes ({joined(perturbation.name for perturbation in spec.perturbations)})")
     if axis == "label_definition" and any(c.reference_standard and c.reference_standard.second for c in spec.targets):

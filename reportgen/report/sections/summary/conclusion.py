@@ -58,6 +58,8 @@ def details(results: Results, most: int) -> Iterator[str]:
         if len(claims) == 1:
             measure = measure_phrase(leading.spec, others[0], model=False)
             yield f"One {which} goal, for {measure}, was {word_verdict(leading.spec, others).phrase}."
+        elif len(phrases := {word_verdict(leading.spec, own).phrase for own in claims.values()}) == 1:
+            yield f"The {spelt(len(claims))} {which} goals were {phrases.pop()}."
         else:
             yield f"Of {spelt(len(claims))} {which} goals, {joined(tally_clauses(leading.spec, claims.values()))}."
     subject = "The model" if _sole_model(leading) else "The study"

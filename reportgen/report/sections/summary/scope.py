@@ -78,9 +78,8 @@ def scope_lines(results: Results) -> Iterator[Text]:
     if gaps := untested(leading):
         yield Strong("There is too little evidence, or none, for"), f" {gaps}."
     if unsettled := _unsettled(leading):
-        groups = "one other group" if unsettled == 1 else counted(unsettled, "other groups")
         yield (
-            f"In {groups}, an exploratory comparison with some goal was inconclusive",
+            f"In {unsettled}, an exploratory comparison with some goal was inconclusive",
             See(otherwise="coverage"),
             ".",
         )
@@ -189,7 +188,9 @@ def _size(spec: Spec, row: Coverage) -> str:
     return counted(row.cases, counts)
 
 
-def _unsettled(results: Results) -> int:
-    """Groups that no other line names."""
+def _unsettled(results: Results) -> str:
+    """How many groups no other line names."""
     named = {*_scarce(results), *map(_group, _groups(results, "below_goal")), *map(_place, results.claims)}
-    return len({_group(row) for row in _groups(results, "too_sparse") if row.term} - named)
+    number = len({_group(row) for row in _groups(results, "too_sparse") if row.term} - named)
+    other = " other" if any(place[-1] for place in named) else ""
+    return f"{spelt(number)}{other} group{'s' * (number > 1)}" if number else ""
