@@ -97,8 +97,9 @@ class CalibrationCurve:
         # A network's risks of 1e-300 and 1e-200 are the same point on this scale.
         return starts[run_starts(scores[starts].round(12))]
 
-    def _binned(self, by_step: Floats) -> Floats:
-        return np.add.reduceat(by_step, self._first_steps)
+    def _binned(self, by_row: Floats) -> Floats:
+        """Sums by bin, in which each row counts by its share."""
+        return np.bincount(self._bin, self.ranking.sample.design.share * by_row).astype(float, copy=False)
 
     @cached_property
     def _bin(self) -> Ints:
@@ -106,18 +107,19 @@ class CalibrationCurve:
 
     @cached_property
     def _weight(self) -> Floats:
-        return self._binned(self.ranking.events + self.ranking.non_events)
+        return np.bincount(self._bin, self.ranking.sample.design.share).astype(float, copy=False)
 
     @cached_property
     def _risk(self) -> Floats:
         ranking = self.ranking
         if len(self._first_steps) == len(ranking.scores):
             return ranking.scores
-        return self._binned((ranking.events + ranking.non_events) * ranking.scores) / self._weight
+        return self._binned(ranking.sample.prediction) / self._weight
 
     @cached_property
     def _coefficients(self) -> Floats:
-        return self.loess.operator @ self._binned(self.ranking.events)
+        # Not the ranking's events: these outcomes may be pseudo-values.
+        return self.loess.operator @ self._binned(self.ranking.sample.outcome)
 
     @cached_property
     def _basis(self) -> Floats:

@@ -70,6 +70,12 @@ def test_competing_risks_with_heavy_censoring_match_r(survival, sample, tied):
     assert curve == pytest.approx([0.0674603175, 0.1398931001, 0.3091575012])
 
 
+def test_the_curve_of_pseudo_values_allows_for_censoring(survival, sample):
+    """With one risk for all, the curve is the Aalen–Johansen estimate, which R gives as 0.373611."""
+    found = survival(7.5, 2).measure(sample(STATUS, [0.3] * 12, TIME), ["ici", "e90"])
+    assert values(found) == pytest.approx({"ici": 0.073611, "e90": 0.073611}, abs=1e-6)
+
+
 def test_concordance_within_strata_matches_r(survival, sample, tied):
     # concordance(Surv(time, event) ~ risk + strata(i %% 2), reverse = TRUE)
     strata = [np.arange(0, 90, 2), np.arange(1, 90, 2)]
