@@ -204,3 +204,10 @@ def test_groups_are_other_only_than_some_that_were_named(run_table, patients):
     text = page_one(build_document(run_table(patients, claims=claims, subgroups=[{"column": "sex"}])))
     assert re.search(r"In (one group|two groups), an exploratory", text)
     assert "The two further goals were met (exploratory)." in text
+
+
+def test_the_figure_says_why_an_interval_inside_the_goal_decided_nothing(run_table, patients):
+    results = run_table(patients.head(16), claims=[{"metric": "calibration_slope", "at_least": -50}])
+    (goal,) = displays(build_document(results))["goals"].chart.rows
+    assert goal.mark.lower > -50
+    assert (goal.verdict, goal.terms) == ("Inconclusive", "too few events")

@@ -87,7 +87,7 @@ def _columns(chart: Goals, sheet: Sheet) -> _Columns:
         verdict = max(verdict, 84 if sheet.narrow else 128)
     counts = widest([goal.mark.count for goal in chart.rows], SMALL)
     result = min(max(widest([goal.mark.text for goal in chart.rows], SIZE), counts) + 1, 126 if sheet.narrow else 175)
-    result = max(result, 100)
+    result = max(result, 100, widest([chart.result_title], SIZE, True) + 1)
     start = end - verdict - GAP - result
     return _Columns(0 if sheet.narrow else start - GAP - 116, start, end - verdict, end)
 

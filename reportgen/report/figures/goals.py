@@ -14,6 +14,7 @@ from ..goal_words import observed
 from ..numbers import Numbers, capitalised, deciding_interval_name, keys_of, percent
 from ..prose import spelt
 from ..verdict_words import word_verdict
+from ..wording import worded
 
 _MOST_PLACES = 6
 """A goal that must hold in more places shows only the least favourable."""
@@ -54,7 +55,7 @@ def _rows(results: Results, verdicts: list[Verdict], opened: bool, own_level: bo
         label=claim_text(spec, claim),
         verdict=words.badge.text,
         tone=words.badge.tone,
-        terms=words.terms,
+        terms=_terms(spec, deciding, words.terms),
     )
     if len(verdicts) == 1:
         yield goal
@@ -98,7 +99,13 @@ def goal_row(results: Results, verdict: Verdict, own_level: bool) -> Goal:
         _limit(end, spec.metric(claim.metric).style == "percent") for end in (claim.at_least, claim.at_most)
     )
     limits = (claim.at_least, claim.at_most, (lowest, highest))
-    return Goal("", mark, axis, *limits, words.badge.text, words.badge.tone, terms=words.terms)
+    return Goal("", mark, axis, *limits, words.badge.text, words.badge.tone, terms=_terms(spec, verdict, words.terms))
+
+
+def _terms(spec: Spec, verdict: Verdict, qualifiers: str) -> str:
+    """With the reason, where an interval lies in the shaded range and yet decided nothing."""
+    seems_met = verdict.verdict == "inconclusive" and _margin(spec.claims[verdict.claim], verdict) >= 0
+    return "; ".join(filter(None, [qualifiers, worded(verdict.note) if seems_met else ""]))
 
 
 def _limit(value: float | None, is_percent: bool) -> str:

@@ -76,7 +76,7 @@ def _introduction(spec: Spec) -> str:
     if spec.readers and not spec.models:
         return f"The readers read the cases of {targets}."
     if not spec.models:
-        return f"The phenotypes are derived in {named(source.name) if source else targets}."
+        return f"The phenotypes come from {named(source.name) if source else targets}."
     if source is None:
         return (
             f"The evidence comes from {targets}. The development data were not described, so nothing here shows how the"

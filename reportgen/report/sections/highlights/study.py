@@ -41,9 +41,10 @@ def _cohort(spec: Spec, cohort: CohortSpec) -> str:
     if who is None:
         return ""
     subject = capitalised(cohort_phrase(spec, cohort.name))
-    details = "; ".join(map(in_sentence, _brief(who.referral_pathway, who.period)))
     sample = f"{'an' if who.sampling == 'enriched' else 'a'} {who.sampling} sample" if who.sampling else "one sample"
-    text = f"{subject} was {sample}" + (f" ({details})." if details else ".")
+    text = f"{subject} was {sample}."
+    for title, statement in (("Recruitment", who.referral_pathway), ("Period", who.period)):
+        text += "".join(f" {title}: {brief}." for brief in _brief(statement))
     if who.criteria and (cohort.role == "target" or not spec.targets):
         criteria = _brief(*(criterion.description for criterion in who.criteria[:6]))
         text += f" Eligibility criteria: {'; '.join(criteria)}."
