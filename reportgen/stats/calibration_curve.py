@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reportgen.catalogue.methods import LOESS_INVERSION, Method
+from reportgen.catalogue.reasons import Reason
 from reportgen.metrics.binary import FEWEST_EVENTS
 from reportgen.tools.caching import cached_property
 from reportgen.tools.immutable import immutable
@@ -29,6 +30,8 @@ _E90_MARGIN = 1.3  # the coverage study needed this to keep the misses of its up
 _QUANTILES = (np.arange(_POINTS) + 0.5) / _POINTS
 _ONES = np.ones(_POINTS, np.float32)
 _DRAWS = 100
+_ROUNDING = 1e-12
+_LEAST_ERROR = 1e-7  # less is the rounding of single precision
 _SIZES = np.array([0.0, 0.25, 0.5, 0.75, 1.0, 1.5, 2.5])  # true distances tried, over the one observed
 
 
@@ -71,7 +74,8 @@ class CalibrationCurve:
             return self.support.one_sided
         distance = np.abs(self._gap)
         low, value, high = self._percentiles(distance, np.array([0.87, 0.9, 0.93]))
-        beyond = (distance > value) - self._weight @ (distance > value)
+        is_beyond = distance > value + _ROUNDING
+        beyond = is_beyond - self._weight @ is_beyond
         rank = round(0.9 * _POINTS)
         rising = np.sort(self._simulated)
         draws = (rising[..., rank - 1] + rising[..., rank]).astype(float) / 2
@@ -182,7 +186,7 @@ class CalibrationCurve:
         errors = draws - centre[:, None]
         spread = margin * np.sqrt(np.vecdot(errors, errors) / draws.shape[1] + direct @ direct)
         se = float(spread[_SIZES >= 1].max())
-        rule = InvertedDistance(value, se, tuple(centre.tolist()), tuple(spread.tolist())) if se else None
+        rule = InvertedDistance(value, se, tuple(centre.tolist()), tuple(spread.tolist()))
         support = self.support
         influence = Influence(design.ids, design.patient_share, erratic=True)
         measure = Measure(
@@ -195,6 +199,8 @@ class CalibrationCurve:
             interval=rule,
             influence=influence,
         )
+        if se < _LEAST_ERROR:
+            return measure.but(se=None, interval=None, sparse=True, note=Reason("no_variation"))
         return support.demand(FEWEST_FOR_CURVE, measure)
 
 

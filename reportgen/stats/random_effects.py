@@ -243,8 +243,9 @@ def random_effects(estimates: Sequence[float], variances: Sequence[float]) -> Ra
 
 
 def _typical(variances: Floats) -> float:
+    """(k − 1) Σw / ((Σw)² − Σw²), with the divisor summed over pairs, which one precise site cannot cancel."""
     precision = 1 / variances
-    return float((len(variances) - 1) / (precision.sum() - (precision**2).sum() / precision.sum()))
+    return float((len(variances) - 1) * precision.sum() / (2 * precision[1:] @ precision[:-1].cumsum()))
 
 
 def _reml(y: Floats, v: Floats) -> float:

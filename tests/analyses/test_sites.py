@@ -76,6 +76,11 @@ def test_sites_that_agree_by_chance_keep_the_usual_error():
     assert (fit.mean, fit.se, fit.tau2) == pytest.approx((0.105333333, 0.063245553, 0))
 
 
+def test_a_site_far_more_precise_than_the_rest_leaves_a_typical_variance():
+    # For two sites it is the mean of their variances.
+    assert random_effects([0.1, 0.3], [1e-20, 0.04]).within == pytest.approx(0.02)
+
+
 @given(st.lists(st.tuples(st.floats(-3, 3), st.floats(0.001, 2)), min_size=2, max_size=12), st.floats(0.1, 10))
 def test_pooling_follows_a_change_of_unit(pairs, factor):
     y, v = np.array(pairs).T

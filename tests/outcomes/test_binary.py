@@ -85,6 +85,14 @@ def test_ici_and_e90_match_r_loess():
     assert (measured["ici"].value, measured["e90"].value) == pytest.approx((0.104118, 0.139033), abs=1e-6)
 
 
+@pytest.mark.parametrize("top", [0.6, 0.7])
+def test_an_e90_that_rests_on_one_risk_with_only_events_has_no_interval(top):
+    outcome = np.r_[np.arange(2000) % 10 == 0, np.ones(400)]
+    e90 = assessor().measure(rows(outcome, [0.1] * 2000 + [top] * 400))["e90"]
+    assert e90.value == pytest.approx(1 - top)
+    assert (e90.interval, e90.sparse, e90.note.code) == (None, True, "no_variation")
+
+
 def test_binning_many_risks_barely_moves_the_ici(monkeypatch):
     sample = simulated(20_000)
     binned = assessor().measure(sample, ["ici", "e90"])
