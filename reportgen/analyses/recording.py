@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from reportgen.stats.sample import Floats
 from reportgen.tools.immutable import immutable, maker
 
 _new_estimate = maker(Estimate)
+_ROWS_AT_ONCE = 5000  # whose rules stay in the processor's cache
 
 
 @immutable
@@ -42,12 +44,17 @@ class Recorded:
 
 
 def estimates(recorded: Sequence[Recorded], level: float) -> tuple[Estimate, ...]:
-    """Fixes the limits and the p-values of all of them at once."""
+    """Fixes the limits and the p-values, for thousands of rows at once."""
+    batches = (recorded[first : first + _ROWS_AT_ONCE] for first in range(0, len(recorded), _ROWS_AT_ONCE))
+    return tuple(chain.from_iterable(_estimates(batch, level) for batch in batches))
+
+
+def _estimates(recorded: Sequence[Recorded], level: float) -> list[Estimate]:
     measures = [row.measured for row in recorded if isinstance(row.measured, Measure) and not row.stored]
     limits = _finite_or_none(Rules.of([each.interval for each in measures if each.interval])(level))
     tests = [each.p_value for each in measures if each.p_value is not None]
     p_values = _finite_or_none(np.array(plain_p_values(tests)))
-    return tuple([_estimate(row, limits, p_values) for row in recorded])
+    return [_estimate(row, limits, p_values) for row in recorded]
 
 
 def _finite_or_none(values: Floats) -> Iterator[Any]:

@@ -42,9 +42,8 @@ def _against_whole(scorer: Scorer, whole: dict[str, Measured], pair: tuple[Group
         for metric, measured in scorer.measure(rows, whole).items():
             change = difference(measured, whole[metric])
             if isinstance(change, Measure):
-                key = {"variable": variable, "level": level, "metric": metric}
-                recorded.append(scorer.record(catalogue.SCAN, measured, **key))
-                recorded.append(scorer.record(catalogue.SCAN, change, versus="whole cohort", **key))
+                recorded.append(scorer.record(catalogue.SCAN, measured, variable, level, metric))
+                recorded.append(scorer.record(catalogue.SCAN, change, variable, level, metric, versus="whole cohort"))
     return recorded
 
 

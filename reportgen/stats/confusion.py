@@ -29,14 +29,14 @@ EVENTS, NON_EVENTS, FLAGGED, CLEARED, ALL = TP | FN, FP | TN, TP | FP, FN | TN, 
 
 
 def tally_of(sample: Sample, flagged: Mask) -> Tally:
-    return Tally(Sums(2 * sample.event + flagged, 4, sample.design), 4)
+    return Tally.of(Sums(2 * sample.event + flagged, 4, sample.design))
 
 
 def tallies_of(sample: Sample, grade: Ints, flagged: Mask) -> list[Tally]:
     """For many ways of calling: `flagged` has a row for each, which marks the grades that it flags."""
     grades = flagged.shape[1]
     sums = Sums(grades * sample.event + grade, 2 * grades, sample.design)
-    return [Tally(sums, 4, cell) for cell in np.concatenate([flagged, 2 + flagged], axis=1)]
+    return Tally.joining(sums, 4, np.concatenate([flagged, 2 + flagged], axis=1))
 
 
 class Table(ABC):
@@ -202,7 +202,7 @@ class Confusion(Table):
         cls, tp: int, fn: int, fp: int, tn: int, threshold: float = 0.5, method: ProportionMethod = "default"
     ) -> "Confusion":
         """From the counts of independent cases."""
-        tally = Tally(Counted([tn, fp, fn, tp]), 4)
+        tally = Tally.of(Counted([tn, fp, fn, tp]))
         return cls(tally, tally, threshold, method)
 
     def rate(self, hits: Cells, among: Cells = ALL, if_empty: Reason = NO_CASES) -> Measured:

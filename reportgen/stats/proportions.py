@@ -44,7 +44,7 @@ def proportion(
     >>> [round(each, 3) for each in (share.value, *share.deciding(0.95))]
     [0.986, 0.924, 1.0]
     """
-    tally = Tally(Sums(hit.astype(np.intp), 2, design), 2)
+    tally = Tally.of(Sums(hit.astype(np.intp), 2, design))
     return of_cells(tally, _HITS, _HITS | _MISSES, method, len(hit) and typical_weight and typical_weight / tally.unit)
 
 
@@ -89,7 +89,7 @@ def fraction(hits: int, n: int, method: ProportionMethod = "default") -> Measure
     >>> [round(each, 3) for each in fraction(70, 71).deciding(0.95)]
     [0.924, 1.0]
     """
-    measure = of_cells(Tally(Counted([n - hits, hits]), 2), _HITS, _HITS | _MISSES, method)
+    measure = of_cells(Tally.of(Counted([n - hits, hits])), _HITS, _HITS | _MISSES, method)
     assert isinstance(measure, Measure)
     return measure.but(influence=None)
 

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import fields
+from itertools import count
 from numbers import Real
 from operator import attrgetter, itemgetter
 from typing import Any
@@ -72,6 +73,10 @@ class Rules:
 
     @classmethod
     def of(cls, rules: Sequence[IntervalRule]) -> "Rules":
+        if len(distinct := dict(zip(map(id, rules), rules, strict=True))) < len(rules):
+            # Many differences subtract the same estimate.
+            first = dict(zip(distinct, count()))
+            return cls.of(list(distinct.values())).take(np.fromiter(map(first.get, map(id, rules)), np.intp))
         alike: dict[Hashable, list[int]] = defaultdict(list)
         for place, rule in enumerate(rules):
             alike[type(rule), rule.shape].append(place)

@@ -29,7 +29,7 @@ class Support:
         n, events, design = len(sample), int(np.count_nonzero(sample.outcome)), sample.design
         if not (design.clustered or design.weighted):
             return cls(n, events, events, n - events)
-        return cls.in_cells(Tally(Sums(sample.event, 2, design), 2), 2)
+        return cls.in_cells(Tally.of(Sums(sample.event, 2, design)), 2)
 
     @classmethod
     def in_cells(cls, tally: Tally, events: Cells) -> "Support":

@@ -81,20 +81,27 @@ class Weights(NamedTuple):
 
 
 class Tally:
-    """Each list has an entry for every set of cells. Weights are in units of `unit`. `product` is as in `Sums`.
+    """Each list has an entry for every set of cells. Weights are in units of `unit`. `product` is as in `Sums`."""
 
-    Each bin of the sums is a cell, unless `cell_of_bin` joins them: so one pass serves every threshold of a curve.
-    """
+    def __init__(self, sums: Sums, members: Floats, products: Floats) -> None:
+        """`members` marks the bins of each set of cells, and `products` are those of two sets."""
+        self.sums, self.design, self.members, self._holding = sums, sums.design, members, dict[Cells, Ints]()
+        self.rows: list[int] = (members @ sums.rows).astype(int).tolist()
+        self.weight: list[float] = (members @ sums.weight).tolist() if self.design.weighted else [*self.rows]
+        self.product: Callable[[Cells, Cells], float] = products.item
 
-    def __init__(self, sums: Sums, cells: int, cell_of_bin: Ints | None = None) -> None:
-        self.sums, self.design, sets, products = sums, sums.design, _members(cells), sums.products
-        self.members, self._holding = sets, dict[Cells, Ints]()
-        if cell_of_bin is not None:
-            joined = np.identity(cells).take(cell_of_bin, axis=1)
-            self.members, products = sets @ joined, joined @ products @ joined.T
-        self.rows: list[int] = (self.members @ sums.rows).astype(int).tolist()
-        self.weight: list[float] = (self.members @ sums.weight).tolist() if self.design.weighted else [*self.rows]
-        self.product: Callable[[Cells, Cells], float] = (sets @ products @ sets.T).item
+    @classmethod
+    def of(cls, sums: Sums) -> "Tally":
+        """Each bin is a cell."""
+        sets = _members(len(sums.rows))
+        return cls(sums, sets, sets @ sums.products @ sets.T)
+
+    @classmethod
+    def joining(cls, sums: Sums, cells: int, cell_of_bin: Ints) -> list["Tally"]:
+        """One for each row of `cell_of_bin`, so that one pass serves every threshold of a curve."""
+        sets, joined = _members(cells), np.equal(cell_of_bin[:, None], np.arange(cells)[:, None]).astype(float)
+        products = (joined.reshape(-1, len(sums.rows)) @ sums.products).reshape(joined.shape) @ joined.mT
+        return [cls(sums, *each) for each in zip(sets @ joined, sets @ products @ sets.T, strict=True)]
 
     def patients(self, cells: Cells) -> int:
         if not self.design.clustered:

@@ -10,6 +10,7 @@ import time
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path, PurePosixPath
 from typing import Literal
 
@@ -77,7 +78,7 @@ def write_output(
 def read_manifest(folder: Path) -> list[Written]:
     """The files that were written here. A damaged manifest vouches for nothing."""
     try:
-        manifest = read_stored(folder / MANIFEST, TypeAdapter(_Manifest), 1, "manifest", {"files"})
+        manifest = read_stored(folder / MANIFEST, _adapter(), 1, "manifest", {"files"})
     except InputError:
         return []
     return [entry for entry in manifest.files if _is_inside(folder, entry.name)]
@@ -208,4 +209,9 @@ def _prune(folder: Path, names: Iterable[str]) -> None:
 
 def _encoded(files: list[Written]) -> bytes:
     ordered = tuple(sorted(files, key=lambda entry: entry.name))
-    return TypeAdapter(_Manifest).dump_json(_Manifest(1, ordered), indent=1) + b"\n"
+    return _adapter().dump_json(_Manifest(1, ordered), indent=1) + b"\n"
+
+
+@cache
+def _adapter() -> TypeAdapter[_Manifest]:
+    return TypeAdapter(_Manifest)

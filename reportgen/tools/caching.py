@@ -14,5 +14,6 @@ class cached_property(functools.cached_property[Value]):
         def __get__(self, instance: Any, owner: type[Any] | None = None) -> Any:
             if instance is None:
                 return self
-            value = instance.__dict__[self.attrname] = self.func(instance)
+            # Touching `__dict__` would make Python build one for each instance.
+            object.__setattr__(instance, self.attrname, value := self.func(instance))
             return value
