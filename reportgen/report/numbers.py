@@ -46,7 +46,7 @@ def deciding_interval_name(verdict: Verdict) -> str:
 def p_value(value: float | None) -> str:
     if value is None:
         return NOT_APPLICABLE
-    return "<0.001" if value < 0.001 else f"{value:.3f}" if value < 0.1 else f"{value:.2f}"
+    return "<0.001" if value < 0.001 else f"{value:.3f}" if round(value, 3) < 0.1 else f"{value:.2f}"
 
 
 def p_value_against(value: float, alpha: float) -> str:

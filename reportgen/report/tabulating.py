@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from reportgen import catalogue
-from reportgen.catalogue.methods import MOVER, RUBIN, Method
+from reportgen.catalogue.methods import CLOPPER_PEARSON, MOVER, RUBIN, Method
 from reportgen.catalogue.reasons import BLURRED, SMALL_GROUP, apart_from
 from reportgen.results import Estimate
 from reportgen.results.terms import at_prevalence
@@ -76,6 +76,8 @@ def estimate_notes(view: View, rows: Iterable[Estimate | None]) -> tuple[Text, .
         note = apart_from(row.note, BLURRED)
         if note and not (row.sparse and note.code.startswith("too_few")):  # the dagger's own note says that
             remarks.setdefault(worded(note), []).append(view.numbers.label(row.metric) + (SPARSE if row.sparse else ""))
+    if (exact := worded(CLOPPER_PEARSON)) in methods and _is_exact_only_for_goals(view, shown):
+        methods[f"{exact} where a goal rests on it"] = methods.pop(exact)
     by_labels: dict[str, list[str]] = {}
     for method, labels in methods.items():
         by_labels.setdefault(joined(sorted(labels, key=str.casefold)), []).append(method)
@@ -89,6 +91,14 @@ def estimate_notes(view: View, rows: Iterable[Estimate | None]) -> tuple[Text, .
     if any(row.note == SMALL_GROUP for row in given):
         notes.append(small_group_note(view.spec))
     return (*notes, *([SPARSE_NOTE] if any(row.sparse for row in shown) else []))
+
+
+def _is_exact_only_for_goals(view: View, rows: Sequence[Estimate]) -> bool:
+    """Whether one metric has two methods here for that reason, which the note must then tell apart."""
+    exact = [row for row in rows if row.method == CLOPPER_PEARSON]
+    others = {row.metric for row in rows if row.method != CLOPPER_PEARSON}
+    claimed = {verdict.key for verdict in view.results.claims}
+    return any(row.metric in others for row in exact) and all(row.key in claimed for row in exact)
 
 
 def _family(method: Method) -> str:

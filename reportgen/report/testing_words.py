@@ -13,7 +13,7 @@ from reportgen.spec.testing import Step, testing_order
 from .blocks import Cell, Table
 from .claim_words import claim_text, goal_number
 from .numbers import NOT_APPLICABLE, percent
-from .prose import joined
+from .prose import joined, spelt
 from .verdict_words import word_verdict
 
 
@@ -78,8 +78,8 @@ def tested_text(results: Results) -> str:
     evenly = all(math.isclose((1 - verdict.confidence) * len(family), 1 - level) for verdict in family)
     if len(family) > 1 and evenly and spec.testing in (None, "bonferroni"):
         return (
-            f"Each of the {len(family)} confirmatory verdicts rests on a {percent(family[0].confidence)} interval, so"
-            f" that together they keep a one-sided α of {percent((1 - level) / 2)} (Bonferroni)."
+            f"Each of the {spelt(len(family))} confirmatory verdicts rests on a {percent(family[0].confidence)}"
+            f" interval, so that together they keep a one-sided α of {percent((1 - level) / 2)} (Bonferroni)."
         )
 
     def count(claim: Claim) -> int:

@@ -12,7 +12,7 @@ from reportgen.report.blocks import Heading, Paragraph, Ref
 from reportgen.report.labels import in_sentence, name_and_unit
 from reportgen.report.layouts import build_document
 from reportgen.report.layouts.tree import found_in
-from reportgen.report.numbers import Numbers, capitalised
+from reportgen.report.numbers import Numbers, capitalised, p_value
 from reportgen.report.prose import spans_of
 from tests.report.reading import displays, page_one, supplement_text, text_of
 
@@ -211,3 +211,21 @@ def test_the_figure_says_why_an_interval_inside_the_goal_decided_nothing(run_tab
     (goal,) = displays(build_document(results))["goals"].chart.rows
     assert goal.mark.lower > -50
     assert (goal.verdict, goal.terms) == ("Inconclusive", "too few events")
+
+
+@pytest.fixture(scope="module")
+def wilms(examples):
+    return build_document(reportgen.run(examples / "wilms" / "spec.yaml"))
+
+
+def test_three_failures_open_in_three_ways(wilms):
+    openings = re.findall(r"The result was inconclusive|It was also inconclusive|The same held", page_one(wilms))
+    assert openings == ["The result was inconclusive", "It was also inconclusive", "The same held"]
+
+
+def test_a_note_says_which_of_a_metrics_two_intervals_stands_where(wilms):
+    assert "Clopper–Pearson where a goal rests on it (sensitivity and specificity)" in text_of(wilms)
+
+
+def test_a_p_value_that_rounds_to_a_tenth_has_two_decimals():
+    assert [p_value(each) for each in (0.0994, 0.0996, 0.104)] == ["0.099", "0.10", "0.10"]

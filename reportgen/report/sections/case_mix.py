@@ -106,6 +106,7 @@ class _Change:
                 rows.append((capitalised(numbers.label(metric)), *(numbers.cell(row, counts=False) for row in terms)))
                 shown += terms
         notes = [*(text for variable in self.variables for text in self._left_out(variable)), *sparse_notes(shown)]
+        notes.append("Each interval is built from the groups, so that of a change can differ slightly from elsewhere.")
         notes += other_models_note(self.view)
         if len(self._ranked) > len(self.variables):
             notes.append(

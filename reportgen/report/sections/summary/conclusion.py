@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
+from itertools import chain, repeat
 
 from reportgen.report.goal_words import goal_phrase, in_numbers, measure_phrase, result_against_goal
 from reportgen.report.numbers import capitalised
@@ -12,7 +13,7 @@ from reportgen.results import Conclusion, Results, Verdict
 from reportgen.results.appraisal import VerdictName, by_claim, overall
 
 _MOST_LISTED = 2
-# How the first failure of a kind is introduced, and how the next ones are.
+# How the first and the second failure of a kind are introduced.
 _OPENINGS: dict[VerdictName, tuple[str, str]] = {
     "not_met": ("{subject} missed the goal for", "It also missed the goal for"),
     "inconclusive": ("The result was inconclusive for", "It was also inconclusive for"),
@@ -85,10 +86,11 @@ def _failures(leading: Results, verdicts: Sequence[Verdict], most: int, subject:
             yield f"{first} {in_numbers(leading.spec, failed, verdicts)}.{worst}"
             most = 0
             continue
-        for position, (goal, verdict) in enumerate(zip(goals[:most], failed, strict=False)):
-            yield f"{further if position else first} {goal}: {result_against_goal(leading, verdict)}."
+        openings = chain([first, further], repeat("The same held for"))
+        for goal, verdict in zip(goals[:most], failed, strict=False):
+            yield f"{next(openings)} {goal}: {result_against_goal(leading, verdict)}."
         if rest := goals[most:]:
-            yield f"{further if most else first} {joined(rest)}."
+            yield f"{next(openings)} {joined(rest)}."
         most = max(most - len(failed), 0)
     return most
 
