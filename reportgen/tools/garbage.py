@@ -25,7 +25,4 @@ def not_collecting() -> Iterator[None]:
         yield
     finally:
         if was_collecting:
-            # This counts what they made as old, without the search that would otherwise follow at once.
-            gc.freeze()
-            gc.unfreeze()
             gc.enable()
