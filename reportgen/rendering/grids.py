@@ -24,7 +24,9 @@ SHORT_ROWS = 12
 SHORT_GROUP = 7
 
 _NUMBER = r"[<>≤≥+−-]?(?:\d[\d,.]*|∞)%?"
-_ESTIMATE = re.compile(rf"({_NUMBER}(?: points)?) (\([^()]{{1,40}}\)\S?)")
+_UNIT = r"(?: [^\s()]{1,12}(?= \(\S+ to \S+\)))?"
+"""Points, or the unit of a measurement. Only an interval after it tells it from any other word."""
+_ESTIMATE = re.compile(rf"({_NUMBER}{_UNIT}) (\([^()]{{1,40}}\)\S?)")
 _BARE = re.compile(rf"{_NUMBER}†?|–|hidden|")
 
 

@@ -21,6 +21,8 @@ class Axis:
     """True if what hangs below zero is a second positive quantity, so that labels have no sign."""
     whole: bool = False
     """True if only whole numbers occur."""
+    difference: bool = False
+    """True for differences. Those of percentages are in points, and take no per cent sign."""
 
 
 @dataclass(frozen=True)

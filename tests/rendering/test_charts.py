@@ -11,6 +11,7 @@ from lxml import etree
 
 from reportgen.rendering.charts import draw, to_altair
 from reportgen.rendering.charts.scales import ruler
+from reportgen.rendering.charts.series import looks_of
 from reportgen.rendering.charts.style import PAPER, PHONE, TALLEST
 from reportgen.rendering.text import TEXT_WIDTH
 from reportgen.report import charts as c
@@ -162,3 +163,32 @@ def test_a_short_logarithmic_axis_has_ticks_to_read_a_ratio_by(ends):
     assert len(ticks) >= 2
     assert 1 in ticks
     assert all(map(scale.holds, ticks))
+
+
+@pytest.mark.parametrize("ends", [(0.2, 2.2), (0.68, 1.3), (3.5, 4.4), (4.4, 5.4)])
+def test_every_tick_that_was_chosen_for_a_logarithmic_axis_is_drawn(ends):
+    axis = c.Axis("Ratio", ends, log=True)
+    row = c.ForestRow("All", (c.Mark(ends[0], None, None, "text"),) * 2)
+    (drawing,) = draw(c.Forest((c.ForestColumn(axis),) * 2, (row,)))
+    chosen = re.search(r'"values": (\[[\d., ]+\])', json.dumps(drawing.spec))[1]
+    assert len(json.loads(chosen)) >= 2
+    assert {f"{tick:g}" for tick in json.loads(chosen)} <= set(texts(drawing))
+
+
+def test_an_axis_of_percentage_points_has_no_per_cent_sign():
+    axis = c.Axis("x", (0.0, 0.2), percent=True, difference=True)
+    labels = texts(draw(plot(c.Series("", "points", (0.1,), (0.5,)), x=axis))[0])
+    assert "10" in labels
+    assert "%" not in "".join(labels)
+
+
+def test_a_named_guide_looks_the_same_beside_a_diagonal():
+    named, diagonal = (c.Series(name, "guide", (0.0, 1.0), (0.0, 1.0)) for name in ("Treat all", ""))
+    assert looks_of(plot(named)).items() <= looks_of(plot(diagonal, named)).items()
+
+
+@pytest.mark.parametrize("label", ["SpO₂ (%)", "White cells (10⁹/L)", "Rate (10⁻³)"])
+def test_a_raised_or_lowered_digit_leaves_a_label_in_the_documents_font(label):
+    (drawing,) = draw(plot(c.Series("", "points", (0.1,), (0.5,)), x=c.Axis(label)))
+    (pdf,) = drawing.inlays.values()
+    assert set(re.findall(rb"/BaseFont /\w+\+(\w+)", pdf.result())) == {b"LiberationSans"}

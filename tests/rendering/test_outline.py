@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reportgen.rendering import render_files
+from reportgen.rendering.grids import grids
 from reportgen.rendering.outline import Outline
 from reportgen.rendering.text import printable, width, wrap
 from reportgen.report import blocks as b
@@ -69,3 +70,17 @@ def test_a_label_that_is_too_long_keeps_both_its_ends():
     assert lines[0].startswith("start")
     assert lines[-2].endswith("…")
     assert lines[-1].endswith("end")
+
+
+@pytest.mark.parametrize(
+    ("text", "interval"),
+    [
+        ("−0.28 ml (−0.73 to +0.16)", "(−0.73 to +0.16)"),
+        ("+1.3 points (−1.3 to +4.0)†", "(−1.3 to +4.0)†"),
+        ("2 sites (both new)", None),
+    ],
+)
+def test_an_estimate_with_a_unit_breaks_only_before_its_interval(text, interval):
+    table = b.Table("t", "", ("", "Bias"), (("All", text),))
+    entry = grids(table, Outline(holding(table)))[0].rows[0][1]
+    assert (entry.interval and entry.interval.text) == interval

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 from reportgen.report.charts import Axis
@@ -48,15 +49,16 @@ class Ruler:
             fractions = "datum.value < 1 ? '1/' + round(1 / datum.value) : datum.value"
             return dict(values=[2.0**power for power in powers if power % step == 0], labelExpr=fractions, **look)
         if self.axis.log:
-            look["values"] = self._round_ratios(length)
-        trimmed = "~" if self.axis.log else ""
-        kind = "%" if self.axis.percent else "r" if self.axis.log else "f"
+            # Given a count as well, Vega would drop every other one of these.
+            return dict(values=self._round_ratios(length), format=",~%" if self.axis.percent else ",~r", **look)
         most = min(max(round(length / 42), 3), 6)
         if self.axis.mirrored:
             look["labelExpr"] = "replace(datum.label, '−', '')"
+        if self.axis.difference:
+            look["labelExpr"] = "replace(datum.label, '%', '')"
         return dict(
             tickCount=max(min(most, int(self.high - self.low)), 1) if self.axis.whole else most,
-            format=f",{trimmed}{kind}",
+            format=",%" if self.axis.percent else ",f",
             **look,
         )
 
@@ -71,7 +73,19 @@ class Ruler:
                     ticks.append(value)
             if len(ticks) >= _ENOUGH_TICKS:
                 break
+        if len(ticks) < _ENOUGH_TICKS - 1:
+            ticks = max(ticks, self._even_steps(length), key=len)
         return sorted(ticks) or [self.low, self.high]
+
+    def _even_steps(self, length: float) -> list[float]:
+        """A range as narrow as 3.5 to 4.4 holds few round ratios, but is nearly linear."""
+        unit = 10.0 ** math.floor(math.log10(self.high - self.low) - 1)
+        for step in (unit * times for times in (1, 2, 5, 10, 20, 50)):
+            places = range(math.ceil(self.low / step), math.floor(self.high / step) + 1)
+            values = [float(f"{place * step:.10g}") for place in places]
+            if all(self._are_apart(*pair, length) for pair in pairwise(values)):
+                return values
+        return []
 
     def _are_apart(self, one: float, other: float, length: float) -> bool:
         scale, sign = (100, "%") if self.axis.percent else (1, "")

@@ -56,7 +56,8 @@ def _identity(series: Series) -> str:
 def looks_of(plot: Plot) -> dict[str, Look]:
     curves = dict.fromkeys(_identity(series) for series in _every(plot) if series.mark not in ("guide", "bars"))
     bars = dict.fromkeys(_identity(series) for series in _every(plot) if series.mark == "bars")
-    guides = dict.fromkeys(_identity(series) for series in _every(plot) if series.mark == "guide")
+    # The first dash is kept for the unnamed diagonal, so that named guides look the same with it and without.
+    guides = dict.fromkeys([" ", *(_identity(series) for series in _every(plot) if series.mark == "guide")])
     looks = {
         name: Look(COLOURS[place % len(COLOURS)], DASHES[place % len(DASHES)], SHAPES[place % len(SHAPES)])
         for place, name in enumerate(curves)

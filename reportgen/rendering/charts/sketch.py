@@ -76,7 +76,7 @@ class Key:
 
 
 class Sketch:
-    """Holds a chart's rows apart from Altair, which would copy and walk them at every step."""
+    """Makes a chart's layers, and holds their rows as named data sets."""
 
     def __init__(self) -> None:
         self.datasets: dict[str, Sequence[Row]] = {}

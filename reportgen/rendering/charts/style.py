@@ -31,7 +31,7 @@ LEGEND_SYMBOLS = {
     "triangle-down": "M0,.25L.28,-.25H-.28Z",
     "cross": "M0,-.35V.35M-.35,0H.35",
 }
-GUIDE_DASHES = ((4, 3), (1, 0), (1, 2), (8, 2, 1, 2))
+GUIDE_DASHES = ((4, 3), (8, 2, 1, 2), (1, 0), (1, 2))
 # A verdict's ink and the ground behind it, as in the tables.
 TONES = {
     "good": ("#0b5a41", "#dff1ea"),

@@ -52,9 +52,10 @@ def _calibration(curve: Curve, noun: str, domain: tuple[float, float]) -> Panel:
 def _decision(view: View, curve: Curve, top: float) -> Panel:
     place = {"analysis": catalogue.PERFORMANCE, "model": curve.model, "variable": curve.variable, "level": curve.level}
     risks = (row.estimate for metric in ("prevalence", "observed_risk") for row in view.select(**place, metric=metric))
-    series = [Series("Model", "line", curve.x, curve.y), Series("Treat none", "guide", (0.0, 1.0), (0.0, 0.0))]
+    series = [Series("Model", "line", curve.x, curve.y)]
     if (risk := next(risks, None)) is not None:
         thresholds = tuple(risk * step / 8 for step in range(12) if risk * step < 8)
         series.append(Series("Treat all", "guide", thresholds, tuple((risk - at) / (1 - at) for at in thresholds)))
+    series.append(Series("Treat none", "guide", (0.0, 1.0), (0.0, 0.0)))
     axes = Axis("Threshold risk", (0.0, 1.0)), Axis("Net benefit", (-0.15 * top, 1.05 * top))
     return Panel(curve.level, tuple(series), *axes)
