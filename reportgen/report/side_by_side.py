@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from reportgen.catalogue.methods import EXACT
-from reportgen.catalogue.reasons import OMITS_LOST_OUTPUTS
 from reportgen.results import Estimate
 
 from .blocks import Cell, Heading, Table, Text
-from .numbers import HIDDEN, NOT_APPLICABLE, SPARSE, SPARSE_NOTE, Numbers, capitalised, count, keys_of
+from .daggers import sparse_notes
+from .numbers import HIDDEN, NOT_APPLICABLE, Numbers, capitalised, count, keys_of
 from .tabulating import TableRow, shared_basis
 from .view import View
 from .wording import worded
@@ -26,18 +26,6 @@ def by_place(rows: Iterable[Estimate]) -> dict[Place, list[Estimate]]:
 
 def place_name(view: View, cohort: str, model: str) -> str:
     return f"{cohort}, {model}" if model and len(view.models) > 1 else cohort
-
-
-def sparse_notes(rows: Iterable[Estimate | None]) -> tuple[Text, ...]:
-    """Most flagged rows are too sparse. One that is flagged for another reason gives it."""
-    reasons = (row.note for row in rows if row and row.sparse)
-    notes = (
-        f"{SPARSE} No verdict rests on it, as it {worded(why)}."
-        if why and why.includes(OMITS_LOST_OUTPUTS)
-        else SPARSE_NOTE
-        for why in reasons
-    )
-    return tuple(dict.fromkeys(notes))
 
 
 def other_models_note(view: View) -> tuple[Text, ...]:

@@ -13,8 +13,9 @@ from reportgen.results.terms import at_prevalence
 from reportgen.spec import Spec
 
 from .blocks import Block, Cell, Heading, Paragraph, Table, Text
+from .daggers import doubts, sparse_notes
 from .imputation_words import sets_of
-from .numbers import HIDDEN, NOT_APPLICABLE, SPARSE, SPARSE_NOTE, Numbers, capitalised
+from .numbers import HIDDEN, NOT_APPLICABLE, SPARSE, Numbers, capitalised
 from .prose import joined
 from .view import View
 from .wording import worded
@@ -74,6 +75,8 @@ def estimate_notes(view: View, rows: Iterable[Estimate | None]) -> tuple[Text, .
                 methods.setdefault(_family(own), []).append(view.numbers.label(row.metric))
         # Such rounding leaves the digits that a document prints.
         note = apart_from(row.note, BLURRED)
+        for why in doubts(row):
+            note = apart_from(note, why)
         if note and not (row.sparse and note.code.startswith("too_few")):  # the dagger's own note says that
             remarks.setdefault(worded(note), []).append(view.numbers.label(row.metric) + (SPARSE if row.sparse else ""))
     if (exact := worded(CLOPPER_PEARSON)) in methods and _is_exact_only_for_goals(view, shown):
@@ -90,7 +93,7 @@ def estimate_notes(view: View, rows: Iterable[Estimate | None]) -> tuple[Text, .
     notes += [f"{capitalised(joined(labels))}: {note}." for note, labels in remarks.items()]
     if any(row.note == SMALL_GROUP for row in given):
         notes.append(small_group_note(view.spec))
-    return (*notes, *([SPARSE_NOTE] if any(row.sparse for row in shown) else []))
+    return (*notes, *sparse_notes(shown))
 
 
 def _is_exact_only_for_goals(view: View, rows: Sequence[Estimate]) -> bool:
@@ -115,7 +118,7 @@ def small_group_note(spec: Spec) -> str:
     return f"To protect patients, the figures of a group with fewer than {fewest} of them are marked “{HIDDEN}”."
 
 
-def _never_estimable(view: View, rows: list[Estimate]) -> tuple[set[str], list[str]]:
+def never_estimable(view: View, rows: list[Estimate]) -> tuple[set[str], list[str]]:
     """The metrics that have no estimate anywhere, each for one reason, and a sentence for each reason."""
     causes: dict[str, set[str]] = {}
     for row in rows:
@@ -153,7 +156,7 @@ def metric_table(
         for metric in filter(view.shows, metrics)
         if (row := view.one(analysis=catalogue.PERFORMANCE, cohort=cohort, model=model.name, metric=metric, term=term))
     ]
-    lacking, reasons = _never_estimable(view, found)
+    lacking, reasons = never_estimable(view, found)
     present = [row for row in found if row.metric not in lacking]
     if not present:
         return list(map(Paragraph, reasons))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from reportgen.metrics.binary import NRI
 from reportgen.results import Results, Verdict
-from reportgen.results.appraisal import by_claim
+from reportgen.results.appraisal import by_claim, overall
 from reportgen.spec import Claim, Spec
 from reportgen.spec.reader_claims import is_reader_claim
 from reportgen.spec.testing import Step, testing_order
@@ -130,12 +130,19 @@ def hypotheses_table(spec: Spec, verdicts: Sequence[Verdict] = (), id: str = "hy
     notes = ["p is one-sided and unadjusted."]
     if any(len(own) > 1 for own in found.values()):
         notes.append("For a goal that must hold in several groups it is the largest of theirs.")
-    caption = "The confirmatory hypotheses, in the order of testing."
+    caption = f"The confirmatory hypotheses{', in the order of testing' * (len(steps) > 1)}."
     return Table(id, caption, tuple(header), tuple(rows), prose=True, notes=tuple(notes if verdicts else ()))
 
 
 def _alpha(verdicts: Sequence[Verdict]) -> str:
     if verdicts[0].verdict == "not_tested":
         return NOT_APPLICABLE
-    alphas = sorted({(1 - verdict.confidence) / 2 for verdict in verdicts})
+    by_hypothesis: dict[tuple[str, ...], list[Verdict]] = {}
+    for verdict in verdicts:
+        place = () if verdict.testing == "sequence" else (verdict.cohort, verdict.model, verdict.outcome)
+        by_hypothesis.setdefault(place, []).append(verdict)
+    # H₀ has the whole α. Only when it stands do the verdicts on its single levels divide that.
+    alphas = sorted(
+        (1 - own[0].confidence) / 2 * (1 if overall(own) == "met" else len(own)) for own in by_hypothesis.values()
+    )
     return " to ".join(dict.fromkeys(f"{alpha:.3g}" for alpha in (alphas[0], alphas[-1])))

@@ -140,7 +140,7 @@ def _qualifier(qualifier: Qualifier) -> str:
     }[qualifier.kind]
 
 
-def share_text(share: float) -> str:
-    """Whole percentages, with decimals where rounding would say none or all."""
-    digits = next((digits for digits in range(6) if 0 < round(100 * share, digits) < 100), 0)
+def share_text(share: float, decimals: int = 0) -> str:
+    """A percentage, with further decimals where rounding would say none or all."""
+    digits = next((digits for digits in range(decimals, 6) if 0 < round(100 * share, digits) < 100), 0)
     return f"{100 * share:.{digits}f}%"

@@ -7,7 +7,7 @@ from string import ascii_uppercase
 from ..blocks import Figure
 from ..charts import Panel, Plot
 from ..prose import joined, named
-from ..view import View, endpoint_label
+from ..view import View, cohort_named, endpoint_label
 from . import curves, panels
 from .froc import froc_panel
 from .panels import Place
@@ -35,7 +35,7 @@ def composite_figure(view: View) -> Figure | None:
     if not lettered:
         return None
     drawn = tuple(replace(part.panel, title=f"{letter}. {part.panel.title}") for letter, part in lettered.items())
-    where = f" in {named(view.targets[0])}" if len(view.targets) == 1 else ", by validation cohort"
+    where = f" in {cohort_named(view.targets[0])}" if len(view.targets) == 1 else ", by validation cohort"
     subject = f"Performance of {joined(map(named, models))} for {endpoint_label(view.endpoint)}{where}."
     is_grid = len(rows) > 1 and len({len(row) for row in rows}) == 1 and 1 < len(rows[0]) <= 3
     chart = Plot(drawn, columns=len(rows[0]) if is_grid else None)

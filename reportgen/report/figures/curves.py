@@ -8,7 +8,7 @@ from reportgen import catalogue
 from ..blocks import Figure
 from ..charts import Panel, Plot, Series, Strip
 from ..prose import joined, named
-from ..view import View, endpoint_label
+from ..view import View, cohort_named, endpoint_label
 from . import panels
 from .froc import froc_legend, froc_panel
 from .panels import CALIBRATION, HISTOGRAMS, Lines, Place
@@ -132,7 +132,7 @@ def _figure(
     places = [place for lines in shown for place in lines.values()]
     models = joined((named(place.model) for place in places), most=3)
     cohorts = list(dict.fromkeys(place.cohort for place in places))
-    where = ", by cohort" if len(cohorts) > 1 else f" in {named(cohorts[0])}"
+    where = ", by cohort" if len(cohorts) > 1 else f" in {cohort_named(cohorts[0])}"
     caption = f"{title}: {models} for {endpoint_label(view.endpoint)}{where}. {legend}".strip()
     if len(drawn) == 1 and len(cohorts) == len(view.cohorts) == 1 and drawn[0].title == places[0].title:
         drawn = [replace(drawn[0], title="")]

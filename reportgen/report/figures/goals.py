@@ -96,7 +96,8 @@ def goal_row(results: Results, verdict: Verdict, own_level: bool) -> Goal:
     mark = Mark(verdict.estimate, verdict.lower, verdict.upper, text, detail, bool(row and row.sparse), keys_of(row))
     axis = Axis(f"{claim.metric} difference") if claim.minus else numbers.axis(claim.metric)
     lowest, highest = (
-        _limit(end, spec.metric(claim.metric).style == "percent") for end in (claim.at_least, claim.at_most)
+        _limit(end, spec.metric(claim.metric).style == "percent", bool(claim.minus))
+        for end in (claim.at_least, claim.at_most)
     )
     limits = (claim.at_least, claim.at_most, (lowest, highest))
     return Goal("", mark, axis, *limits, words.badge.text, words.badge.tone, terms=_terms(spec, verdict, words.terms))
@@ -108,11 +109,12 @@ def _terms(spec: Spec, verdict: Verdict, qualifiers: str) -> str:
     return "; ".join(filter(None, [qualifiers, worded(verdict.note) if seems_met else ""]))
 
 
-def _limit(value: float | None, is_percent: bool) -> str:
-    """As an axis would label it."""
+def _limit(value: float | None, is_percent: bool, is_difference: bool) -> str:
+    """As an axis would label it. A difference of percentages is in points."""
     if value is None:
         return ""
-    return (percent(value) if is_percent else f"{value:g}").replace("-", "−")
+    text = (percent(value) if is_percent else f"{value:g}").replace("-", "−")
+    return text.removesuffix("%") if is_difference else text
 
 
 def _margin(claim: Claim, verdict: Verdict) -> float:

@@ -8,12 +8,13 @@ from reportgen import catalogue
 from reportgen.results import Estimate
 from reportgen.results.terms import left_out
 
-from ..blocks import Block, Cell, Cite, Figure, Heading, Paragraph, Section, Table
+from ..blocks import Block, Cell, Cite, Figure, Heading, Paragraph, Section, Table, Text
 from ..charts import Bar, Bars, Mark
 from ..claim_words import level_label, variable_phrase
+from ..daggers import sparse_notes
 from ..numbers import HIDDEN, capitalised
 from ..prose import joined, named
-from ..side_by_side import Row, by_place, change_cell, other_models_note, place_name, sparse_notes
+from ..side_by_side import Row, by_place, change_cell, other_models_note, place_name
 from ..tabulating import TableRow
 from ..view import View
 
@@ -105,7 +106,10 @@ class _Change:
                 terms = [self._found[metric, variable, term] for term in _TERMS]
                 rows.append((capitalised(numbers.label(metric)), *(numbers.cell(row, counts=False) for row in terms)))
                 shown += terms
-        notes = [*(text for variable in self.variables for text in self._left_out(variable)), *sparse_notes(shown)]
+        notes: list[Text] = [
+            *(text for variable in self.variables for text in self._left_out(variable)),
+            *sparse_notes(shown),
+        ]
         notes.append("Each interval is built from the groups, so that of a change can differ slightly from elsewhere.")
         notes += other_models_note(self.view)
         if len(self._ranked) > len(self.variables):

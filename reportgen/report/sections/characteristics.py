@@ -37,7 +37,7 @@ def characteristics(view: View, cohorts: list[CohortSummary]) -> Iterator[Table]
         return
     notes: tuple[str, ...] = ()
     if any(row.estimate != 0 for row in view.select(analysis=catalogue.CHARACTERISTICS, metric="missing", term="")):
-        notes = ("Percentages are of those with a recorded value; that not recorded is of all.",)
+        notes = ("Percentages are of those with a recorded value, except in the rows “not recorded”.",)
     if any(cohort.described_as_imputed for cohort in cohorts):
         notes += ("Imputed values count as recorded: each figure is the mean over the imputed data sets.",)
     elif any(cohort.imputations for cohort in cohorts):

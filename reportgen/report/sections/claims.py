@@ -93,6 +93,7 @@ _OF_DIFFERENCES = (
     " A goal for a difference is examined only where it was set; unless the whole cohort meets it, no group is"
     " supported on its topic."
 )
+_WITHIN_SITES = " A goal met only by pooling must hold within sites too."
 
 
 def _coverage(results: Results) -> Iterator[Block]:
@@ -103,6 +104,7 @@ def _coverage(results: Results) -> Iterator[Block]:
             "Each group is held against its own goals, which alone are confirmatory, and compared in an exploratory way"
             " with those of its whole cohort. It is supported on a topic if every such goal is met."
             + _OF_DIFFERENCES * any(claim.minus for claim in spec.claims)
+            + _WITHIN_SITES * any(verdict.is_qualified_by("only_pooled") for verdict in results.claims)
             + _for_whom(results)
             + f" Goals were set for {claimed}; a status says nothing of any other metric."
         )

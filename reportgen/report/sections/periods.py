@@ -9,8 +9,9 @@ from reportgen.results.appraisal import LEAST_CHANGE, LEAST_MISCALIBRATION
 
 from ..blocks import Block, Cell, Figure, Paragraph, Section, Table
 from ..charts import Axis, Panel, Plot, Series
+from ..daggers import sparse_notes
 from ..numbers import capitalised, percent
-from ..side_by_side import Row, by_place, other_models_note, size_cell, size_header, sparse_notes
+from ..side_by_side import Row, by_place, other_models_note, size_cell, size_header
 from ..view import View
 from .drift.display import CHANCE_NOTE, CHART_FEATURES, PSI_GUIDES, PSI_NOTE, drift_map, psi_text, subject
 

@@ -4,8 +4,9 @@ from reportgen import catalogue
 from reportgen.results import Estimate
 
 from ..blocks import Block, Paragraph, Section, Table
+from ..daggers import sparse_notes
 from ..numbers import capitalised
-from ..side_by_side import Row, paired_table, place_name, sparse_notes, under_headings
+from ..side_by_side import Row, paired_table, place_name, under_headings
 from ..view import View
 
 _AMONG = {

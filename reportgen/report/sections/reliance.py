@@ -8,8 +8,9 @@ from reportgen.spec.robustness import Reliance
 
 from ..blocks import Block, Heading, Paragraph, Section, Table
 from ..claim_words import level_label, variable_label
+from ..daggers import sparse_notes
 from ..numbers import capitalised
-from ..side_by_side import by_place, paired_table, sparse_notes
+from ..side_by_side import by_place, paired_table
 from ..tabulating import TableRow
 from ..view import View
 

@@ -11,9 +11,10 @@ from reportgen.spec.robustness import Perturbation, Severity
 
 from ..blocks import Block, Cell, Figure, Notice, Paragraph, Section, Table, Text
 from ..charts import Forest, ForestColumn, ForestRow
+from ..daggers import sparse_notes
 from ..numbers import HIDDEN, NOT_APPLICABLE, capitalised, count
-from ..prose import joined
-from ..side_by_side import Row, change_cell, place_name, sparse_notes, under_headings
+from ..prose import joined, named
+from ..side_by_side import Row, change_cell, place_name, under_headings
 from ..view import View
 
 _SHIFTS = {
@@ -21,7 +22,11 @@ _SHIFTS = {
     "score_shift": "Mean score shift",
     "absolute_shift": "Mean absolute shift",
 }
-_MARGINS = {"certified": "Beyond the margin", "certified_right": "and right", "certified_wrong": "and wrong"}
+_MARGINS = {
+    "certified": "Beyond the margin",
+    "certified_right": "Beyond it and right",
+    "certified_wrong": "Beyond it and wrong",
+}
 _EXPECTED = {"invariant": "Stay the same", "equivariant": "Follow the input"}
 _COMPARED = {"point": "distance", "box": "overlap (IoU)", "agreement": "supplied agreement"}
 _GAPS = {
@@ -113,11 +118,15 @@ def figure(view: View) -> Figure | None:
     numbers = view.numbers
     shift = "flip_rate" if any(test.one("flip_rate") for test in tests) else "absolute_shift"
     changed = next((row.metric for test in tests for row in test.rows if row.versus), None)
-    goals = (goal for claim in view.spec.claims if claim.metric == shift and (goal := claim.at_most) is not None)
+    claims = [claim for claim in view.spec.claims if claim.metric == shift]
+    goals = (claim.at_most for claim in claims if claim.at_most is not None)
     columns = [ForestColumn(replace(numbers.axis(shift), title=_SHIFTS[shift]), 0, tuple(set(goals)), "Count")]
     if changed:
         columns.append(
-            ForestColumn(replace(numbers.axis(changed), title=f"Change in {numbers.label(changed)}", log=False), 0)
+            ForestColumn(
+                replace(numbers.axis(changed), title=f"Change in {numbers.label(changed)}", log=False, difference=True),
+                0,
+            )
         )
     rows: list[ForestRow] = []
     for heading, own in groupby(tests, attrgetter("heading")):
@@ -129,7 +138,10 @@ def figure(view: View) -> Figure | None:
             rows.append(ForestRow(capitalised(test.severity.name), tuple(marks)))
     caption = f"Effect of each perturbation on the same cases{view.about()}, with {numbers.interval_name}s."
     if columns[0].goals:
-        caption += " A dashed line is a goal."
+        # The line runs through the rows of every perturbation.
+        judged = [claim.perturbation for claim in claims if claim.perturbation]
+        is_partial = any(test.perturbation.name not in judged for test in tests)
+        caption += f" A dashed line is a goal{f', set only for {joined(map(named, judged))}' * is_partial}."
     return Figure(view.id("robustness", "chart"), caption, Forest(tuple(columns), tuple(rows)))
 
 

@@ -6,10 +6,10 @@ from functools import cached_property
 
 from reportgen import catalogue
 from reportgen.report.blocks import Block, Cell, Heading, Table, Text
+from reportgen.report.daggers import sparse_notes
 from reportgen.report.figures.panels import Place
 from reportgen.report.numbers import Numbers, capitalised
 from reportgen.report.prose import joined, named
-from reportgen.report.side_by_side import sparse_notes
 from reportgen.report.tabulating import TableRow, abbreviations
 from reportgen.report.view import View, endpoint_label
 from reportgen.results import Estimate

@@ -1,15 +1,14 @@
 """Differences between models, and subgroups, that were measured within each site and then pooled."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from reportgen import catalogue
 from reportgen.report.blocks import Block, Cell, Heading, Paragraph, Table
 from reportgen.report.claim_words import level_label, variable_label
-from reportgen.report.numbers import NOT_APPLICABLE, SPARSE, capitalised, count, percent
-from reportgen.report.prose import joined
+from reportgen.report.daggers import sparse_notes
+from reportgen.report.numbers import NOT_APPLICABLE, capitalised, count, percent
 from reportgen.report.tabulating import TableRow
 from reportgen.report.view import View
-from reportgen.report.wording import worded
 from reportgen.results import Estimate
 from reportgen.results.combination import AVERAGE_SITE, NEW_SITE
 from reportgen.results.terms import REST
@@ -40,13 +39,8 @@ def comparisons(view: View) -> Iterator[Block]:
         level = percent(view.spec.statistics.level)
         header = ("Metric", "Sites", f"Average site ({level} CI)", f"New site ({level} prediction interval)", "I²")
         caption = f"Paired differences between models at each site{view.about()}, pooled with random effects."
-        notes = _flags([*shown, *(_beside(view, mean, NEW_SITE) for mean in shown)])
+        notes = sparse_notes([*shown, *(_beside(view, mean, NEW_SITE) for mean in shown)])
         yield Table(view.id("site-comparisons"), caption, header, tuple(rows), notes=notes)
-
-
-def _flags(rows: Iterable[Estimate | None]) -> tuple[str, ...]:
-    reasons = joined((worded(row.note) for row in rows if row and row.sparse), word="or")
-    return (f"{SPARSE} Not to be relied on: {reasons}.",) if reasons else ()
 
 
 def _beside(view: View, mean: Estimate, term: str) -> Estimate | None:
@@ -76,7 +70,7 @@ def subgroups(view: View) -> Iterator[Block]:
                 rows.append((level_label(level) + (f" minus {other}" if versus else ""), *cells))
         caption = f"Subgroups at the average site{view.about('', model)}, with {view.numbers.interval_name}s."
         header = ("Group", *(capitalised(view.numbers.label(metric)) for metric in metrics))
-        yield Table(view.id("site-subgroups", model), caption, header, tuple(rows), notes=_flags(means))
+        yield Table(view.id("site-subgroups", model), caption, header, tuple(rows), notes=sparse_notes(means))
 
 
 def _cell(view: View, mean: Estimate | None) -> Cell:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from reportgen.report.blocks import Cell, Table, Text
 from reportgen.report.charts import Axis, Bar, Bars, HeatMap, Mark
 from reportgen.report.numbers import NOT_APPLICABLE, SPARSE, Numbers, capitalised, p_value
+from reportgen.report.side_by_side import Row
 from reportgen.results import Estimate, terms
 from reportgen.spec import Spec
 
@@ -40,8 +41,13 @@ def drift_table(id: str, caption: str, features: Mapping[str, Drift], numbers: N
     ]
     if any(row.sparse for drift in features.values() for row in (drift["psi"], _test(drift))):
         notes.append(CHANCE_NOTE)
-    header = ("Feature", "PSI", "Test", "p", f"Change in missing rate ({numbers.interval_name})")
-    rows = tuple((capitalised(name), *_cells(drift, numbers)) for name, drift in largest_first(features))
+    header: tuple[str, ...] = ("Feature", "PSI", "Test", "p", f"Change in missing rate ({numbers.interval_name})")
+    rows: tuple[Row, ...] = tuple(
+        (capitalised(name), *_cells(drift, numbers)) for name, drift in largest_first(features)
+    )
+    if all(drift["missing_difference"].estimate == 0 for drift in features.values()):
+        header, rows = header[:-1], tuple(row[:-1] for row in rows)
+        notes.insert(0, "No missing rate changed.")
     return Table(id, caption, header, rows, notes=tuple(notes))
 
 

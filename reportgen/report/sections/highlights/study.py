@@ -98,7 +98,7 @@ def _reference(spec: Spec) -> str:
     if reference is None or any(other != reference for other in references):
         return ""
     statements = {
-        "Definition": reference.target_definition,
+        "Outcome definition": reference.target_definition,
         "Comparator" if reference.comparator_only else "Reference standard": reference.method,
         "Adjudication": reference.adjudication,
         "Blinding": reference.blinding,

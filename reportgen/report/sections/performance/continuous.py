@@ -66,7 +66,7 @@ def agreement_figure(view: View) -> Figure | None:
     y = Axis(_titled(view, "Predicted − observed"), _span(v for s in every for v in (*s.y, *s.lower, *s.upper)))
     panels = tuple(Panel(title, tuple(series), x, y) for title, series in by_place.items())
     caption = (
-        f"Bland–Altman plot of {view.endpoint.outcome.label}{in_targets(view)}. So that no patient is shown, "
+        f"The Bland–Altman plot of {view.endpoint.outcome.label}{in_targets(view)}. So that no patient is shown, "
         f"each point is the mean error of a group of {view.unit}, and its bar spans that group's 95% limits "
         "of agreement. The lines are those of the whole cohort."
     )

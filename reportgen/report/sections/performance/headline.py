@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from reportgen import catalogue
 from reportgen.report.blocks import Cell, Strong, Table, Text
-from reportgen.report.numbers import SPARSE, SPARSE_NOTE, Numbers, capitalised, keys_of
+from reportgen.report.daggers import sparse_notes
+from reportgen.report.numbers import SPARSE, Numbers, capitalised, keys_of
 from reportgen.report.place_words import cohort_heading
 from reportgen.report.tabulating import abbreviations
 from reportgen.report.view import View, endpoint_label, is_shown, views
@@ -81,7 +82,7 @@ def headline_table(
     note = [f"In parentheses, {numbers.interval_name}.", *abbreviations(metrics)]
     if most and len(places) > most:
         note.append(f"The first {most} of {len(places)} rows are shown; the tables of performance have all.")
-    notes = (" ".join(note), *([SPARSE_NOTE] if any(row and row.sparse for row in shown) else []))
+    notes = (" ".join(note), *sparse_notes(shown))
     corner = places[0][2] if one_cohort and len(rows) > 1 else ""
     header = (corner, *(capitalised(numbers.label(metric)) for metric in metrics))
     yield Table(id, caption, header, tuple(rows), notes=notes)

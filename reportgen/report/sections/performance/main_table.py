@@ -63,10 +63,12 @@ def main_table(results: Results) -> Table | None:
     if not rows:
         return None
     if results.claims and holds_goals(results):
-        rows += [Heading("Performance goals, with the intervals that decided them"), *_goal_rows(view, columns)]
+        # Beneath the development cohort's rows, the goals would seem to be its own.
+        where = " in validation" if by_rows and view.spec.source else ""
+        rows += [Heading(f"Performance goals{where}, with the intervals that decided them"), *_goal_rows(view, columns)]
     caption = f"Performance of {view.of(model.name for model in view.models)}."
     if any(column.versus for column in columns):
-        caption += f" Differences are paired, in the {view.unit} for which both models gave a result."
+        caption += f" Differences are paired, in the {view.unit} where both models gave a result."
     header = ("", *(column.title for column in columns))
     return Table(
         MAIN_TABLE, caption, header, tuple(rows), notes=(*abbreviations(metrics), *estimate_notes(view, shown))

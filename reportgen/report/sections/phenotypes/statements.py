@@ -49,6 +49,7 @@ def conclusion(view: StudyView) -> Text:
     if unsettled:
         rest.append(f"The evidence was inconclusive in {_names(view, unsettled)}.")
     if view.study.skipped:
+        cohorts += " that could be tested"
         rest.append(_untested(view))
     return Strong(f"The {phenotypes} {verb} in {cohorts}."), f" {' '.join(rest)}"
 

@@ -189,5 +189,7 @@ def _column(study: ReaderView, metric: str, model: str, versus: str) -> ForestCo
     axis, whole = study.numbers.axis(metric), study.row(metric, model, versus)
     count_title = "Events/n" if whole and " in " in study.numbers.basis(whole) else "Cases"
     if versus:
-        return ForestColumn(Axis(f"{axis.title}, difference", percent=axis.percent), 0.0, count_title=count_title)
+        return ForestColumn(
+            Axis(f"{axis.title}, difference", percent=axis.percent, difference=True), 0.0, count_title=count_title
+        )
     return ForestColumn(axis, whole.estimate if whole else None, count_title=count_title)

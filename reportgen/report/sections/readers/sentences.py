@@ -52,9 +52,8 @@ def accounting(study: ReaderView) -> str:
     if not lacking:
         return f"All {count(due)} readings have a result."
     verb = "has" if lacking == 1 else "have"
-    return (
-        f"Of the {count(due)} readings that were due, {count(lacking)} ({share_text(lacking / due)}) {verb} no result."
-    )
+    share = share_text(lacking / due, 1)
+    return f"Of the {count(due)} readings that were due, {count(lacking)} ({share}) {verb} no result."
 
 
 def _change(study: ReaderView, row: Estimate) -> str:

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from reportgen import catalogue
 from reportgen.report.blocks import Block, Bullets, Cite, Figure, Heading, Paragraph, Section, Span, Table, Text
-from reportgen.report.numbers import SPARSE, capitalised, count, decimal, percent
+from reportgen.report.daggers import sparse_notes
+from reportgen.report.numbers import capitalised, count, decimal, percent
 from reportgen.report.prose import joined
-from reportgen.report.side_by_side import Place, Row, by_place, place_name, sparse_notes
+from reportgen.report.side_by_side import Place, Row, by_place, place_name
 from reportgen.report.tabulating import TableRow
 from reportgen.report.view import View, cohort_named
 from reportgen.report.wording import worded
@@ -125,11 +126,7 @@ def _pooling(view: View, places: dict[Place, list[Estimate]]) -> Iterator[Block]
         "τ² is the variance between sites, on the logit scale for shares and discrimination and the log scale for "
         "ratios. I² is the share of the observed variation that chance does not explain."
     ]
-    reasons = joined(
-        (worded(row.note) for own in places.values() for row in own if row.sparse and row.term in _POOLED), word="or"
-    )
-    if reasons:
-        notes.append(f"{SPARSE} Not to be relied on: {reasons}.")
+    notes += sparse_notes(row for own in places.values() for row in own if row.term in _POOLED)
     yield Paragraph(
         "The random-effects mean describes an average site. The prediction interval is the range expected at a new "
         "site like these, and is the better guide for a hospital that was not in the study."

@@ -7,9 +7,10 @@ from functools import cached_property
 from reportgen import catalogue
 from reportgen.report.blocks import Figure, Table, Text
 from reportgen.report.charts import FOREST_ROWS, Axis, Forest, ForestColumn, ForestRow, Mark, Panel, Plot, Series
+from reportgen.report.daggers import open_markers, sparse_notes
 from reportgen.report.numbers import SPARSE, capitalised
 from reportgen.report.prose import joined
-from reportgen.report.side_by_side import Row, size_cell, size_header, sparse_notes
+from reportgen.report.side_by_side import Row, size_cell, size_header
 from reportgen.report.view import View
 from reportgen.results import MISSING_LEVEL, MIXED_LEVEL, Estimate
 
@@ -115,15 +116,15 @@ class SiteResults:
             ForestColumn(numbers.axis(metric, self._domain(metric)), mean.estimate if mean else None)
             for metric, mean in zip(metrics, means, strict=True)
         )
+        by_events = self.view.spec.metric(metrics[0]).rests_on == "events"
+        forest = Forest((replace(columns[0], count_title="Events/n" if by_events else "n"), *columns[1:]), tuple(rows))
         caption = f"{self._caption(metrics)}, largest site first, with {numbers.interval_name}s."
         if any(means):
             caption += " The line is the random-effects mean and the last row its prediction interval."
-        caption += " An open marker rests on too few cases; an arrow marks an interval that runs off the axis."
+        caption += " An arrow marks an interval that runs off the axis." + open_markers(self.view.results, forest)
         if self.view.summary(self.cohort).shared_sites:
             caption += f" {_SHARED_NOTE}"
-        by_events = self.view.spec.metric(metrics[0]).rests_on == "events"
-        columns = (replace(columns[0], count_title="Events/n" if by_events else "n"), *columns[1:])
-        return Figure(self.view.id("sites", "forest", self.cohort, self.model), caption, Forest(columns, tuple(rows)))
+        return Figure(self.view.id("sites", "forest", self.cohort, self.model), caption, forest)
 
     def _marks(self, rows: Iterable[Estimate | None]) -> tuple[Mark, ...]:
         """The columns share their cases, so only the first shows its count."""

@@ -6,7 +6,7 @@ from reportgen import catalogue
 from reportgen.report.blocks import Heading, Table
 from reportgen.report.claim_words import level_label
 from reportgen.report.numbers import NOT_APPLICABLE, Numbers, capitalised, count
-from reportgen.report.tabulating import TableRow, estimate_notes
+from reportgen.report.tabulating import TableRow, estimate_notes, never_estimable
 from reportgen.results import Estimate
 
 from .view import GroupView
@@ -18,6 +18,9 @@ def composition(groups: GroupView) -> Iterator[Table]:
     metrics = [name for name in _BESIDE_THE_WEIGHTS if groups.one(catalogue.PERFORMANCE, metric=name)]
     if not metrics:
         return
+    every = [row for name in metrics for row in groups.select(analysis=catalogue.PERFORMANCE, metric=name)]
+    lacking, reasons = never_estimable(groups.view, every)
+    metrics = [name for name in metrics if name not in lacking]
     # Under censoring or sampling weights, a group's weight is no fraction of counted cases.
     is_plain = not (groups.view.endpoint.horizon or groups.view.summary(groups.cohort).weighted)
     numbers, weights = groups.view.numbers, _weight_titles(groups, is_plain)
@@ -30,7 +33,8 @@ def composition(groups: GroupView) -> Iterator[Table]:
                 groups.one(catalogue.SUBGROUPS, variable.name, level, metric=name, term="weight") for name in weights
             ]
             found = [groups.one(catalogue.PERFORMANCE, variable.name, level, metric=name) for name in metrics]
-            size = () if is_plain else (count(found[0].n) if found[0] else NOT_APPLICABLE,)
+            sized = groups.one(catalogue.PERFORMANCE, variable.name, level, metric=every[0].metric)
+            size = () if is_plain else (count(sized.n) if sized else NOT_APPLICABLE,)
             cells = (numbers.cell(row, counts=False) for row in found)
             rows.append((level_label(level), *size, *(_share(numbers, row, is_plain) for row in shares), *cells))
             shown += found
@@ -41,7 +45,7 @@ def composition(groups: GroupView) -> Iterator[Table]:
         *weights.values(),
         *groups.titles(metrics),
     )
-    notes = (_explanation(groups, metrics), *estimate_notes(groups.view, shown))
+    notes = (_explanation(groups, metrics), *reasons, *estimate_notes(groups.view, shown))
     yield Table(groups.id("composition"), caption, header, tuple(rows), notes=notes, on_request=groups.is_abridged)
 
 

@@ -9,9 +9,9 @@ from reportgen import catalogue
 from reportgen.metrics import METRICS
 from reportgen.report.blocks import Block, Cell, Heading, Paragraph, Strong, Table
 from reportgen.report.claim_words import level_label, variable_label
+from reportgen.report.daggers import sparse_notes
 from reportgen.report.numbers import NOT_APPLICABLE, SPARSE, capitalised, count, p_value
 from reportgen.report.prose import named
-from reportgen.report.side_by_side import sparse_notes
 from reportgen.report.tabulating import TableRow, estimate_notes
 from reportgen.results import Estimate, terms
 from reportgen.results.terms import REST
@@ -101,7 +101,10 @@ def heterogeneity(groups: GroupView) -> Iterator[Table]:
     for name in names:
         rows.append((capitalised(variable_label(groups.view.spec, name)), *(cell(name, metric) for metric in metrics)))
     caption = f"The worst group and the test of heterogeneity{groups.about}."
-    notes = (_HETEROGENEITY_NOTE, *sparse_notes(groups.select(analysis=catalogue.SUBGROUPS, term="worst")))
+    # The group's own estimate says why it is marked.
+    marked = (row for row in groups.select(analysis=catalogue.SUBGROUPS, term="worst") if row.sparse)
+    own = (groups.one(catalogue.PERFORMANCE, row.variable, row.level, metric=row.metric) or row for row in marked)
+    notes = (_HETEROGENEITY_NOTE, *sparse_notes(own))
     yield Table(
         groups.id("heterogeneity"),
         caption,
@@ -132,7 +135,9 @@ def scan(groups: GroupView) -> Iterator[Block]:
     caption = f"Hypotheses: the {len(clearest)} clearest of the weak intersections{groups.about}."
     header = ("Intersection", "Metric", "Estimate", "Minus the whole cohort")
     rows = tuple(_hypothesis(groups, row) for row in clearest)
-    yield Table(groups.id("scan"), caption, header, rows, labels=2, notes=estimate_notes(groups.view, clearest))
+    yield Table(
+        groups.id("scan"), caption, header, rows, labels=2, notes=(_Q_NOTE, *estimate_notes(groups.view, clearest))
+    )
 
 
 def _hypothesis(groups: GroupView, change: Estimate) -> TableRow:

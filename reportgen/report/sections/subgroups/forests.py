@@ -6,6 +6,7 @@ from reportgen import catalogue
 from reportgen.report.blocks import Figure
 from reportgen.report.charts import Forest, ForestColumn, ForestRow, Mark
 from reportgen.report.claim_words import level_label
+from reportgen.report.daggers import open_markers
 from reportgen.report.numbers import capitalised
 from reportgen.report.prose import joined
 from reportgen.report.tabulating import batched
@@ -38,9 +39,7 @@ def forest_legend(view: View, forest: Forest) -> str:
         sentences.append("The solid upright line is the whole cohort’s value.")
     if any(column.goals for column in forest.columns):
         sentences.append("A dashed one is the goal.")
-    if any(mark.hollow for row in forest.rows for mark in row.marks):
-        sentences.append("An open marker (†) rests on too few cases to decide a goal.")
-    return " ".join(sentences)
+    return " ".join(sentences) + open_markers(view.results, forest)
 
 
 def whole_row(groups: GroupView, metrics: Sequence[str]) -> ForestRow:

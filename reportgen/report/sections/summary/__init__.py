@@ -61,7 +61,7 @@ def section(results: Results, topics: Sequence[Highlights], calibration: bool = 
             table = displays if has_room else displays[:1] if most > 2 else ()
         if table and results.as_planned:
             table = (Paragraph(Strong("Main estimates, as amended after the lock (post hoc)")), *table)
-        care = (*in_brief(found, most, instances), *(item for topic in topics for item in topic.findings))
+        care = (*in_brief(results, found, most, instances), *(item for topic in topics for item in topic.findings))
         page: tuple[Block, ...] = (
             Paragraph(_opening(results, topics, failures, found)),
             *(_goals(results.leading, goals) if results.leading.claims else (*table, *figure)),

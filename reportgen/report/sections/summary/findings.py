@@ -1,10 +1,11 @@
 """Findings, ranked by what they mean for patients. Every number in them is looked up under the finding's key."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from reportgen.report.blocks import Ref, See, Span, Strong, Table, Text
 from reportgen.report.claim_words import without_implied
-from reportgen.report.prose import counted
+from reportgen.report.prose import counted, joined, named
 from reportgen.results import Finding, Results
 
 from ..performance.headline import headline_metrics
@@ -25,7 +26,8 @@ def notes(results: Results, calibration: bool = True) -> dict[str, list[Note]]:
             by_kind.setdefault(finding.kind, []).append(finding)
     found = list(cohort_notes(results))
     for finding in (each for own in by_kind.values() for each in without_implied(results.spec, own)):
-        found += filter(None, [contrast_note(results, finding) or study_note(results, finding)])
+        if note := contrast_note(results, finding) or study_note(results, finding):
+            found.append(replace(note, model=finding.model))
     grouped: dict[str, dict[str, Note]] = {}
     for note in sorted(found, key=lambda note: (note.concern, -note.size)):
         grouped.setdefault(note.headline, {}).setdefault(note.sentence, note)
@@ -55,7 +57,7 @@ def findings_text(found: dict[str, list[Note]], most: int, strong: bool = True) 
     return items
 
 
-def in_brief(found: dict[str, list[Note]], most: int, instances: int) -> list[Text]:
+def in_brief(results: Results, found: dict[str, list[Note]], most: int, instances: int) -> list[Text]:
     """The `most` gravest in full, and the others by their headlines. A share that was left out is always given."""
     full = {
         headline: own
@@ -63,9 +65,16 @@ def in_brief(found: dict[str, list[Note]], most: int, instances: int) -> list[Te
         if position < most or own[0].concern in _LEFT_OUT
     }
     items = findings_text(full, instances)
-    if rest := [headline[0].lower() + headline[1:] for headline in found if headline not in full]:
+    if rest := [_headline(results, own) for headline, own in found.items() if headline not in full]:
         items.append((Strong("Also: "), "; ".join(rest), See(otherwise=FINDINGS_TABLE), "."))
     return items
+
+
+def _headline(results: Results, own: list[Note]) -> str:
+    """Without its sentence, a finding about a comparator would be taken for one about the first model."""
+    headline, models = own[0].headline, [note.model for note in own]
+    is_of_others = all(models) and results.spec.models[0].name not in models
+    return headline[0].lower() + headline[1:] + f" for {joined(map(named, models), most=2)}" * is_of_others
 
 
 def after_the_estimates(results: Results, note: Note) -> str:

@@ -45,3 +45,4 @@ class Note:
     """The id of what shows its numbers, where they are no estimates."""
     meaning: str = ""
     """What is left to say where its numbers have just been given."""
+    model: str = ""

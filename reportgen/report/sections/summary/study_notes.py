@@ -84,6 +84,8 @@ def _left_out(share: float | None) -> Concern:
 def _no_results(results: Results, finding: Finding, row: Estimate | None) -> Note:
     spec, numbers, view = results.spec, Numbers(results.spec), _view(results, finding)
     rates = results.index.select(analysis=finding.analysis, cohort=finding.cohort, metric=finding.metric, term="")
+    # A model card has the estimates of every model, but speaks of one.
+    rates = [rate for rate in rates if rate.model in (model.name for model in spec.models)]
     alike = len({(rate.estimate, rate.n) for rate in rates}) == 1
     place = Key(**finding.key_fields | ({"outcome": ""} if alike else {}))
     subject = "The model" if len(spec.models) == 1 else "The models" if alike else capitalised(named(finding.model))
@@ -176,9 +178,9 @@ def cohort_notes(results: Results) -> Iterator[Note]:
             if lacking == 0:
                 continue
             share = lacking / eligible if lacking and eligible else None
-            some = f"{count(lacking)} of {count(eligible)} eligible {view.unit} ({share_text(share)})" if share else ""
+            some = share and f"{count(lacking)} of {count(eligible)} eligible {view.unit} ({share_text(share, 1)})"
             place = whose(view.spec, Key(analysis=catalogue.DESIGN, cohort=cohort, outcome=view.endpoint.name))
-            sentence = f"The reference result was missing for {some or 'a small number'}{place}"
+            sentence = f"The reference was missing for {some or 'a small number'}{place}"
             headline = f"Some {view.unit} had no reference result"
             summary, concern = view.summary(cohort), _left_out(share)
             if summary.corrected or summary.uncorrectable:
