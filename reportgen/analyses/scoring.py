@@ -20,7 +20,8 @@ from .recording import Recorded, record
 
 _ALSO_COMPARED = ("prevalence", "ppv", "npv", "error_rate", "calibration_intercept", "brier", "net_benefit")
 
-_SOLE_CALL = {"ppv": 1.0, "reviewed_per_true_case": 1.0, "npv": 0.0}
+SOLE_CALL = {"ppv": 1.0, "reviewed_per_true_case": 1.0, "npv": 0.0}
+"""The call of all the cases that a predictive value rests on."""
 
 
 @dataclass(frozen=True)
@@ -89,10 +90,6 @@ class Scorer:
         """The scorer whose `rows` are those that this metric rests on."""
         return self._counting if self._counting and self.assessor.rests_on_calls(metric) else self
 
-    def sole_call(self, metric: str) -> float | None:
-        """The call, 1 or 0, of all the cases that a predictive value rests on."""
-        return _SOLE_CALL.get(metric)
-
     def one(self, metric: str, term: str = "", within: Ints | None = None) -> Measured:
         if not term:
             return self.measure(within, [metric])[metric]
@@ -121,7 +118,7 @@ class Scorer:
     def finished(self, metric: str, measured: Measured, term: str = "") -> Measured:
         """Allowing for the cases without a reference result."""
         lacking = self.cohort.never_verified.get(self.model.name)
-        if lacking is not None and self._is_rate(metric) and (term or self.sole_call(metric) in (None, lacking)):
+        if lacking is not None and self._is_rate(metric) and (term or SOLE_CALL.get(metric) in (None, lacking)):
             reason = Reason("no_positive_verified") if lacking else Reason("no_negative_verified")
             return NotEstimable(reason, measured.n, measured.events)
         return self.cohort.estimated.applied_to(measured) if self.cohort.estimated else measured

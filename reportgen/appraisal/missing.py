@@ -9,13 +9,13 @@ from reportgen import catalogue
 from reportgen.analyses import adaptation, detection, early_losses, references, reliance, robustness
 from reportgen.analyses.changed import as_changed
 from reportgen.analyses.places import REMEASURED, Side, measured_at
-from reportgen.analyses.scoring import Scorer
+from reportgen.analyses.scoring import SOLE_CALL, Scorer
 from reportgen.analyses.verification import corrected, unchecked_at_their_site
 from reportgen.data.cohort import Cohort, Study
 from reportgen.metrics.detection import LESION_METRICS
 from reportgen.outcomes.base import StandIn
-from reportgen.results import MISSING_LEVEL, MIXED_LEVEL, Estimate, Key, Qualifier, terms
-from reportgen.results.appraisal import QualifierKind
+from reportgen.results import MISSING_LEVEL, MIXED_LEVEL, Estimate, FlowStep, Key, Qualifier, terms
+from reportgen.results.appraisal import MANY_LEFT_OUT, QualifierKind
 from reportgen.spec import Claim, Spec
 from reportgen.stats.measure import Interval, Measured, NotEstimable
 from reportgen.stats.proportions import proportion
@@ -29,6 +29,7 @@ _WHOLE_ANALYSES = {
     catalogue.REFERENCE: references.analyse,
     catalogue.LESION_GROUPS: detection.analyse,
 }
+_AT_ENTRY: dict[str, QualifierKind] = {"eligibility_unknown": "with_eligibility", "selected": "selected"}
 _OF_CHANGED_OUTPUTS = (catalogue.ROBUSTNESS, catalogue.ADAPTATION)
 _OPPOSITE: dict[StandIn, StandIn] = {"wrong": "right", "right": "wrong", "positive": "negative", "negative": "positive"}
 
@@ -43,6 +44,8 @@ class Loss:
     """0 where the counts are not known."""
     bounded: bool = True
     """False where even the number of cases does not limit the harm, or where the verdict must always say so."""
+    made_up_for: int = 0
+    """Further such cases, for which weights stand in. They count in the printed share, and not in a bound."""
 
     @property
     def is_counted(self) -> bool:
@@ -50,14 +53,11 @@ class Loss:
         return self.kind == "blank_rows"
 
     @property
-    def share(self) -> float:
-        return self.lost and self.lost / (self.kept + self.lost)
-
-    @property
     def qualifier(self) -> Qualifier:
         if not self.kept:
             return Qualifier(kind=self.kind)
-        return Qualifier(kind=self.kind, share=(self.lost if self.is_counted else self.kept) / (self.kept + self.lost))
+        everyone = self.kept + self.lost + self.made_up_for
+        return Qualifier(kind=self.kind, share=(self.lost if self.is_counted else self.kept) / everyone)
 
 
 @dataclass(frozen=True)
@@ -154,13 +154,26 @@ class Missing:
         return _sole_share("corrected", shares)
 
     @property
-    def unverified(self) -> Loss | None:
-        """The cases without a reference result, on the side that lacks the greatest share."""
-        found = []
-        for side in self.sides:
-            lost = self._bearing(side, side.eligible_rows[side.eligible_rows >= len(side.cohort)])
-            found.append(Loss("with_reference", lost, len(side.eligible_rows) - lost))
-        return max(found, key=lambda loss: loss.share, default=None)
+    def unverified(self) -> list[Loss]:
+        """Where many of the cases that it rests on lack a reference result, all of those."""
+        counts = list(map(self._lacking_and_verified, self.sides))
+        if not any(are_many(*each) for each in counts):
+            return []
+        found = (
+            self._without_reference(side, max(lacking, self._unweighted(side)))
+            for side, (lacking, _) in zip(self.sides, counts, strict=True)
+        )
+        return [loss for loss in dict.fromkeys(found) if loss.lost > 0]
+
+    def _lacking_and_verified(self, side: Side) -> tuple[int, int]:
+        rows = side.eligible_rows
+        return self._bearing(side, rows[rows >= len(side.cohort)]), self._bearing(side, rows[rows < len(side.cohort)])
+
+    def _without_reference(self, side: Side, lost: int) -> Loss:
+        """These, and the predictions without a row of outcomes, of which no group or call is known."""
+        (lacking, kept), unlabelled = self._lacking_and_verified(side), side.cohort.unlabelled
+        is_known = not unlabelled or kept == len(side.cohort)
+        return Loss("with_reference", lost + unlabelled, kept if is_known else 0, made_up_for=max(lacking - lost, 0))
 
     @cached_property
     def unreached(self) -> Loss | None:
@@ -172,8 +185,8 @@ class Missing:
         return Loss("with_reference", lost, kept) if lost else None
 
     def _bearing(self, side: Side, rows: Ints) -> int:
-        """How many of these cases without a reference bear on it. A predictive value rests on one call only."""
-        call, eligible = side.scorer.sole_call(self.row.metric), side.cohort.eligible
+        """How many of these eligible cases bear on it. A predictive value rests on one call only."""
+        call, eligible = SOLE_CALL.get(self.row.metric), side.cohort.eligible
         if self.row.analysis == catalogue.ACCOUNTING:
             return 0
         if not len(rows) or call is None or self.row.term or not eligible:
@@ -255,12 +268,12 @@ class Missing:
 
     def _losses(self, side: Side) -> Iterator[Loss]:
         cohort, summary, scorer = side.cohort, side.cohort.summary, side.scorer
-        yield from losses_at_entry(cohort)
+        yield from losses_at_entry(summary.flow)
         for step in summary.flow:
             if step.kind == "missing_weight":
                 yield Loss("with_value", step.removed or 0, step.remaining or 0, bounded=False)
         if self.row.analysis != catalogue.ACCOUNTING:
-            yield Loss("with_reference", self._unweighted(side) + cohort.unlabelled, len(cohort))
+            yield self._without_reference(side, self._unweighted(side))
         if side.variable and not side.outside and side.level not in (MISSING_LEVEL, MIXED_LEVEL):
             unknown = sum(len(replace(side, level=level).eligible_rows) for level in (MISSING_LEVEL, MIXED_LEVEL))
             yield Loss("with_group", unknown, len(cohort.eligible or cohort) - unknown)
@@ -302,12 +315,15 @@ class Missing:
         return widened(self.corrections.study.spec, self.row, interval, losses)
 
 
-def losses_at_entry(cohort: Cohort) -> Iterator[Loss]:
-    """Rows whose eligibility is unknown, or was decided by what became of them."""
-    kinds: dict[str, QualifierKind] = {"eligibility_unknown": "with_eligibility", "selected": "selected"}
-    for step in cohort.summary.flow:
-        if step.kind in kinds:
-            yield Loss(kinds[step.kind], step.removed or 0, step.remaining or 0)
+def are_many(lost: int, kept: int) -> bool:
+    return lost > 0 and lost / (kept + lost) >= MANY_LEFT_OUT
+
+
+def losses_at_entry(flow: Sequence[FlowStep]) -> Iterator[Loss]:
+    """Rows whose eligibility is unknown, or was decided by what became of them, over all the criteria."""
+    for step_kind, kind in _AT_ENTRY.items():
+        if steps := [step for step in flow if step.kind == step_kind]:
+            yield Loss(kind, sum(step.removed or 0 for step in steps), steps[-1].remaining or 0)
 
 
 def stand_ins_against(spec: Spec, claim: Claim) -> list[StandIn]:

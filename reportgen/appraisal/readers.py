@@ -123,7 +123,7 @@ class MissingReadings(Missing):
     @cached_property
     def losses(self) -> list[Loss]:
         cohort, row = self.cohort, self.row
-        found = list(losses_at_entry(cohort))
+        found = list(losses_at_entry(cohort.summary.flow))
         found.append(Loss("with_reference", len(cohort.eligible or cohort) - len(cohort), len(cohort)))
         found.append(Loss("with_value", cohort.unlabelled, len(cohort)))
         if row.level not in (MISSING_LEVEL, MIXED_LEVEL):

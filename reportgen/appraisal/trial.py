@@ -12,7 +12,6 @@ from reportgen.analyses.places import OF_SIDES, Side, sides_of
 from reportgen.analyses.verification import moves
 from reportgen.catalogue.reasons import ABSENT, Reason
 from reportgen.results import Estimate, Key, Qualifier, Results, Verdict
-from reportgen.results.appraisal import MANY_LEFT_OUT
 from reportgen.results.phenotypes import SPLITS
 from reportgen.spec import Claim
 from reportgen.stats.measure import IntervalRule, Measure, Measured
@@ -206,13 +205,10 @@ def _with_unverified(verdict: Verdict, missing: Allowances) -> list[Loss]:
 
     The outcome may, so where many lack one, they count as lost.
     """
-    unverified = missing.unverified
     is_said = verdict.is_qualified_by("corrected") or verdict.is_qualified_by("with_reference")
-    if is_said or not unverified or unverified.share < MANY_LEFT_OUT:
+    if is_said or not (unverified := missing.unverified):
         return missing.losses
-    own = [loss for loss in missing.losses if loss.kind == unverified.kind]
-    gravest = max([unverified, *own], key=lambda loss: (not loss.bounded, loss.lost))
-    return [gravest, *(loss for loss in missing.losses if loss not in own)]
+    return [*unverified, *(loss for loss in missing.losses if loss.kind != "with_reference")]
 
 
 def _left_open(verdict: Verdict, reason: Reason | None = None) -> Verdict:

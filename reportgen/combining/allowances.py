@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from reportgen import catalogue
-from reportgen.appraisal.missing import Loss, stand_ins_against, widened
+from reportgen.analyses.scoring import SOLE_CALL
+from reportgen.appraisal.missing import Loss, are_many, losses_at_entry, stand_ins_against, widened
 from reportgen.appraisal.pooling import fails_at_most_sites
 from reportgen.outcomes import Assessor, assessor_for
 from reportgen.outcomes.base import StandIn
@@ -18,6 +19,7 @@ from reportgen.stats.measure import Interval, Measure, Measured, NotEstimable
 from reportgen.stats.reader_intervals import Widest
 from reportgen.tools.caching import cached_property
 
+from .participants import joint_flow
 from .pool import Pool
 from .site import RATES, Site, ungrouped, without_cohort
 from .together import HIDDEN_AT_SITES, NEEDS_ROWS
@@ -124,11 +126,19 @@ class OfSites:
         )
 
     @property
-    def unverified(self) -> Loss | None:
-        """A group's are not stored. Its sites' own verdicts bring their qualifiers."""
+    def unverified(self) -> list[Loss]:
+        """Their calls are not stored, so all may bear on a predictive value. A group's count among the `losses`."""
         lost, cases = self._removed(*_UNVERIFIED), self._cases
-        is_known = not self._own.variable and self._at.analysis != catalogue.ACCOUNTING
-        return Loss("with_reference", lost, cases) if lost and cases and is_known else None
+        if not (lost and cases) or self._own.variable or self._at.analysis == catalogue.ACCOUNTING:
+            return []
+        if not are_many(lost, self.row.n or cases if self._at.metric in SOLE_CALL else cases):
+            return []
+        unlabelled = self._unlabelled
+        return [self._loss("with_reference", None if unlabelled is None else lost + unlabelled)]
+
+    @property
+    def _unlabelled(self) -> int | None:
+        return summed([site.summaries[self._at.outcome].unmatched_predictions for site in self._sites])
 
     @property
     def unreached(self) -> Loss | None:
@@ -228,15 +238,25 @@ class OfSites:
 
     @cached_property
     def losses(self) -> list[Loss]:
-        found: dict[QualifierKind, Loss] = {}
-        for kind, lost in self._lost():
-            if lost != 0 or kind in self._said:
-                is_known = bool(lost and self._cases)
-                kept = (self._cases or 0) - ((lost or 0) if kind == "with_group" else 0)
-                is_bounded = is_known and kind not in (*self._said, "with_value")
-                found[kind] = Loss(kind, lost or 1, kept if is_known else 0, is_bounded)
-        said = (Loss(kind, 1, 0, bounded=False) for kind in _CARRIED if kind in self._said and kind not in found)
+        found = {kind: self._loss(kind, lost) for kind, lost in self._lost() if lost != 0 or kind in self._said}
+        said = (self._loss(kind, None) for kind in _CARRIED if kind in self._said and kind not in found)
         return [*found.values(), *said]
+
+    def _loss(self, kind: QualifierKind, lost: int | None) -> Loss:
+        if not (lost and self._cases):
+            return Loss(kind, 1, 0, bounded=False)
+        kept = self._cases
+        if kind == "with_group":
+            kept -= lost
+        elif kind == "with_reference" and (self._own.variable or self._at.metric in SOLE_CALL):
+            kept = 0
+        elif kind in ("with_eligibility", "selected"):
+            flow = list(joint_flow([site.summaries[self._at.outcome].flow for site in self._sites]))
+            kept = next(loss.kept for loss in losses_at_entry(flow) if loss.kind == kind)
+        loss = Loss(kind, lost, kept, bounded=kind not in (*self._said, "with_value"))
+        if kind == "with_reference":
+            return replace(loss, made_up_for=(self._removed(*_UNVERIFIED) or 0) + (self._unlabelled or 0) - lost)
+        return loss
 
     def _lost(self) -> Iterator[tuple[QualifierKind, int | None]]:
         yield "with_eligibility", self._removed("eligibility_unknown")
@@ -246,8 +266,8 @@ class OfSites:
         yield "with_value", None if is_loss and self._lacks_values else weightless
         outcome = self._at.outcome
         uncorrected = [site for site in self._sites if not site.summaries[outcome].corrected]
-        if self.corrected is None:
-            yield "with_reference", summed([site.removed(outcome, *_UNVERIFIED) for site in uncorrected])
+        unverified = [site.removed(outcome, *_UNVERIFIED) for site in uncorrected if self.corrected is None]
+        yield "with_reference", summed([*unverified, self._unlabelled])
         if self._own.variable and self._own.level not in (MISSING_LEVEL, MIXED_LEVEL):
             yield "with_group", summed([self._ungrouped(site) for site in self._sites])
 

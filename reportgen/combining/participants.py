@@ -48,14 +48,14 @@ def summaries(spec: Spec, sites: Sequence[Site]) -> Iterator[CohortSummary]:
             sites=tuple(site.name for site in sites),
             shared_sites=tuple(shared),
             unrecorded=tuple(name for name in own[0].unrecorded if all(name in each.unrecorded for each in own)),
-            flow=tuple(_flow([each.flow for each in sized])),
+            flow=tuple(joint_flow([each.flow for each in sized])),
             unmatched_predictions=summed([each.unmatched_predictions for each in own]),
             imputations=max(each.imputations for each in own),
             described_as_imputed=any(each.described_as_imputed for each in own),
         )
 
 
-def _flow(flows: Sequence[Sequence[FlowStep]]) -> Iterator[FlowStep]:
+def joint_flow(flows: Sequence[Sequence[FlowStep]]) -> Iterator[FlowStep]:
     """It starts from the cases that each site assessed. A step that a site lacks removed nobody there."""
     start = [[step for step in flow if step.kind in _BOOKKEEPING][-1].remaining for flow in flows]
     yield FlowStep(kind="read", removed=0, remaining=summed(start))

@@ -24,7 +24,7 @@ from .needs import analysed_columns
 from .overlap import with_overlaps
 from .readings import with_readings
 from .repeats import check_repeats
-from .selection import combine_outcomes, select
+from .selection import combine_outcomes, select, usable_rows
 from .sources import Sources
 from .stacks import refuse_undeclared_stack
 from .values import check_one_coding
@@ -83,9 +83,11 @@ def _build(sources: Sources, endpoint: Endpoint) -> Study:
     with problems.collect():
         alike = [sources.cohort_rows(cohort.spec)[0] for cohort in cohorts if not cohort.spec.outcome]
         check_one_coding(alike, endpoint.outcome)
-    for equation in filter(None, (model.equation for model in spec.models)):
-        with problems.collect():
-            check_indicators([table for table, _ in rows], equation)
+    for model in spec.models_for(endpoint):
+        if model.equation:
+            with problems.collect():
+                read = [table.seen_by(model.name).take(usable_rows(spec, table, model)) for table, _ in rows]
+                check_indicators(read, model.equation)
     if cohorts:
         cohorts = _with_groups(spec, cohorts, Describer(spec, rows), problems)
     problems.raise_any()

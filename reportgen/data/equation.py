@@ -68,7 +68,10 @@ def check_indicators(tables: Sequence[Table], equation: Equation) -> None:
         if {0, 1} in codes and {1, 2} in codes:
             place = codes.index({1, 2})
             message = "this input of the equation is 1 or 2 here, but 0 or 1 in another cohort"
-            remedy = "Code it one way. If 0, 1 and 2 are all meant, list them under the equation's `categories`."
+            remedy = (
+                "Code it one way. If 0, 1 and 2 are all meant, list them under the equation's `categories`, "
+                "and write a term with `category: 1` and one with `category: 2`."
+            )
             raise InputError(tables[place].problem(values[place] == 2, column, message, remedy))
 
 

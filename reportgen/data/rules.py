@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.errors import Problem, SpecPath, suggestion
-from reportgen.spec import CohortSpec, Spec
+from reportgen.spec import Spec
 from reportgen.spec.redaction import id_columns
 from reportgen.spec.rules import ORDERINGS, Rule, Where, keyed_rules
 from reportgen.stats.sample import Mask
@@ -28,20 +28,6 @@ def satisfies(table: Table, rules: Iterable[Rule], site: str | None = None) -> t
         fails |= ~holds & ~missing
         unknown |= missing
     return ~fails & ~unknown, unknown & ~fails
-
-
-def uses_hindsight(spec: Spec, cohort: CohortSpec, rule: Rule) -> bool:
-    """Whether the rule reads what nobody knows when the model is used: the follow-up, the outcome or its own result.
-
-    A cohort of one outcome, such as cases alone, is a design. A comparator may be a plain fact, such as age.
-    """
-    columns: list[str | None] = []
-    for outcome in spec.outcomes or filter(None, [spec.outcome]):
-        is_design = outcome.kind not in ("time_to_event", "continuous") and rule.comparison == "is"
-        columns += [outcome.time, None if is_design and len(rule.value) == 1 else cohort.recorded(outcome).column]
-    for model in () if spec.detection else spec.models:
-        columns += model.output_columns if model is spec.models[0] or model.kind == "probability" else ()
-    return fold_header(rule.column) in {fold_header(column) for column in columns if column}
 
 
 def unmatched_codes(spec: Spec, tables: Sequence[Table], where: Where, at: SpecPath) -> Iterator[Problem]:

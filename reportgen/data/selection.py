@@ -142,7 +142,7 @@ def _read(spec: Spec, table: Table, endpoint: Endpoint, declared: CohortSpec) ->
         cases.same(outputs[model.name], table, column, "Give the model's one result for the case on each of its rows.")
     predictions = {model.name: cases.by_rule(outputs[model.name], model.aggregation) for model in models}
     incomplete = {
-        model.name: with_blank_rows(spec, cases, row_outcome, outputs[model.name], _usable(spec, table, model))
+        model.name: with_blank_rows(spec, cases, row_outcome, outputs[model.name], usable_rows(spec, table, model))
         for model in (models if spec.aggregate else ())
     }
     combined = combine_outcomes(spec, table, cases, row_outcome, outcome)
@@ -154,7 +154,7 @@ def _read_marks(marks: Marks) -> _Read:
     markings, scores = {}, {}
     for model in spec.models:
         with problems.collect():
-            usable = _usable(spec, table, model)
+            usable = usable_rows(spec, table, model)
             markings[model.name] = marks.of_model(model, usable)
             scores[model.name] = detection.case_scores(markings[model.name], model, usable)
     with problems.collect():
@@ -188,7 +188,7 @@ def combine_outcomes(spec: Spec, table: Table, cases: Cases, values: Floats, out
 
 def row_outputs(spec: Spec, table: Table, model: Model, endpoint: Endpoint, cohort: CohortSpec) -> Floats:
     """What the model gave for each row. Rows that were not assessable, or on which it abstained, are not read."""
-    usable, table = _usable(spec, table, model), table.seen_by(model.name)
+    usable, table = usable_rows(spec, table, model), table.seen_by(model.name)
     rows = table if usable.all() else table.take(usable)
     if model.equation:
         read = model.sign * predict(rows, model, endpoint)
@@ -201,7 +201,7 @@ def row_outputs(spec: Spec, table: Table, model: Model, endpoint: Endpoint, coho
     return values
 
 
-def _usable(spec: Spec, table: Table, model: Model) -> Mask:
+def usable_rows(spec: Spec, table: Table, model: Model) -> Mask:
     return ~_marked(table, spec.not_assessable) & ~_marked(table.seen_by(model.name), model.abstained)
 
 

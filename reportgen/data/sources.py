@@ -20,9 +20,10 @@ from reportgen.tables import Table, fold_header, from_frame, read_table, stack
 
 from .cases import case_of_readings
 from .file_sets import file_names, short_names
+from .hindsight import uses_hindsight
 from .joining import positions_in, with_predictions
 from .needs import dispensable_columns, needed_columns
-from .rules import satisfies, unmatched_codes, uses_hindsight
+from .rules import satisfies, unmatched_codes
 from .stacks import Stack
 from .unstacking import unstacked
 
@@ -39,6 +40,8 @@ class Sources:
     """Which of its sets a stack of imputations gives."""
     stacks: dict[tuple[str, str], Stack] = field(default_factory=dict)
     """By cohort and table."""
+    _study: Spec | None = None
+    """The study's own spec, where these tables serve one that was made from it."""
     _tables: dict[tuple[str, TableFormat], Table] = field(default_factory=dict)
     _reshaped: dict[str, str] = field(default_factory=dict)
     """By file, in words, how its rows became cases."""
@@ -56,7 +59,7 @@ class Sources:
 
     def under(self, spec: Spec) -> "Sources":
         """The same tables, for a spec that chooses or reads their rows differently."""
-        return replace(self, loaded=replace(self.loaded, spec=spec), _rows={})
+        return replace(self, loaded=replace(self.loaded, spec=spec), _study=self._study or self.spec, _rows={})
 
     def with_rows(self, tables: Mapping[str, Table]) -> "Sources":
         """With these tables as their cohorts' eligible rows."""
@@ -230,11 +233,9 @@ class Sources:
             raise InputError(*problems)
         # A rule that uses hindsight is counted like a criterion, wherever it is written.
         criteria = [
-            (rule, self._in_cohort_by([rule]))
-            for rule in as_rules(cohort.where)
-            if uses_hindsight(self.spec, cohort, rule)
+            (rule, self._in_cohort_by([rule])) for rule in as_rules(cohort.where) if self._uses_hindsight(cohort, rule)
         ]
-        if rules := [rule for rule in as_rules(cohort.where) if not uses_hindsight(self.spec, cohort, rule)]:
+        if rules := [rule for rule in as_rules(cohort.where) if not self._uses_hindsight(cohort, rule)]:
             members, undecided = self._satisfying(cohort, tuple(rules))
             taken = self._taken_by(self.spec.cohorts, cohort)
             # A row with a blank may belong here, unless it has the other role, so a verdict must allow for its loss.
@@ -246,7 +247,7 @@ class Sources:
         declared = (cohort.eligibility and cohort.eligibility.criteria) or ()
         for rule, words in [*criteria, *((each.rule, each.description) for each in declared if each.rule)]:
             holds, unknown = satisfies(table, [rule], self.spec.columns.site)
-            kind: FlowKind = "selected" if uses_hindsight(self.spec, cohort, rule) else "ineligible"
+            kind: FlowKind = "selected" if self._uses_hindsight(cohort, rule) else "ineligible"
             _leave(flow, kind, int((~holds & ~unknown).sum()), words)
             _leave(flow, "eligibility_unknown", int(unknown.sum()), words)
             table = table.take(holds)
@@ -254,6 +255,11 @@ class Sources:
             message = f"no row of {table.name} is in the cohort {cohort.name!r} and eligible"
             raise InputError(Problem(message, "Check its table, `where` and criteria.", key=self.key(cohort)))
         return table, flow
+
+    def _uses_hindsight(self, cohort: CohortSpec, rule: Rule) -> bool:
+        """A rule on the study's outcome still does where a sensitivity analysis reads another."""
+        specs = filter(None, (self.spec, self._study))
+        return any(uses_hindsight(spec, own, rule) for spec in specs for own in spec.cohorts if own.name == cohort.name)
 
     def _satisfying(self, cohort: CohortSpec, rules: tuple[Rule, ...]) -> tuple[Mask, Mask]:
         """Every cohort of a table asks for every other's rows."""

@@ -80,10 +80,10 @@ def stray_codes(values: Floats) -> list[int]:
     extremes = np.fmin.reduce(values, initial=0), np.fmax.reduce(values, initial=0)
     if not np.isin(extremes, _CODES_FOR_NONE).any():
         return []
-    rest = np.setdiff1d(values[~np.isnan(values)], _CODES_FOR_NONE)
+    rest = values[~np.isnan(values) & ~np.isin(values, _CODES_FOR_NONE)]
     if len(rest) < _FEWEST_TO_SHOW_A_RANGE:
         return []
-    low, high = rest[0], rest[-1]
+    low, high = rest.min(), rest.max()
     return [
         code
         for code in _CODES_FOR_NONE

@@ -1,5 +1,6 @@
 """Rows of one or more files, converted column by column as the spec asks."""
 
+import json
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
@@ -244,8 +245,10 @@ class Table:
         genuine = set(map(fold, source.origin.format.genuine))
         if codes := [code for code in stray_codes(values) if str(code) not in genuine]:
             message = f"{codes[0]} lies far from the other values, as a code for no value would"
+            owner = "the cohort" if source.origin is self.columns[0].origin else "the cohort's `predictions`"
+            header = json.dumps(source.header, ensure_ascii=False)
             remedy = (
-                f"Give the cohort `format: {{missing: {codes}, missing_in: [{source.header}]}}`. "
+                f"Give {owner} `format: {{missing: {codes}, missing_in: [{header}]}}`. "
                 f"If it is a real value, give `format: {{genuine: {codes}}}`."
             )
             raise InputError(self.problem(values == codes[0], column, message, remedy))

@@ -101,6 +101,21 @@ def test_a_goal_that_survives_many_missing_references_has_no_qualifier(run_table
     assert said(run_table(table, claims=claims)) == [("met",), ("met", "with_reference")]
 
 
+def test_a_predictive_value_counts_the_missing_references_of_its_own_call(run_table):
+    """They are 30 of the 240 alerts, but under 5% of the cases."""
+    table = joined(cells(200, 20, 10, 420), cells(alarms=30, cleared=45, outcome=np.nan))
+    (verdict,) = run_table(table, claims=[{"metric": "ppv", "at_least": 0.88}]).claims
+    assert [(each.kind, each.share) for each in verdict.qualifiers] == [("with_reference", 210 / 240)]
+
+
+def test_a_groups_share_with_a_reference_is_its_own(run_table):
+    blank = cells(8, outcome=np.nan, score=np.nan, sex="F")
+    table = joined(cells(48, 0, 4, 40, sex="F"), blank, *[GOOD.assign(sex="M")] * 3)
+    claim = SENSITIVE | {"at_least": 0.85, "variable": "sex", "level": "F"}
+    (verdict,) = run_table(table, claims=[claim], subgroups=[{"column": "sex"}]).claims
+    assert [(each.kind, each.share) for each in verdict.qualifiers] == [("with_reference", 0.92)]
+
+
 def test_rows_with_neither_a_result_nor_a_reference_spoil_nothing(run_table):
     blank = cells(3, outcome=np.nan, score=np.nan)
     assert said(run_table(joined(GOOD, blank), claims=[SENSITIVE])) == [("met",)]

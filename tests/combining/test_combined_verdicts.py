@@ -133,3 +133,25 @@ class TestSmallCells:
             combined = consortium.combined(table, **goal(at_least=0.3, **claim), privacy={"min_cell_size": 2})
             assert outcome(combined)[0] == "inconclusive"
             assert "hide" in str(combined.claims[0].note)
+
+
+def test_the_share_that_hindsight_kept_is_that_of_one_run(consortium):
+    table = consortium.table()
+    table.loc[table.index % 4 == 0, "y"] = np.nan
+    rules = [{"column": "risk", "comparison": way, "value": at} for way, at in (("above", 0.1), ("below", 0.8))]
+    cohort = {"eligibility": {"criteria": [{"description": rule["comparison"], "rule": rule} for rule in rules]}}
+    for run in (consortium.combined, consortium.as_one):
+        (verdict,) = run(table, cohort=cohort, **goal(at_least=0.6)).claims
+        shares = [each.share for each in verdict.qualifiers if each.kind == "selected"]
+        assert shares == [pytest.approx(table.risk.between(0.1, 0.8).mean())]
+
+
+def test_predictions_without_outcomes_count_though_no_site_reached_a_verdict(consortium):
+    table, apart = consortium.table(sizes=(150,) * 8).rename_axis("id").reset_index(), []
+    has_row = (table.y == 0) | (table.risk >= 0.3) | (table.id % 2 == 0)
+    cohort = {"predictions": {"file": "risks", "on": "id"}}
+    for name, part in table.groupby("site"):
+        tables = {name: part.loc[has_row, ["id", "y"]], "risks": part[["id", "risk"]]}
+        apart.append(reportgen.run(consortium.spec(name, cohort, **goal(at_least=0.8)), tables))
+    assert {outcome(each)[0] for each in apart} == {"inconclusive"}
+    assert outcome(reportgen.combine(apart)) == ("met", {"with_reference"})

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 
 import reportgen
 from reportgen.errors import InputError
@@ -169,7 +170,7 @@ def test_an_equations_input_must_be_coded_one_way(run_table):
 
 def test_the_remedy_for_a_coded_gap_counts_its_cases(run_table):
     table = TABLE.assign(score=TABLE.score.mask(TABLE.index < 7, -99))
-    with pytest.raises(InputError, match=r"missing: \[-99\], missing_in: \[score\]"):
+    with pytest.raises(InputError, match=r'missing: \[-99\], missing_in: \["score"\]'):
         run_table(table, models=equation_on("score"))
     cohort = {"name": "t", "role": "target", "format": {"missing": [-99], "missing_in": ["score"]}}
     results = run_table(table, models=equation_on("score"), cohorts=[cohort])
@@ -177,3 +178,25 @@ def test_the_remedy_for_a_coded_gap_counts_its_cases(run_table):
     cohort["format"]["missing_in"] = ["scor"]
     with pytest.raises(InputError, match="names 'scor', which is no column"):
         run_table(table, cohorts=[cohort])
+
+
+def test_the_remedy_for_a_coded_gap_names_the_table_of_predictions():
+    scores = TABLE[["id"]].assign(**{"points, total": (100 * TABLE.score).mask(TABLE.index < 7, 999)})
+    tables = {"t": TABLE[["id", "outcome"]], "scores": scores}
+    joined = {"file": "scores", "on": "id"}
+    spec = SPEC | {
+        "models": [{"name": "m", "column": "points, total", "kind": "score"}],
+        "cohorts": [{"name": "t", "role": "target", "predictions": joined}],
+    }
+    with pytest.raises(InputError, match="Give the cohort's `predictions`") as refusal:
+        reportgen.run(spec, tables)
+    joined |= yaml.safe_load(refusal.value.problems[0].remedy.split("`")[3])
+    assert steps(reportgen.run(spec, tables).cohorts[0]) == {"missing_prediction": 7}
+
+
+def test_an_equations_input_is_not_read_where_the_case_is_not_assessable(run_table):
+    table = TABLE.assign(male=((TABLE.sex == "M") * 1).astype(str).mask(TABLE.index < 7, "failed"))
+    split = cohorts({"seen": {"below": "2020-01-01"}}, {"seen": {"at_least": "2020-01-01"}})
+    unread = {"column": "male", "value": "failed"}
+    results = run_table(table, cohorts=split, models=equation_on("male"), not_assessable=unread)
+    assert steps(results.cohorts[0])["not_assessable"] == 7

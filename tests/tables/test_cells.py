@@ -219,6 +219,12 @@ def test_a_code_for_no_value_is_not_taken_for_a_measurement(start, step, code, i
     assert np.isnan(column(cells, missing=[code]).measurements("x")[-1])
 
 
+@pytest.mark.parametrize("code", [-9, 999])
+def test_a_code_for_no_value_is_seen_among_zeros_and_ones(code):
+    with pytest.raises(InputError, match=f"{code} lies far"):
+        column([0, 1] * 5 + [code]).measurements("x")
+
+
 def test_a_missing_code_can_be_kept_to_some_columns():
     format = TableFormat(missing=[999], missing_in=["BMI"])
     table = from_frame(pd.DataFrame({"bmi": [999], "days": [999]}), "t", format)
