@@ -12,12 +12,13 @@ from reportgen.analyses.places import REMEASURED, Side, measured_at
 from reportgen.analyses.scoring import SOLE_CALL, Scorer
 from reportgen.analyses.verification import corrected, unchecked_at_their_site
 from reportgen.data.cohort import Cohort, Study
+from reportgen.metrics.binary import NRI
 from reportgen.metrics.detection import LESION_METRICS
 from reportgen.outcomes.base import StandIn
 from reportgen.results import MISSING_LEVEL, MIXED_LEVEL, Estimate, FlowStep, Key, Qualifier, terms
 from reportgen.results.appraisal import MANY_LEFT_OUT, QualifierKind
 from reportgen.spec import Claim, Spec
-from reportgen.stats.measure import Interval, Measured, NotEstimable
+from reportgen.stats.measure import Interval, Measure, Measured, NotEstimable
 from reportgen.stats.proportions import proportion
 from reportgen.stats.sample import Design, Ints, Mask, present
 from reportgen.tools.caching import cached_property
@@ -30,6 +31,7 @@ _WHOLE_ANALYSES = {
     catalogue.LESION_GROUPS: detection.analyse,
 }
 _AT_ENTRY: dict[str, QualifierKind] = {"eligibility_unknown": "with_eligibility", "selected": "selected"}
+_MEANS_OVER_CLASSES = ("auroc", "pairwise_auroc", "balanced_accuracy")
 _OF_CHANGED_OUTPUTS = (catalogue.ROBUSTNESS, catalogue.ADAPTATION)
 _OPPOSITE: dict[StandIn, StandIn] = {"wrong": "right", "right": "wrong", "positive": "negative", "negative": "positive"}
 
@@ -44,8 +46,8 @@ class Loss:
     """0 where the counts are not known."""
     bounded: bool = True
     """False where even the number of cases does not limit the harm, or where the verdict must always say so."""
-    made_up_for: int = 0
-    """Further such cases, for which weights stand in. They count in the printed share, and not in a bound."""
+    besides: int = 0
+    """Further such cases, which do not bear on it or are made up for. Only the printed share counts them."""
 
     @property
     def is_counted(self) -> bool:
@@ -56,7 +58,7 @@ class Loss:
     def qualifier(self) -> Qualifier:
         if not self.kept:
             return Qualifier(kind=self.kind)
-        everyone = self.kept + self.lost + self.made_up_for
+        everyone = self.kept + self.lost + self.besides
         return Qualifier(kind=self.kind, share=(self.lost if self.is_counted else self.kept) / everyone)
 
 
@@ -170,10 +172,10 @@ class Missing:
         return self._bearing(side, rows[rows >= len(side.cohort)]), self._bearing(side, rows[rows < len(side.cohort)])
 
     def _without_reference(self, side: Side, lost: int) -> Loss:
-        """These, and the predictions without a row of outcomes, of which no group or call is known."""
-        (lacking, kept), unlabelled = self._lacking_and_verified(side), side.cohort.unlabelled
-        is_known = not unlabelled or kept == len(side.cohort)
-        return Loss("with_reference", lost + unlabelled, kept if is_known else 0, made_up_for=max(lacking - lost, 0))
+        """These, and the predictions without a row of outcomes, whose group is not known."""
+        unlabelled = side.cohort.unlabelled
+        kept = 0 if unlabelled and side.variable else len(side.rows)
+        return Loss("with_reference", lost + unlabelled, kept, besides=len(side.eligible_rows) - len(side.rows) - lost)
 
     @cached_property
     def unreached(self) -> Loss | None:
@@ -312,7 +314,13 @@ class Missing:
         return [Loss("with_value", int((~recorded).sum()), int(recorded.sum()))]
 
     def widened(self, interval: Interval, losses: Sequence[Loss]) -> Interval | None:
-        return widened(self.corrections.study.spec, self.row, interval, losses)
+        return widened(self.corrections.study.spec, self.row, interval, losses, self._subtracted)
+
+    @cached_property
+    def _subtracted(self) -> Measured | None:
+        if len(self.sides) < 2 or self.row.metric in NRI:
+            return None
+        return measured_at(replace(self.row.key, analysis=catalogue.PERFORMANCE), self.sides[1:])
 
 
 def are_many(lost: int, kept: int) -> bool:
@@ -334,25 +342,35 @@ def stand_ins_against(spec: Spec, claim: Claim) -> list[StandIn]:
     return [stand_in for goal, stand_in in goals if goal is not None]
 
 
-def widened(spec: Spec, row: Estimate, interval: Interval, losses: Sequence[Loss]) -> Interval | None:
+def widened(
+    spec: Spec, row: Estimate, interval: Interval, losses: Sequence[Loss], subtracted: Measured | None
+) -> Interval | None:
     """The interval if all these cases went against it (Manski 1989), for a share of cases or pairs.
 
     A summary over sites has no such bound, since the cases may all be one site's. Nor does the number of cases
-    limit their sampling weights, or their lesions.
+    limit their sampling weights, their lesions, or their part in a mean over classes. A difference holds only the
+    counts of its first side, and the `subtracted` one may be smaller.
     """
     facts = spec.metric(row.metric)
     if row.analysis == catalogue.SITES or spec.columns.weight or row.metric in LESION_METRICS:
         return None
     if facts.scale != "logit" or not row.n or terms.read(row.term).kind is terms.Kind.PREVALENCE:
         return None
-    scarcest = row.n
-    if row.numerator is None and row.events is not None:
-        scarcest = min(filter(None, (row.events, row.n - row.events)))
+    if row.metric in _MEANS_OVER_CLASSES and row.events is None:
+        return None
+    scarcest = min(_scarcest(row), _scarcest(subtracted)) if isinstance(subtracted, Measure) else _scarcest(row)
     lost = sum(loss.lost for loss in losses if not loss.is_counted)
     share, least = lost / (scarcest + lost), -1.0 if row.versus else 0.0
     turned = (1 - least) * sum(loss.lost for loss in losses if loss.is_counted) / scarcest
     lower, upper = max(interval[0] - turned, least), min(interval[1] + turned, 1.0)
     return lower + share * (least - lower), upper + share * (1 - upper)
+
+
+def _scarcest(counts: Estimate | Measure) -> int:
+    n = counts.n or 1
+    if counts.numerator is None and counts.events is not None:
+        return min(filter(None, (counts.events, n - counts.events)))
+    return n
 
 
 def _sole_share(kind: QualifierKind, shares: list[float]) -> Qualifier | None:

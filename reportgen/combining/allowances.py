@@ -245,18 +245,15 @@ class OfSites:
     def _loss(self, kind: QualifierKind, lost: int | None) -> Loss:
         if not (lost and self._cases):
             return Loss(kind, 1, 0, bounded=False)
-        kept = self._cases
+        loss = Loss(kind, lost, self._cases, bounded=kind not in (*self._said, "with_value"))
         if kind == "with_group":
-            kept -= lost
-        elif kind == "with_reference" and (self._own.variable or self._at.metric in SOLE_CALL):
-            kept = 0
-        elif kind in ("with_eligibility", "selected"):
-            flow = list(joint_flow([site.summaries[self._at.outcome].flow for site in self._sites]))
-            kept = next(loss.kept for loss in losses_at_entry(flow) if loss.kind == kind)
-        loss = Loss(kind, lost, kept, bounded=kind not in (*self._said, "with_value"))
+            return replace(loss, kept=self._cases - lost)
         if kind == "with_reference":
-            return replace(loss, made_up_for=(self._removed(*_UNVERIFIED) or 0) + (self._unlabelled or 0) - lost)
-        return loss
+            lacking = summed([self._removed(*_UNVERIFIED), self._unlabelled])
+            is_known = lacking is not None and not self._own.variable
+            return replace(loss, besides=(lacking or 0) - lost) if is_known else replace(loss, kept=0)
+        flow = list(joint_flow([site.summaries[self._at.outcome].flow for site in self._sites]))
+        return replace(loss, kept=next((each.kept for each in losses_at_entry(flow) if each.kind == kind), loss.kept))
 
     def _lost(self) -> Iterator[tuple[QualifierKind, int | None]]:
         yield "with_eligibility", self._removed("eligibility_unknown")
@@ -286,7 +283,7 @@ class OfSites:
         return summed([row.n for row in rows if row])
 
     def widened(self, interval: Interval, losses: Sequence[Loss]) -> Interval | None:
-        return widened(self.pool.spec, self.row, interval, losses)
+        return widened(self.pool.spec, self.row, interval, losses, self.pool.subtracted(self._at))
 
     # What the sites together would hide
 

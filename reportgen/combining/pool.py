@@ -54,10 +54,8 @@ class Pool:
     def _measure(self, at: Key) -> Measured:
         if at.analysis == catalogue.SITES:
             return self.over_sites(replace(at, analysis=catalogue.PERFORMANCE, term=""))[1][at.term]
-        if at.analysis == catalogue.SUBGROUPS:
-            own = replace(at, analysis=catalogue.PERFORMANCE, versus="")
-            other = self._rest(own) if at.versus == terms.REST else self.measure(replace(own, level=at.versus))
-            return difference(self.measure(own), other)
+        if at.analysis == catalogue.SUBGROUPS and (other := self.subtracted(at)):
+            return difference(self.measure(replace(at, analysis=catalogue.PERFORMANCE, versus="")), other)
         if at.analysis == catalogue.TRANSFER:
             own = replace(at, analysis=catalogue.PERFORMANCE, versus="")
             return difference(self.measure(own), self.at_source(at.outcome)[at.model, at.metric])
@@ -69,6 +67,13 @@ class Pool:
             )
         found = [{"": together(self.spec, at, [(site, at) for site in sites])} for sites in self._readings(at)]
         return _whatever_is_hidden(found)[""]
+
+    def subtracted(self, at: Key) -> Measured | None:
+        """The other group's or model's own estimate, where the row is a difference from that."""
+        own = replace(at, analysis=catalogue.PERFORMANCE, versus="")
+        if at.analysis == catalogue.SUBGROUPS:
+            return self._rest(own) if at.versus == terms.REST else self.measure(replace(own, level=at.versus))
+        return self.measure(replace(own, model=at.versus)) if at.analysis == catalogue.COMPARISON else None
 
     def at_site(self, site: Site, at: Key) -> Measured:
         return measure_of(self.spec, site.rows[at]) if at in site.rows else NotEstimable(NOT_REPORTED, 0)

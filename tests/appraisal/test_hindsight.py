@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import reportgen
+
 MODEL = {"name": "m", "column": "score", "kind": "probability", "threshold": 0.5}
 READER = {"name": "reader", "column": "call", "kind": "label", "positive": 1, "negative": 0}
 GOAL = {"metric": "sensitivity", "at_least": 0.8}
@@ -68,3 +70,34 @@ def test_only_all_the_cases_are_a_design(run_table, comparison, codes, kinds):
         claims=[GOAL | {"at_least": 0.4}],
     )
     assert list(kept(results.claims[0])) == kinds
+
+
+def test_the_cases_left_out_may_all_be_of_the_rarest_class(run_table):
+    """With the 60 of class c, the balanced accuracy is 0.78."""
+    counts = [1000, 1000, 30, 60]
+    table = pd.DataFrame({"outcome": np.repeat(list("abcc"), counts), "call": np.repeat(list("abcx"), counts)})
+    results = run_table(
+        table,
+        outcome={"kind": "multiclass", "column": "outcome", "classes": list("abc")},
+        models=[{"name": "m", "column": "call", "kind": "label"}],
+        cohorts=cohort("call", value="x"),
+        claims=[{"metric": metric, "at_least": 0.85} for metric in ("balanced_accuracy", "accuracy")],
+    )
+    assert [list(kept(each)) for each in results.claims] == [["selected"], []]
+
+
+@pytest.mark.parametrize("is_combined", [False, True])
+def test_the_cases_left_out_may_all_be_of_the_smaller_group(run_table, is_combined):
+    """With the 100 missed women, the gap in sensitivity is 45 points."""
+    women = TABLE.iloc[::2].assign(sex="F")
+    table = pd.concat([*[TABLE[TABLE.outcome < 2].assign(sex="M")] * 20, women], ignore_index=True)
+    gap = {"metric": "sensitivity", "variable": "sex", "level": "M", "minus": {"level": "F"}, "at_most": 0.15}
+    keys = {"claims": [gap], "subgroups": [{"column": "sex"}], "independent_rows": True}
+    if is_combined:
+        parts = table.groupby(table.index % 3 == 0)
+        results = reportgen.combine(
+            [run_table(part, cohorts=cohort("outcome", name=f"Site {name}"), **keys) for name, part in parts]
+        )
+    else:
+        results = run_table(table, cohorts=cohort("outcome"), **keys)
+    assert list(kept(results.claims[0])) == ["selected"]
