@@ -68,7 +68,7 @@ def without_variance(measure: Measure) -> tuple[float, float]:
 def on_scale(measure: Measure, metric: Metric) -> Measured:
     """The value and its standard error on the scale of pooling, by the delta method. A share is pooled as it is."""
     if is_share(metric):
-        return measure
+        return measure if effective_size(measure) else NotEstimable(Reason("no_usable_variance"), 0)
     value, se, scale = measure.value, measure.se, metric.scale
     if scale == "logit" and (not se or value in (0, 1)):
         value, se = without_variance(measure)
@@ -172,11 +172,14 @@ def _guarded(fits: Sequence[RandomEffects], k: int, scale: Scale, method: Method
 
 
 def effective_size(site: Measure) -> float:
-    """The number of independent, unweighted cases that would give a site's share its precision."""
+    """The number of independent, unweighted cases that would give a site's share its precision.
+
+    A paper, or a minimum cell size, may give the share without its count, which is then 0.
+    """
     if site.numerator is not None and site.patients in (None, site.n):
         return site.n
     if site.se and 0 < site.value < 1:
-        return min(site.value * (1 - site.value) / site.se**2, site.n)
+        return min(site.value * (1 - site.value) / site.se**2, site.n or math.inf)
     return site.patients or site.n
 
 

@@ -155,3 +155,11 @@ def test_predictions_without_outcomes_count_though_no_site_reached_a_verdict(con
         apart.append(reportgen.run(consortium.spec(name, cohort, **goal(at_least=0.8)), tables))
     assert {outcome(each)[0] for each in apart} == {"inconclusive"}
     assert outcome(reportgen.combine(apart)) == ("met", {"with_reference"})
+
+
+def test_sites_whose_corrected_counts_are_hidden_keep_their_weight(consortium):
+    table = consortium.table(sizes=(400,) * 6)
+    table.loc[table.index % 33 == 0, "y"] = np.nan
+    keys = goal(at_least=0.6, at="average_site")
+    hidden = consortium.combined(table, privacy={"min_cell_size": 15}, **keys)
+    assert outcome(hidden)[0] == outcome(consortium.combined(table, **keys))[0] == "met"
