@@ -46,7 +46,15 @@ def deciding_interval_name(verdict: Verdict) -> str:
 def p_value(value: float | None) -> str:
     if value is None:
         return NOT_APPLICABLE
-    return "<0.001" if value < 0.001 else f"{value:.3f}" if round(value, 3) < 0.1 else f"{value:.2f}"
+    if not 0.001 <= value <= 0.99:
+        return "<0.001" if value < 0.001 else ">0.99"
+    return f"{value:.3f}" if round(value, 3) < 0.1 else f"{value:.2f}"
+
+
+def p_statement(value: float, name: str = "p") -> str:
+    """ "p = 0.12", or "p < 0.001"."""
+    text = p_value(value)
+    return f"{name} = {text}" if text[0].isdigit() else f"{name} {text[0]} {text[1:]}"
 
 
 def p_value_against(value: float, alpha: float) -> str:
@@ -80,7 +88,9 @@ class Numbers:
         if metric not in _IN_THE_OUTCOMES_UNIT:
             return ""
         units = {endpoint.outcome.unit for endpoint in self.spec.endpoints}
-        return f" {units.pop()}" if len(units) == 1 and all(units) else ""
+        if len(units) > 1 or not (unit := units.pop()):
+            return ""
+        return unit if unit == "%" else f" {unit}"
 
     def value(self, metric: str, value: float, difference: bool = False, size: float | None = None) -> str:
         """One number with its unit. A difference of percentages is in percentage points."""

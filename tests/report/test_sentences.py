@@ -12,7 +12,7 @@ from reportgen.report.blocks import Heading, Paragraph, Ref
 from reportgen.report.labels import in_sentence, name_and_unit
 from reportgen.report.layouts import build_document
 from reportgen.report.layouts.tree import found_in
-from reportgen.report.numbers import Numbers, capitalised, p_value
+from reportgen.report.numbers import Numbers, capitalised, p_statement
 from reportgen.report.prose import spans_of
 from tests.report.reading import displays, page_one, supplement_text, text_of
 
@@ -227,5 +227,14 @@ def test_a_note_says_which_of_a_metrics_two_intervals_stands_where(wilms):
     assert "Clopper–Pearson where a goal rests on it (sensitivity and specificity)" in text_of(wilms)
 
 
-def test_a_p_value_that_rounds_to_a_tenth_has_two_decimals():
-    assert [p_value(each) for each in (0.0994, 0.0996, 0.104)] == ["0.099", "0.10", "0.10"]
+def test_p_values_are_rounded_as_journals_ask():
+    printed = [p_statement(each) for each in (0.0004, 0.0994, 0.0996, 0.99, 0.996)]
+    assert printed == ["p < 0.001", "p = 0.099", "p = 0.10", "p = 0.99", "p > 0.99"]
+
+
+@pytest.mark.parametrize(("unit", "printed"), [("%", "3.90%"), ("ml", "3.90 ml")])
+def test_only_a_per_cent_sign_follows_its_number_without_a_space(run_table, unit, printed):
+    outcome = {"kind": "continuous", "column": "outcome", "unit": unit}
+    models = [{"name": "m", "kind": "value", "column": "score"}]
+    results = run_table("outcome,score / 50,54 / 60,63 / 55,59", outcome=outcome, models=models)
+    assert Numbers(results.spec).value("mae", 3.9) == printed

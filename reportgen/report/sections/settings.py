@@ -15,6 +15,7 @@ from ..place_words import cohort_heading
 from ..prose import joined, named
 from ..statement_words import stated, statements
 from ..tabulating import TableRow, batched
+from ..view import cohort_named
 
 _MOST_WORDS_REPEATED = 3
 # The cohort's key, its statements, the subgroups' axis, and what a good result can support.
@@ -71,12 +72,12 @@ def of_spec(spec: Spec) -> list[Section]:
 
 
 def _introduction(spec: Spec) -> str:
-    targets = joined((named(cohort.name) for cohort in spec.targets), most=8)
+    targets = joined((cohort_named(cohort.name) for cohort in spec.targets), most=8)
     source = spec.source
     if spec.readers and not spec.models:
         return f"The readers read the cases of {targets}."
     if not spec.models:
-        return f"The phenotypes come from {named(source.name) if source else targets}."
+        return f"The phenotypes come from {cohort_named(source.name) if source else targets}."
     if source is None:
         return (
             f"The evidence comes from {targets}. The development data were not described, so nothing here shows how the"

@@ -7,7 +7,7 @@ from reportgen.metrics.detection import BY_LESION_GROUP
 from reportgen.report.blocks import Block, Figure, Heading, Paragraph, Table
 from reportgen.report.charts import Forest, ForestRow
 from reportgen.report.claim_words import level_label
-from reportgen.report.numbers import capitalised, count, p_value
+from reportgen.report.numbers import capitalised, count, p_statement
 from reportgen.report.tabulating import TableRow
 from reportgen.report.view import View
 from reportgen.results import Estimate, terms
@@ -61,7 +61,9 @@ def _table(groups: GroupView, detection: Detection) -> Table:
     shown: list[Estimate | None] = []
     for variable in (group.variable for group in detection.subgroups):
         test = test_of(groups, variable, "cpm")
-        tested = f" (equal CPM: adjusted p {p_value(test.p_adjusted)})" if test and test.p_adjusted is not None else ""
+        tested = (
+            f" (equal CPM: adjusted {p_statement(test.p_adjusted)})" if test and test.p_adjusted is not None else ""
+        )
         rows.append(Heading(capitalised(view.spec.label(variable)) + tested))
         for level in levels(groups, variable):
             place = catalogue.LESION_GROUPS, variable, level

@@ -19,10 +19,10 @@ _OUTPUTS = {
     "value": "a predicted measurement",
 }
 _RULES = {
-    "max": "the highest of its rows' outputs",
-    "mean": "the mean of its rows' outputs",
-    "any": "positive if any of its rows is",
-    "majority": "positive if more than half of its rows are",
+    "max": "the highest of the outputs recorded for it",
+    "mean": "the mean of the outputs recorded for it",
+    "any": "positive if any of the outputs recorded for it is",
+    "majority": "positive if more than half of the outputs recorded for it are",
 }
 _ADAPTATIONS = {
     "none": "None; the frozen model is used as it is.",

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from reportgen.metrics.phenotypes import CLASS
 from reportgen.report.blocks import Block, Cell, Figure, Heading, Notice, Paragraph, Strong, Table, Text
 from reportgen.report.charts import HeatMap
-from reportgen.report.numbers import NOT_APPLICABLE, capitalised, count, p_value, percent
+from reportgen.report.numbers import NOT_APPLICABLE, capitalised, count, p_statement, percent
 from reportgen.report.prose import counted
 from reportgen.report.tabulating import TableRow
 from reportgen.report.wording import worded
@@ -192,14 +192,10 @@ def _outcomes(view: StudyView) -> Table:
             rows.append((class_name(number), events, effect))
             ratios.append(ratio)
         if (test := view.of_source("proportional_hazards", variable=outcome.label)) and test.p_value is not None:
-            notes.append(f"Test of proportional hazards for {label}: p {_is(p_value(test.p_value))}.")
+            notes.append(f"Test of proportional hazards for {label}: {p_statement(test.p_value)}.")
         elif test and test.note:
             notes.append(f"Proportional hazards could not be tested for {label}: {worded(test.note)}.")
     if sparse := [row for row in ratios if row and row.sparse]:
         notes.append(sparse_note(sparse))
     caption = f"Outcomes by phenotype in {view.source}."
     return Table("phenotypes/outcomes", caption, ("", "Events", "Ratio"), tuple(rows), notes=(" ".join(notes),))
-
-
-def _is(value: str) -> str:
-    return value.replace("<", "< ") if value.startswith("<") else f"= {value}"

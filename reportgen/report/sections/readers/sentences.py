@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from reportgen.report.numbers import capitalised, count, excludes_zero, p_value
+from reportgen.report.numbers import capitalised, count, excludes_zero, p_statement
 from reportgen.report.prose import counted, joined, named, spelt
 from reportgen.report.reader_words import when
 from reportgen.report.verdict_words import share_text
@@ -60,8 +60,7 @@ def _change(study: ReaderView, row: Estimate) -> str:
     text = study.quoted(row)
     if row.p_value is None or row.key in study.guarded:
         return text
-    p = p_value(row.p_value)
-    return f"{text.removesuffix(')')}; p{' < ' + p[1:] if p.startswith('<') else ' = ' + p})"
+    return f"{text.removesuffix(')')}; {p_statement(row.p_value)})"
 
 
 def of_metric(study: ReaderView, metric: str) -> str:

@@ -10,7 +10,7 @@ from reportgen.metrics import METRICS
 from reportgen.report.blocks import Block, Cell, Heading, Paragraph, Strong, Table
 from reportgen.report.claim_words import level_label, variable_label
 from reportgen.report.daggers import sparse_notes
-from reportgen.report.numbers import NOT_APPLICABLE, SPARSE, capitalised, count, p_value
+from reportgen.report.numbers import NOT_APPLICABLE, SPARSE, capitalised, count, p_statement
 from reportgen.report.prose import named
 from reportgen.report.tabulating import TableRow, estimate_notes
 from reportgen.results import Estimate, terms
@@ -94,7 +94,7 @@ def heterogeneity(groups: GroupView) -> Iterator[Table]:
         test = groups.one(catalogue.SUBGROUPS, variable, metric=metric, term="heterogeneity_p")
         worst = groups.select(analysis=catalogue.SUBGROUPS, variable=variable, metric=metric, term="worst")
         name = level_label(worst[0].level) + (SPARSE if worst[0].sparse else "") if worst else NOT_APPLICABLE
-        return Cell(name, _q(test.p_adjusted) if test and test.p_adjusted is not None else "not tested")
+        return Cell(name, p_statement(test.p_adjusted, "q") if test and test.p_adjusted is not None else "not tested")
 
     metrics, names = groups.metrics, [variable.name for variable in groups.variables]
     rows: list[TableRow] = []
@@ -132,7 +132,7 @@ def scan(groups: GroupView) -> Iterator[Block]:
         return
     yield Paragraph(f"{text} These are hypotheses for new data, not results.")
     clearest = sorted(weak, key=lambda row: (row.metric not in METRICS, row.p_value or 0))[:_MOST_WEAK_INTERSECTIONS]
-    caption = f"Hypotheses: the {len(clearest)} clearest of the weak intersections{groups.about}."
+    caption = f"Hypotheses: the clearest of the weak intersections{groups.about}."
     header = ("Intersection", "Metric", "Estimate", "Minus the whole cohort")
     rows = tuple(_hypothesis(groups, row) for row in clearest)
     yield Table(
@@ -156,9 +156,4 @@ def _tested(groups: GroupView, row: Estimate | None) -> Cell:
     text = groups.view.numbers.text(row)
     if row is None or row.p_adjusted is None:
         return Cell(text)
-    return Cell(Strong(text) if _significant(groups, row) else text, _q(row.p_adjusted))
-
-
-def _q(value: float) -> str:
-    text = p_value(value)
-    return f"q {text[0]} {text[1:]}" if text.startswith("<") else f"q = {text}"
+    return Cell(Strong(text) if _significant(groups, row) else text, p_statement(row.p_adjusted, "q"))
