@@ -159,7 +159,7 @@ class Missing:
     def unverified(self) -> list[Loss]:
         """Where many of the cases that it rests on lack a reference result, all of those."""
         counts = list(map(self._lacking_and_verified, self.sides))
-        if not any(are_many(*each) for each in counts):
+        if not any(are_many(*each, self.row) for each in counts):
             return []
         found = (
             self._without_reference(side, max(lacking, self._unweighted(side)))
@@ -323,8 +323,9 @@ class Missing:
         return measured_at(replace(self.row.key, analysis=catalogue.PERFORMANCE), self.sides[1:])
 
 
-def are_many(lost: int, kept: int) -> bool:
-    return lost > 0 and lost / (kept + lost) >= MANY_LEFT_OUT
+def are_many(lost: int, kept: int, row: Estimate) -> bool:
+    """Beside the estimate's scarcest count too, since a few missing references may all be those of events."""
+    return lost > 0 and lost / (min(kept, _scarcest(row) if row.n else kept) + lost) >= MANY_LEFT_OUT
 
 
 def losses_at_entry(flow: Sequence[FlowStep]) -> Iterator[Loss]:

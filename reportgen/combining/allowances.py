@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from reportgen import catalogue
-from reportgen.analyses.scoring import SOLE_CALL
 from reportgen.appraisal.missing import Loss, are_many, losses_at_entry, stand_ins_against, widened
 from reportgen.appraisal.pooling import fails_at_most_sites
 from reportgen.outcomes import Assessor, assessor_for
@@ -131,7 +130,7 @@ class OfSites:
         lost, cases = self._removed(*_UNVERIFIED), self._cases
         if not (lost and cases) or self._own.variable or self._at.analysis == catalogue.ACCOUNTING:
             return []
-        if not are_many(lost, self.row.n or cases if self._at.metric in SOLE_CALL else cases):
+        if not are_many(lost, cases, self.row):
             return []
         unlabelled = self._unlabelled
         return [self._loss("with_reference", None if unlabelled is None else lost + unlabelled)]

@@ -19,6 +19,7 @@ def _known_later(spec: Spec, cohort: CohortSpec, rule: Rule) -> Iterator[str | N
         yield outcome.time
         yield None if _takes_one_outcome(rule, own) else own.column
         yield from (second.column for second in second_references(cohort) if second.column != own.column)
+    yield spec.not_assessable.column if spec.not_assessable else None
     for model in () if spec.detection else spec.models:
         if _is_under_test(spec, model):
             yield from model.output_columns

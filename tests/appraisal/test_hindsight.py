@@ -5,6 +5,8 @@ import pandas as pd
 import pytest
 
 import reportgen
+from reportgen.report.layouts import build_document
+from tests.report.reading import page_one
 
 MODEL = {"name": "m", "column": "score", "kind": "probability", "threshold": 0.5}
 READER = {"name": "reader", "column": "call", "kind": "label", "positive": 1, "negative": 0}
@@ -39,6 +41,7 @@ WAYS = {
     "a second reference": BY_PANEL | {"cohorts": cohort("outcome", **SECOND)},
     "a list of risks": {"cohorts": cohort("risks", "present", None), "models": [MODEL | {"column": "risks[1]"}]},
     "abstentions": {"cohorts": cohort("call"), "models": [MODEL | {"abstained": {"column": "call", "value": 2}}]},
+    "inputs too poor to assess": {"cohorts": cohort("call"), "not_assessable": {"column": "call", "value": 2}},
     "a later model with a goal": {"cohorts": cohort("call"), "models": [MODEL, READER]},
 }
 
@@ -46,6 +49,11 @@ WAYS = {
 @pytest.mark.parametrize("way", WAYS)
 def test_every_way_to_a_result_or_outcome_qualifies_the_verdict(run_table, way):
     assert kept(run_table(TABLE, claims=[GOAL], **WAYS[way]).claims[-1]) == {"selected": 0.75}
+
+
+def test_page_one_gives_the_share_even_without_a_goal(run_table):
+    text = page_one(build_document(run_table(TABLE, **WAYS["abstentions"])))
+    assert "Criteria on the follow-up, the outcome or the model’s result excluded 25.0% of the data" in text
 
 
 def test_a_comparator_without_a_goal_may_be_a_plain_fact(run_table):

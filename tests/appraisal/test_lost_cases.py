@@ -101,6 +101,13 @@ def test_a_goal_that_survives_many_missing_references_has_no_qualifier(run_table
     assert said(run_table(table, claims=claims)) == [("met",), ("met", "with_reference")]
 
 
+def test_a_few_missing_references_are_many_beside_few_events(run_table):
+    """Of 1,640 cases 4% lack a reference. Were they all missed events, sensitivity would be 62%."""
+    table = joined(cells(95, 5, 300, 1180), cells(alarms=12, cleared=48, outcome=np.nan))
+    claims = [SENSITIVE, {"metric": "specificity", "at_least": 0.75}]
+    assert said(run_table(table, claims=claims)) == [("met", "with_reference"), ("met",)]
+
+
 def test_a_predictive_value_counts_the_missing_references_of_its_own_call(run_table):
     """The 30 alerts are under 5% of the cases. The printed share is the cohort's, as on page one."""
     table = joined(cells(200, 20, 10, 420), cells(alarms=30, cleared=45, outcome=np.nan))

@@ -174,15 +174,36 @@ def _of_design(results: Results, finding: Finding) -> Note:
 def cohort_notes(results: Results) -> Iterator[Note]:
     for view in views(results) if results.spec.judges_cases else ():
         for cohort in view.targets:
-            lacking, eligible = unverified(view.summary(cohort))
-            if lacking == 0:
-                continue
-            share = lacking / eligible if lacking and eligible else None
-            some = share and f"{count(lacking)} of {count(eligible)} eligible {view.unit} ({share_text(share, 1)})"
-            place = whose(view.spec, Key(analysis=catalogue.DESIGN, cohort=cohort, outcome=view.endpoint.name))
-            sentence = f"The reference was missing for {some or 'a small number'}{place}"
-            headline = f"Some {view.unit} had no reference result"
-            summary, concern = view.summary(cohort), _left_out(share)
-            if summary.corrected or summary.uncorrectable:
-                sentence, concern = f"{sentence}. {correction_text(view, cohort).removesuffix('.')}", Concern.UNVERIFIED
-            yield Note(concern, headline, sentence, size=share or 0, display=view.id("flow-diagram"))
+            yield from _without_reference(view, cohort)
+            yield from _excluded_with_hindsight(view, cohort)
+
+
+def _without_reference(view: View, cohort: str) -> Iterator[Note]:
+    summary = view.summary(cohort)
+    lacking, eligible = unverified(summary)
+    if lacking == 0:
+        return
+    share = lacking / eligible if lacking and eligible else None
+    some = share and f"{count(lacking)} of {count(eligible)} eligible {view.unit} ({share_text(share, 1)})"
+    place = whose(view.spec, Key(analysis=catalogue.DESIGN, cohort=cohort, outcome=view.endpoint.name))
+    sentence = f"The reference was missing for {some or 'a small number'}{place}"
+    headline, concern = f"Some {view.unit} had no reference result", _left_out(share)
+    if summary.corrected or summary.uncorrectable:
+        sentence, concern = f"{sentence}. {correction_text(view, cohort).removesuffix('.')}", Concern.UNVERIFIED
+    yield Note(concern, headline, sentence, size=share or 0, display=view.id("flow-diagram"))
+
+
+def _excluded_with_hindsight(view: View, cohort: str) -> Iterator[Note]:
+    """A share only, since the criteria count rows, which may be frames of cases."""
+    steps = [step for step in view.summary(cohort).flow if step.kind == "selected" and step.removed != 0]
+    if not steps:
+        return
+    lost, kept = sum(step.removed or 0 for step in steps), steps[-1].remaining
+    share = lost / (lost + kept) if kept and all(step.removed for step in steps) else None
+    place = whose(view.spec, Key(analysis=catalogue.DESIGN, cohort=cohort))
+    sentence = (
+        f"Criteria on the follow-up, the outcome or the model’s result excluded"
+        f" {share_text(share, 1) if share else 'some'} of the data{place}, which can bias every estimate"
+    )
+    headline = f"Some {view.unit} were excluded with hindsight"
+    yield Note(_left_out(share), headline, sentence, size=share or 0, display=view.id("flow-diagram"))
