@@ -14,6 +14,7 @@ from reportgen.results.rows import key_values
 from reportgen.stats.measure import IntervalRule, Measure, Measured, NotEstimable, plain_p_values
 from reportgen.stats.rule import Rules
 from reportgen.stats.sample import Floats
+from reportgen.tools.batches import batched
 from reportgen.tools.immutable import immutable, maker
 
 _new_estimate = maker(Estimate)
@@ -45,8 +46,7 @@ class Recorded:
 
 def estimates(recorded: Sequence[Recorded], level: float) -> tuple[Estimate, ...]:
     """Fixes the limits and the p-values, for thousands of rows at once."""
-    batches = (recorded[first : first + _ROWS_AT_ONCE] for first in range(0, len(recorded), _ROWS_AT_ONCE))
-    return tuple(chain.from_iterable(_estimates(batch, level) for batch in batches))
+    return tuple(chain.from_iterable(_estimates(batch, level) for batch in batched(recorded, _ROWS_AT_ONCE)))
 
 
 def _estimates(recorded: Sequence[Recorded], level: float) -> list[Estimate]:

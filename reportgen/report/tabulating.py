@@ -1,9 +1,8 @@
 """Tables and forests of estimates, as several sections lay them out."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import TypeVar
 
 from reportgen import catalogue
 from reportgen.catalogue.methods import CLOPPER_PEARSON, MOVER, RUBIN, Method
@@ -20,7 +19,6 @@ from .prose import joined
 from .view import View
 from .wording import worded
 
-Item = TypeVar("Item")
 TableRow = Heading | tuple[Text | Cell, ...]
 _Setting = tuple[str, str, str]
 """A model, the heading of a term, and a cohort."""
@@ -57,10 +55,6 @@ def abbreviations(metrics: Iterable[str]) -> tuple[str, ...]:
     """A note that spells out those of these metrics whose labels are abbreviations."""
     note = " ".join(_ABBREVIATIONS[metric] for metric in metrics if metric in _ABBREVIATIONS)
     return (note,) if note else ()
-
-
-def batched(items: Sequence[Item], size: int) -> Iterator[Sequence[Item]]:
-    return (items[start : start + size] for start in range(0, len(items), size))
 
 
 def estimate_notes(view: View, rows: Iterable[Estimate | None]) -> tuple[Text, ...]:

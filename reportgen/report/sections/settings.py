@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from reportgen.results import Results
 from reportgen.spec import CohortSpec, Spec
 from reportgen.spec.statements import Acquisition, Eligibility, ReferenceStandard, Workflow, wording
+from reportgen.tools.batches import batched
 
 from ..blocks import Block, Heading, Paragraph, Section, Table, Text
 from ..claim_words import variable_phrase
@@ -14,7 +15,7 @@ from ..numbers import capitalised
 from ..place_words import cohort_heading
 from ..prose import joined, named
 from ..statement_words import stated, statements
-from ..tabulating import TableRow, batched
+from ..tabulating import TableRow
 from ..view import cohort_named
 
 _MOST_WORDS_REPEATED = 3

@@ -13,9 +13,9 @@ from reportgen.report.figures.panels import DIAGONAL, UNIT, Place
 from reportgen.report.numbers import capitalised
 from reportgen.report.prose import joined
 from reportgen.report.reader_words import condition_title, contrast_name, when
-from reportgen.report.tabulating import batched
 from reportgen.report.view import View
 from reportgen.results import Estimate
+from reportgen.tools.batches import batched
 
 from .view import ReaderView, reader_views
 

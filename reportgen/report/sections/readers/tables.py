@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from reportgen import catalogue
 from reportgen.report.blocks import Cell, Heading, Strong, Table, Text
-from reportgen.report.numbers import NOT_APPLICABLE, SPARSE, SPARSE_NOTE, capitalised, count, decimal, keys_of, p_value
+from reportgen.report.daggers import sparse_notes
+from reportgen.report.numbers import NOT_APPLICABLE, SPARSE, capitalised, count, decimal, keys_of, p_value
 from reportgen.report.prose import named
 from reportgen.report.reader_words import condition_title, contrast_name, contrast_title, is_model, when
 from reportgen.report.tabulating import TableRow, abbreviations, estimate_notes
@@ -84,7 +85,7 @@ def summary_table(study: ReaderView) -> Table:
     rows: tuple[TableRow, ...] = tuple((title, *map(cell, own)) for title, own in lines.items())
     note = " ".join([f"Means over readers. In parentheses, {numbers.interval_name}.", *abbreviations(study.metrics)])
     guarded = _guard_note(study, (row for own in lines.values() for row in own))
-    sparse = [SPARSE_NOTE] if any(row and row.sparse for own in lines.values() for row in own) else []
+    sparse = sparse_notes(row for own in lines.values() for row in own)
     header = ("", *(_label(study, metric) for metric in study.metrics))
     return Table("summary-readers", "", header, rows, notes=(note, *guarded, *sparse))
 

@@ -8,9 +8,9 @@ from reportgen.report.blocks import Block, Figure, Paragraph, Section, Table
 from reportgen.report.claim_words import variable_label
 from reportgen.report.numbers import capitalised
 from reportgen.report.statement_words import stated, statements
-from reportgen.report.tabulating import batched
 from reportgen.report.view import View
 from reportgen.spec.subgroups import Definition
+from reportgen.tools.batches import batched
 
 from .composition import composition
 from .contrasts import differences, heterogeneity, interactions, scan

@@ -9,10 +9,10 @@ from reportgen.report.claim_words import level_label
 from reportgen.report.daggers import open_markers
 from reportgen.report.numbers import capitalised
 from reportgen.report.prose import joined
-from reportgen.report.tabulating import batched
 from reportgen.report.view import View
 from reportgen.results import Variable
 from reportgen.results.rows import analysis_for
+from reportgen.tools.batches import batched
 
 from .view import GroupView
 
